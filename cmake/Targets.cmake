@@ -1,0 +1,18 @@
+# How the project's own libraries and programs are compiled.
+
+function(regraft_configure target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                                           -fno-semantic-interposition -ffp-contract=off)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+endfunction()
+
+# regraft_library(NAME SOURCES… [PUBLIC LIBRARIES…] [PRIVATE LIBRARIES…]) makes regraft::NAME.
+function(regraft_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  add_library(regraft_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
+  add_library(regraft::${name} ALIAS regraft_${name})
+  target_compile_features(regraft_${name} PUBLIC cxx_std_20)
+  target_include_directories(regraft_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(regraft_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  regraft_configure(regraft_${name})
+endfunction()

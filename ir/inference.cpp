@@ -1,0 +1,103 @@
+#include "ir/inference.hpp"
+
+#include <array>
+
+namespace regraft::ir {
+namespace {
+
+ElementType element_of(const Graph& graph, OperatorId id, const Schema& schema, int variable) {
+  if (variable < 0) return ElementType::unknown;
+  const TypeVariable& declared = schema.type_variables[variable];
+  if (!declared.attribute.empty()) {
+    const auto* given = std::get_if<std::int64_t>(find(graph.attributes(id), declared.attribute));
+    if (given != nullptr) return element_type_numbered(*given);
+    const std::optional<AttributeValue> fallback = graph.attribute(id, declared.attribute);
+    const auto* number = fallback ? std::get_if<std::int64_t>(&*fallback) : nullptr;
+    if (number != nullptr) return element_type_numbered(*number);
+  }
+  const std::span<const OperandId> inputs = graph.inputs(id);
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    const Port* port = port_at(schema.inputs, position);
+    if (port == nullptr || port->type_variable != variable || inputs[position] == OperandId::none) continue;
+    if (const ElementType type = graph.type(inputs[position]).element; type != ElementType::unknown) return type;
+  }
+  return declared.allowed.only();
+}
+
+/// Nothing if the inputs conflict.
+std::optional<ShapeId> shape_by_traits(Graph& graph, OperatorId id, Traits traits) {
+  if (traits.has(Trait::same_shape) && graph.input(id, 0) != OperandId::none) {
+    return graph.type(graph.input(id, 0)).shape;
+  }
+  if (!traits.has(Trait::elementwise)) return ShapeId::none;
+  std::optional shape = ShapeId::scalar;
+  for (const OperandId value : graph.inputs(id)) {
+    if (value == OperandId::none || !shape || *shape == graph.type(value).shape) continue;
+    shape = graph.shapes().broadcast(*shape, graph.type(value).shape, graph.output(id));
+  }
+  return shape;
+}
+
+}  // namespace
+
+Type type_of(Shapes& shapes, const Tensor& tensor) {
+  return {.element = tensor.type(), .shape = shapes.intern(tensor.shape())};
+}
+
+Inferred infer(Graph& graph, OperatorId id) {
+  const Schema* schema = graph.kind_of(id).schema;
+  const std::uint32_t count = graph[id].output_count;
+  if (schema == nullptr || count == 0) return {};
+
+  Type single;
+  std::vector<Type> several(count > 1 ? count : 0);
+  const std::span<Type> results = count > 1 ? std::span(several) : std::span(&single, 1);
+  const std::optional<ShapeId> shape = shape_by_traits(graph, id, schema->traits);
+  for (std::uint32_t position = 0; position < count; ++position) {
+    const Port* port = port_at(schema->outputs, position);
+    if (port != nullptr) results[position].element = element_of(graph, id, *schema, port->type_variable);
+    results[position].shape = shape.value_or(ShapeId::none);
+  }
+  Inferred inferred{.valid = shape && (!schema->infer || schema->infer(graph, id, results))};
+  for (std::uint32_t position = 0; position < count; ++position) {
+    const OperandId value = graph.output(id, position);
+    const Type before = graph.type(value);
+    graph.set_type(value, inferred.valid ? results[position] : Type{.element = results[position].element});
+    inferred.changed |= graph.type(value) != before;
+  }
+  return inferred;
+}
+
+void infer_types(Graph& graph) {
+  for (const OperatorId id : graph.sorted()) infer(graph, id);
+}
+
+bool accepts_types(const Graph& graph, OperatorId id) {
+  const Schema* schema = graph.kind_of(id).schema;
+  if (schema == nullptr) return true;
+  constexpr std::size_t kTracked = 16;
+  std::array<ElementType, kTracked> bound{};
+  const auto accepts = [&](const Port* port, OperandId value) {
+    if (value == OperandId::none || graph[value].omitted) return true;
+    if (port == nullptr) return false;
+    const Type& type = graph.type(value);
+    if (port->type_variable < 0 || type.element == ElementType::unknown || type.container != Container::tensor) {
+      return true;
+    }
+    const auto variable = static_cast<std::size_t>(port->type_variable);
+    if (variable < kTracked) {
+      if (bound[variable] != ElementType::unknown && bound[variable] != type.element) return false;
+      bound[variable] = type.element;
+    }
+    return schema->type_variables[variable].allowed.contains(type.element);
+  };
+  for (std::uint32_t position = 0; position < graph[id].input_count; ++position) {
+    if (!accepts(port_at(schema->inputs, position), graph.input(id, position))) return false;
+  }
+  for (std::uint32_t position = 0; position < graph[id].output_count; ++position) {
+    if (!accepts(port_at(schema->outputs, position), graph.output(id, position))) return false;
+  }
+  return true;
+}
+
+}  // namespace regraft::ir

@@ -1,0 +1,16 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+# regraft_test(NAME SOURCES… LIBRARIES LIBRARIES…) makes the program test_NAME and registers its cases.
+function(regraft_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES")
+  add_executable(test_${name} ${arg_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} Catch2::Catch2WithMain)
+  target_compile_definitions(test_${name} PRIVATE REGRAFT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(test_${name} PRIVATE -O0)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  regraft_configure(test_${name})
+  catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+add_subdirectory(ir)

@@ -1,0 +1,1 @@
+regraft_test(ir element_type_test.cpp graph_test.cpp LIBRARIES regraft::ir)
