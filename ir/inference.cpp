@@ -5,7 +5,10 @@
 namespace regraft::ir {
 namespace {
 
-ElementType element_of(const Graph& graph, OperatorId id, const Schema& schema, int variable) {
+// `type_at` gives the type of the input at a position.
+
+template <class TypeAt>
+ElementType element_of(const Graph& graph, OperatorId id, const Schema& schema, int variable, TypeAt type_at) {
   if (variable < 0) return ElementType::unknown;
   const TypeVariable& declared = schema.type_variables[variable];
   if (!declared.attribute.empty()) {
@@ -19,29 +22,59 @@ ElementType element_of(const Graph& graph, OperatorId id, const Schema& schema, 
   for (std::size_t position = 0; position < inputs.size(); ++position) {
     const Port* port = port_at(schema.inputs, position);
     if (port == nullptr || port->type_variable != variable || inputs[position] == OperandId::none) continue;
-    if (const ElementType type = graph.type(inputs[position]).element; type != ElementType::unknown) return type;
+    if (const ElementType type = type_at(position).element; type != ElementType::unknown) return type;
   }
   return declared.allowed.only();
 }
 
 /// Nothing if the inputs conflict.
-std::optional<ShapeId> shape_by_traits(Graph& graph, OperatorId id, Traits traits) {
-  if (traits.has(Trait::same_shape) && graph.input(id, 0) != OperandId::none) {
-    return graph.type(graph.input(id, 0)).shape;
-  }
+template <class TypeAt>
+std::optional<ShapeId> shape_by_traits(const Graph& graph, OperatorId id, Traits traits, Shapes& shapes,
+                                       TypeAt type_at) {
+  if (traits.has(Trait::same_shape) && graph.input(id, 0) != OperandId::none) return type_at(0).shape;
   if (!traits.has(Trait::elementwise)) return ShapeId::none;
-  std::optional shape = ShapeId::scalar;
-  for (const OperandId value : graph.inputs(id)) {
-    if (value == OperandId::none || !shape || *shape == graph.type(value).shape) continue;
-    shape = graph.shapes().broadcast(*shape, graph.type(value).shape, graph.output(id));
+  const std::span<const OperandId> inputs = graph.inputs(id);
+  ShapeId shape = ShapeId::scalar;
+  for (std::size_t position = 0; position < inputs.size(); ++position) {
+    if (inputs[position] == OperandId::none) continue;
+    const ShapeId other = type_at(position).shape;
+    if (shape == other) continue;
+    const std::optional<ShapeId> both =
+        shape == ShapeId::scalar ? other : shapes.broadcast(shape, other, graph.output(id));
+    if (!both) return std::nullopt;
+    shape = *both;
   }
   return shape;
+}
+
+template <class TypeAt>
+bool by_declaration(const Graph& graph, OperatorId id, const Schema& schema, Shapes& shapes, TypeAt type_at,
+                    std::span<Type> results) {
+  const std::optional<ShapeId> shape = shape_by_traits(graph, id, schema.traits, shapes, type_at);
+  for (std::size_t position = 0; position < results.size(); ++position) {
+    const Port* port = port_at(schema.outputs, position);
+    if (port != nullptr) results[position].element = element_of(graph, id, schema, port->type_variable, type_at);
+    results[position].shape = shape.value_or(ShapeId::none);
+  }
+  return shape.has_value();
 }
 
 }  // namespace
 
 Type type_of(Shapes& shapes, const Tensor& tensor) {
-  return {.element = tensor.type(), .shape = shapes.intern(tensor.shape())};
+  Type type{.element = tensor.type(), .shape = shapes.intern(tensor.shape())};
+  if (tensor.size() <= kMostContents && (is_integer(type.element) || type.element == ElementType::boolean)) {
+    const std::vector<std::int64_t> elements = tensor.integers();
+    const bool may_be_clamped = type.element == ElementType::u64 && std::ranges::count(elements, INT64_MAX) > 0;
+    if (!may_be_clamped) type.contents = shapes.intern(elements);
+  }
+  return type;
+}
+
+bool infer_by_declaration(const Graph& graph, OperatorId id, Shapes& shapes, std::span<const Type> inputs,
+                          std::span<Type> results) {
+  const auto type_at = [&](std::size_t position) -> const Type& { return inputs[position]; };
+  return by_declaration(graph, id, *graph.kind_of(id).schema, shapes, type_at, results);
 }
 
 Inferred infer(Graph& graph, OperatorId id) {
@@ -52,13 +85,9 @@ Inferred infer(Graph& graph, OperatorId id) {
   Type single;
   std::vector<Type> several(count > 1 ? count : 0);
   const std::span<Type> results = count > 1 ? std::span(several) : std::span(&single, 1);
-  const std::optional<ShapeId> shape = shape_by_traits(graph, id, schema->traits);
-  for (std::uint32_t position = 0; position < count; ++position) {
-    const Port* port = port_at(schema->outputs, position);
-    if (port != nullptr) results[position].element = element_of(graph, id, *schema, port->type_variable);
-    results[position].shape = shape.value_or(ShapeId::none);
-  }
-  Inferred inferred{.valid = shape && (!schema->infer || schema->infer(graph, id, results))};
+  const auto type_at = [&](std::size_t position) -> const Type& { return graph.type(graph.inputs(id)[position]); };
+  Inferred inferred{.valid = by_declaration(graph, id, *schema, graph.shapes(), type_at, results) &&
+                             (!schema->infer || schema->infer(graph, id, results))};
   for (std::uint32_t position = 0; position < count; ++position) {
     const OperandId value = graph.output(id, position);
     const Type before = graph.type(value);

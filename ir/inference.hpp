@@ -20,6 +20,11 @@ Inferred infer(Graph& graph, OperatorId id);
 /// The same, for every operator in order.
 void infer_types(Graph& graph);
 
+/// What a known operator's traits and type variables say of its results, if its inputs had the given types, whose
+/// shapes belong to `shapes`. False if those conflict.
+bool infer_by_declaration(const Graph& graph, OperatorId id, Shapes& shapes, std::span<const Type> inputs,
+                          std::span<Type> results);
+
 /// Whether the schema allows the element types of the operator's inputs and results. Unknown ones pass.
 bool accepts_types(const Graph& graph, OperatorId id);
 

@@ -1,0 +1,141 @@
+// Symbolic dimensions: polynomials over sizes and over what polynomials cannot say, such as a minimum.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/ids.hpp"
+#include "ir/polynomial.hpp"
+#include "ir/storage.hpp"
+
+namespace regraft::ir {
+
+/// An integer, or an expression over the symbols of one graph.
+class Dim {
+ public:
+  constexpr Dim() = default;
+  constexpr Dim(std::int64_t value) : value_(value) {}  // NOLINT(*-explicit-*): an integer is a dimension
+
+  [[nodiscard]] constexpr bool is_static() const { return expression_ == 0; }
+  /// Meaningful when `is_static()`.
+  [[nodiscard]] constexpr std::int64_t value() const { return value_; }
+
+  /// Proved equal.
+  friend bool operator==(Dim, Dim) = default;
+
+ private:
+  friend class Dimensions;
+
+  std::int64_t value_ = 0;        ///< The constant term.
+  std::uint64_t expression_ = 0;  ///< The other terms, interned.
+};
+
+/// Inclusive. `INT64_MIN` and `INT64_MAX` stand for no bound.
+struct Bounds {
+  std::int64_t low = INT64_MIN;
+  std::int64_t high = INT64_MAX;
+};
+
+/// Arithmetic is exact, and equal polynomials are equal `Dim`s. A result that would overflow or grow too large is kept
+/// as an unexpanded sum or product, of which less can be proved.
+///
+///     const Dim n = dimensions.symbol("n");
+///     dimensions.divide(dimensions.add(dimensions.multiply(n, 4), 3), 4) == n
+class Dimensions {
+ public:
+  Dimensions();
+
+  /// The dimension that a graph's interface calls `name`. It may be any size, 0 and 1 included.
+  Dim symbol(std::string_view name);
+  /// The size of one axis of one value. It is the same symbol on every call, so inference reaches a fixed point.
+  Dim unknown(OperandId value, std::size_t axis);
+  /// One element of an integer tensor, of which nothing is known. Unlike a size, it may be negative.
+  Dim unknown_element(OperandId value, std::size_t position);
+  [[nodiscard]] bool is_unknown_element(Dim dim) const;
+  /// The name given to `symbol`, or nothing for any other dimension.
+  [[nodiscard]] std::string_view symbol_name(Dim dim) const;
+
+  Dim add(Dim left, Dim right);
+  Dim subtract(Dim left, Dim right);
+  Dim multiply(Dim left, Dim right);
+  Dim product(std::span<const Dim> dims);
+  /// Rounds down. Nothing if the divisor is the integer 0; if it is 0 only at run time, the result means nothing.
+  std::optional<Dim> divide(Dim dividend, Dim divisor);
+  /// Nothing unless the divisor is proved to leave no remainder.
+  std::optional<Dim> divide_exactly(Dim dividend, Dim divisor);
+  Dim minimum(Dim left, Dim right);
+  Dim maximum(Dim left, Dim right);
+  /// Of two sizes that are equal unless one is 1. Nothing if they are proved not to be.
+  std::optional<Dim> broadcast(Dim left, Dim right);
+
+  [[nodiscard]] Bounds bounds(Dim dim) const;
+  [[nodiscard]] bool proved_at_most(Dim left, Dim right) const { return proved_apart(left, right, 0); }
+  [[nodiscard]] bool proved_less(Dim left, Dim right) const { return proved_apart(left, right, 1); }
+  [[nodiscard]] bool proved_different(Dim left, Dim right) const;
+  /// Whether every unknown in `dim` belongs to a value that `test` accepts. False for an expression of great size.
+  [[nodiscard]] bool all_unknowns(Dim dim, const std::function<bool(OperandId)>& test) const;
+
+  using Sizes = std::function<std::optional<std::int64_t>(std::string_view symbol)>;
+  /// The value at the given sizes. Nothing if it depends on more than those.
+  [[nodiscard]] std::optional<std::int64_t> evaluate(Dim dim, const Sizes& sizes) const;
+  /// Such as `2*batch + min(seq, 64)`, with `_` for an unknown.
+  [[nodiscard]] std::string to_string(Dim dim) const;
+
+ private:
+  enum class Form : std::uint8_t {
+    // clang-format off
+    symbol, unknown, element, add, subtract, multiply, divide, minimum, maximum, broadcast,
+    // clang-format on
+  };
+
+  /// A variable of the polynomials. An unknown holds its value's id in `left`, and its position in `right`.
+  struct Atom {
+    Form form = Form::symbol;
+    Dim left;
+    Dim right;
+    std::string_view name;
+    Bounds bounds{.low = 0};
+    std::uint32_t weight = 1;  ///< The number of atoms when written out. Nothing recurses into a heavy one.
+    Dim self;
+  };
+
+  static constexpr std::uint32_t kHeavy = 200;
+
+  Dim intern(Atom atom);
+  Dim intern(std::span<const Term> terms);
+  Dim combine(Form form, Dim left, Dim right, Bounds range = {});
+  Dim combine_unordered(Form form, Dim left, Dim right, Bounds range);
+  Dim divide_by_positive(Dim dividend, std::int64_t divisor);
+  static bool precedes(Dim left, Dim right);
+
+  [[nodiscard]] std::span<const Term> variable_terms(Dim dim) const { return expressions_[dim.expression_]; }
+  [[nodiscard]] Polynomial expand(Dim dim) const;
+  /// Null unless `dim` is one atom of that form.
+  [[nodiscard]] const Atom* as(Form form, Dim dim) const;
+  [[nodiscard]] std::uint32_t weight(Dim dim) const;
+  [[nodiscard]] std::vector<Dim> broadcast_members(Dim dim) const;
+  [[nodiscard]] bool absorbs(Dim size, Dim other) const;
+  [[nodiscard]] Bounds bounds(std::span<const Term> terms) const;
+  [[nodiscard]] bool proved_apart(Dim left, Dim right, std::int64_t gap) const;
+  [[nodiscard]] bool proved_non_negative(const Polynomial& terms, int depth) const;
+  [[nodiscard]] std::optional<std::int64_t> evaluate(const Atom& atom, const Sizes& sizes) const;
+  [[nodiscard]] std::string spell(const Atom& atom) const;
+
+  Arena arena_;
+  std::vector<Atom> atoms_;
+  InternTable atom_table_;
+  std::vector<std::span<const Term>> expressions_;
+  InternTable expression_table_;
+};
+
+/// Rounds down. The divisor is not 0, and the quotient fits.
+constexpr std::int64_t floor_divide(std::int64_t dividend, std::int64_t divisor) {
+  return (dividend / divisor) - (dividend % divisor != 0 && (dividend < 0) != (divisor < 0) ? 1 : 0);
+}
+
+}  // namespace regraft::ir
