@@ -87,6 +87,9 @@ class InternTable {
     return kAbsent;
   }
 
+  /// Starts to load what a `find` of this hash will read.
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[static_cast<std::uint32_t>(hash) & mask()]); }
+
   void insert(std::uint64_t hash, std::uint32_t index);
   void reserve(std::size_t count);
 
