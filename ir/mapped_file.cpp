@@ -1,0 +1,37 @@
+#include "ir/mapped_file.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "ir/error.hpp"
+
+namespace regraft::ir {
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  // Without O_NONBLOCK, opening a pipe waits for a writer.
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status{};
+  std::string fault;
+  if (descriptor < 0 || fstat(descriptor, &status) != 0) {
+    fault = std::generic_category().message(errno);
+  } else if (!S_ISREG(status.st_mode)) {
+    fault = S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file";
+  } else if (status.st_size > 0) {
+    size_ = status.st_size;
+    memory_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (memory_ == MAP_FAILED) fault = std::generic_category().message(errno);
+  }
+  if (descriptor >= 0) close(descriptor);
+  if (!fault.empty()) throw Error("cannot read {}: {}", path.string(), fault);
+}
+
+MappedFile::~MappedFile() {
+  if (memory_ != nullptr) munmap(memory_, size_);
+}
+
+}  // namespace regraft::ir

@@ -1,0 +1,113 @@
+#include "ir/onnx/external_data.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "ir/error.hpp"
+#include "ir/onnx/fields.hpp"
+
+namespace regraft::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+/// A Hugging Face cache holds `models--NAME/snapshots/REVISION/…` as links into `models--NAME/blobs`.
+bool is_cached_blob(const fs::path& file, fs::path folder) {
+  for (; folder.has_relative_path(); folder = folder.parent_path()) {
+    const fs::path repository = folder.parent_path();
+    if (folder.filename() == "snapshots" && repository.filename().string().find("--") != std::string::npos) {
+      return is_within(file, repository / "blobs");
+    }
+  }
+  return false;
+}
+
+fs::path resolve(const fs::path& folder, std::string_view location) {
+  if (location.empty() || location.find('\0') != std::string_view::npos) throw Error("its external data has no file");
+  std::error_code fault;
+  const fs::path home = fs::canonical(folder.empty() ? "." : folder, fault);
+  if (!fault && is_within((home / location).lexically_normal(), home)) {
+    fs::path file = fs::canonical(home / location, fault);
+    if (!fault && (is_within(file, home) || is_cached_blob(file, home))) return file;
+  }
+  if (fault) throw Error("cannot read its external data {}: {}", (folder / location).string(), fault.message());
+  throw Error("its external data {} is outside the model's folder", location);
+}
+
+std::size_t parse_size(std::string_view key, std::string_view text) {
+  std::size_t value = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), value);
+  if (fault != std::errc{} || end != text.end()) throw Error("the {} of its external data is `{}`", key, text);
+  return value;
+}
+
+}  // namespace
+
+SharedBytes ExternalReader::read(std::string_view tensor, std::size_t size) {
+  if (!folder_) throw Error("it has external data, so the model must be read from a file");
+  std::string_view location;
+  std::size_t offset = 0;
+  std::size_t length = 0;
+  for_each_field(tensor, [&](const Field& field) {
+    if (field.tag != TensorField::kExternalData) return;
+    const std::string_view key = find_field(field.bytes(), EntryField::kKey).bytes();
+    const std::string_view value = find_field(field.bytes(), EntryField::kValue).bytes();
+    if (key == "location") location = value;
+    if (key == "offset") offset = parse_size(key, value);
+    if (key == "length") length = parse_size(key, value);
+  });
+  if (length != 0 && length != size) throw Error("it needs {} bytes, but its external data has {}", size, length);
+
+  std::shared_ptr<const ir::MappedFile>& file = files_[location];
+  if (!file) file = std::make_shared<const ir::MappedFile>(resolve(*folder_, location));
+  const std::string_view bytes = file->bytes();
+  if (offset > bytes.size() || size > bytes.size() - offset) {
+    if (is_git_lfs_pointer(bytes)) {
+      throw Error("its external data {} is a Git LFS pointer; `git lfs pull` fetches the real file", location);
+    }
+    throw Error("its external data {} is too short: {} bytes, where {} are needed from offset {}", location,
+                bytes.size(), size, offset);
+  }
+  return {bytes.substr(offset, size), file};
+}
+
+void ExternalWriter::add(std::string_view bytes, Encoder& tensor) {
+  // Large tensors start on a page, so that a runtime can map them; small ones on a cache line.
+  static constexpr std::array<char, 4096> kPadding{};
+  const std::size_t alignment = bytes.size() >= 16 * kPadding.size() ? kPadding.size() : 64;
+  const std::size_t padding = (alignment - (size_ % alignment)) % alignment;
+  const auto [place, is_new] = offsets_.try_emplace({bytes.data(), bytes.size()}, size_ + padding);
+  if (is_new) {
+    pieces_.emplace_back(kPadding.data(), padding);
+    pieces_.push_back(bytes);
+    size_ += padding + bytes.size();
+  }
+  const auto add_entry = [&](std::string_view key, std::string_view value) {
+    Encoder entry;
+    entry.add(EntryField::kKey, key);
+    entry.add(EntryField::kValue, value);
+    tensor.add(TensorField::kExternalData, entry);
+  };
+  add_entry("location", location_);
+  add_entry("offset", std::to_string(place->second));
+  add_entry("length", std::to_string(bytes.size()));
+  tensor.add(TensorField::kDataLocation, 1);
+}
+
+bool ExternalWriter::is_stored_in(const fs::path& path) const {
+  std::error_code ignored;
+  if (!fs::is_regular_file(fs::symlink_status(path, ignored)) || fs::file_size(path, ignored) != size_) return false;
+  const ir::MappedFile file(path);
+  std::string_view rest = file.bytes();
+  return std::ranges::all_of(pieces_, [&](std::string_view piece) {
+    if (!rest.starts_with(piece)) return false;
+    rest.remove_prefix(piece.size());
+    return true;
+  });
+}
+
+}  // namespace regraft::onnx

@@ -1,0 +1,59 @@
+// Weights that live in files beside a model.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/mapped_file.hpp"
+#include "ir/onnx/wire.hpp"
+
+namespace regraft::onnx {
+
+/// Bytes, and what keeps them alive.
+struct SharedBytes {
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
+};
+
+/// What a repository holds in the place of a large file that was not fetched.
+inline bool is_git_lfs_pointer(std::string_view bytes) { return bytes.starts_with("version https://git-lfs"); }
+
+class ExternalReader {
+ public:
+  /// Without a folder, external data is refused.
+  explicit ExternalReader(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+
+  /// The `size` bytes that a TensorProto refers to.
+  SharedBytes read(std::string_view tensor, std::size_t size);
+  [[nodiscard]] bool was_used() const { return !files_.empty(); }
+
+ private:
+  std::optional<std::filesystem::path> folder_;
+  std::map<std::string_view, std::shared_ptr<const ir::MappedFile>> files_;
+};
+
+/// Lays out one data file.
+class ExternalWriter {
+ public:
+  explicit ExternalWriter(std::string location) : location_(std::move(location)) {}
+
+  /// Gives `bytes` a place in the file, and adds the fields that refer to it to a TensorProto.
+  void add(std::string_view bytes, Encoder& tensor);
+
+  [[nodiscard]] const std::vector<std::string_view>& pieces() const { return pieces_; }
+  /// Whether this is a regular file with just these contents.
+  [[nodiscard]] bool is_stored_in(const std::filesystem::path& path) const;
+
+ private:
+  std::string location_;
+  std::vector<std::string_view> pieces_;
+  std::map<std::pair<const char*, std::size_t>, std::size_t> offsets_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace regraft::onnx

@@ -1,0 +1,149 @@
+#include "ir/onnx/layout.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ir/error.hpp"
+#include "ir/onnx/name_table.hpp"
+
+namespace regraft::onnx {
+namespace {
+
+using namespace ir;
+
+using Request = NameTable::Request;
+
+RegionId innermost_around_readers(const Graph& graph, OperandId value) {
+  RegionId home = RegionId::none;
+  graph.all_readers(value, [&](OperatorId reader) {
+    if (home == RegionId::none) home = graph[reader].region;
+    while (!graph.encloses(home, graph[reader].region)) home = graph[home].parent;
+    return home != RegionId::root;
+  });
+  return home == RegionId::none ? RegionId::root : home;
+}
+
+}  // namespace
+
+Layout::Layout(Model& model, bool hoist_constants)
+    : graph_(model.graph),
+      bodies_(graph_.region_limit()),
+      homes_(graph_.operand_limit(), RegionId::none),
+      value_names_(graph_.operand_limit()),
+      node_names_(graph_.operator_limit()) {
+  if (graph_[RegionId::root].output == OperatorId::none) throw Error("the graph has no outputs");
+  place_quantization(model.envelope);
+  place_operators(hoist_constants);
+  name_nodes();
+  name_values();
+}
+
+bool Layout::has_copies() const {
+  return std::ranges::any_of(bodies_,
+                             [](const Body& body) { return std::ranges::any_of(body.outputs, &Output::is_copy); });
+}
+
+/// Constants that only a note refers to have been removed as unread, and are brought back.
+void Layout::place_quantization(const Envelope& envelope) {
+  const auto is_live = [&](OperandId value) {
+    return value != OperandId::none && graph_.is_live(graph_.producer(value));
+  };
+  const auto is_at_hand = [&](OperandId value) { return is_live(value) || graph_.constant(value) != nullptr; };
+  for (const auto& [region, carried] : envelope.graphs) {
+    for (const QuantizationNote& note : carried.quantization) {
+      if (!is_live(note.subject) || !std::ranges::all_of(note.parameters, is_at_hand)) continue;
+      bodies_[index(region)].quantization.push_back(&note);
+      for (const OperandId value : note.parameters) place_constant(value, RegionId::root);
+    }
+  }
+}
+
+void Layout::place_constant(OperandId value, RegionId region) {
+  if (graph_.constant(value) == nullptr || home(value) != RegionId::none) return;
+  homes_[index(value)] = region;
+  bodies_[index(region)].constants.push_back(value);
+}
+
+void Layout::place_operators(bool hoist_constants) {
+  bodies_.front().operators.reserve(graph_.operator_count());
+  for (const OperatorId id : graph_.sorted()) {
+    const Operator& op = graph_[id];
+    if (op.kind == KindId::constant) {
+      place_constant(op.first_output,
+                     hoist_constants ? RegionId::root : innermost_around_readers(graph_, op.first_output));
+      continue;
+    }
+    if (op.kind > KindId::constant) bodies_[index(op.region)].operators.push_back(id);
+    for (const OperandId value : graph_.outputs(id)) {
+      if (!graph_[value].omitted) homes_[index(value)] = op.region;
+    }
+  }
+}
+
+void Layout::bind_outputs(RegionId region, NameTable& names) {
+  const Region& held = graph_[region];
+  if (held.output == OperatorId::none || !graph_.is_live(held.output)) return;
+  std::vector<Output>& outputs = bodies_[index(region)].outputs;
+  std::unordered_map<std::string_view, Output> earlier;
+  for (std::size_t position = 0; position < held.output_names.size(); ++position) {
+    const std::string& wanted = held.output_names[position];
+    const OperandId value = graph_.outputs(region)[position];
+    if (const auto twin = earlier.find(wanted); twin != earlier.end() && twin->second.value == value) {
+      outputs.push_back({value, twin->second.name, false});
+      continue;
+    }
+    NameId& own = value_names_[index(value)];
+    Output output{value, own, false};
+    const bool is_input = graph_[graph_.producer(value)].kind == KindId::input;
+    if (!is_input || home(value) != region || graph_.name(value) != wanted) {
+      output.name = claim_for_interface(graph_.add_name(wanted), region, names);
+      output.is_copy = own != NameId::empty || home(value) != region;
+      if (!output.is_copy) own = output.name;
+    }
+    outputs.push_back(output);
+    earlier.emplace(wanted, output);
+  }
+}
+
+/// A subgraph's inputs and outputs go by position, so they can be renamed.
+NameId Layout::claim_for_interface(NameId wanted, RegionId region, NameTable& names) {
+  if (region != RegionId::root || wanted == NameId::empty) return names.claim_like(wanted, region);
+  if (!names.claim(wanted, region)) throw Error("two inputs or outputs are both named `{}`", graph_.name(wanted));
+  return wanted;
+}
+
+void Layout::name_interface(RegionId region, NameTable& names) {
+  for (const OperandId value : graph_[region].inputs) {
+    value_names_[index(value)] = claim_for_interface(graph_[value].name, region, names);
+  }
+  bind_outputs(region, names);
+}
+
+/// Ids grow with time, so what was read claims its name before what was made.
+void Layout::name_values() {
+  NameTable names(graph_, graph_.operator_count());
+  for (std::uint32_t region = 0; region < graph_.region_limit(); ++region) name_interface(RegionId{region}, names);
+  LargeVector<Request> requests;
+  requests.reserve(graph_.operand_limit());
+  for (std::uint32_t value = 0; value < graph_.operand_limit(); ++value) {
+    if (homes_[value] == RegionId::none || value_names_[value] != NameId::empty) continue;
+    value_names_[value] = graph_[OperandId{value}].name;
+    requests.push_back({value, homes_[value]});
+  }
+  names.claim_all(requests, value_names_);
+}
+
+/// Node names are optional, and each graph has its own.
+void Layout::name_nodes() {
+  std::vector<LargeVector<Request>> requests(graph_.region_limit());
+  requests.front().reserve(graph_.operator_count());
+  for (std::uint32_t id = 0; id < graph_.operator_limit(); ++id) {
+    const Operator& op = graph_[OperatorId{id}];
+    if (op.state != Operator::State::live || op.name == NameId::empty) continue;
+    node_names_[id] = op.name;
+    requests[index(op.region)].push_back({id, RegionId::root});
+  }
+  for (const LargeVector<Request>& each : requests) NameTable(graph_, each.size()).claim_all(each, node_names_);
+}
+
+}  // namespace regraft::onnx

@@ -1,0 +1,63 @@
+// What goes into each GraphProto, in what order and under what names.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ir/onnx/model.hpp"
+
+namespace regraft::onnx {
+
+class NameTable;
+
+/// In ONNX a value's name is its identity, and an output is just a name. In the graph, names may repeat or be missing.
+/// Where two want the same one, the main graph's interface comes first, then what was read, then what was made.
+class Layout {
+ public:
+  struct Output {
+    ir::OperandId value;
+    ir::NameId name;
+    bool is_copy;  ///< The value has another name, or belongs to an outer graph.
+  };
+
+  struct Body {
+    std::vector<ir::OperandId> constants;
+    ir::LargeVector<ir::OperatorId> operators;
+    std::vector<Output> outputs;
+    std::vector<const QuantizationNote*> quantization;
+  };
+
+  /// A constant goes to the innermost graph that holds all its readers, where shape inference can see its contents,
+  /// or else to the main graph if `hoist_constants`. Throws if two different values of the interface share a name.
+  Layout(Model& model, bool hoist_constants);
+
+  const Body& operator[](ir::RegionId region) const { return bodies_[ir::index(region)]; }
+  /// Empty for what is omitted.
+  [[nodiscard]] std::string_view name(ir::OperandId value) const {
+    return value == ir::OperandId::none ? "" : graph_.name(value_names_[ir::index(value)]);
+  }
+  [[nodiscard]] std::string_view name(ir::OperatorId id) const { return graph_.name(node_names_[ir::index(id)]); }
+  /// The graph that defines the value, or `none` if it is not written.
+  [[nodiscard]] ir::RegionId home(ir::OperandId value) const { return homes_[ir::index(value)]; }
+  /// Whether some output needs an Identity or a second constant.
+  [[nodiscard]] bool has_copies() const;
+
+ private:
+  void place_operators(bool hoist_constants);
+  void place_quantization(const Envelope& envelope);
+  void place_constant(ir::OperandId value, ir::RegionId region);
+  ir::NameId claim_for_interface(ir::NameId wanted, ir::RegionId region, NameTable& names);
+  void bind_outputs(ir::RegionId region, NameTable& names);
+  void name_interface(ir::RegionId region, NameTable& names);
+  void name_values();
+  void name_nodes();
+
+  ir::Graph& graph_;
+  std::vector<Body> bodies_;
+  ir::LargeVector<ir::RegionId> homes_;
+  ir::LargeVector<ir::NameId> value_names_;
+  ir::LargeVector<ir::NameId> node_names_;
+};
+
+}  // namespace regraft::onnx

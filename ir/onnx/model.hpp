@@ -1,0 +1,49 @@
+// ONNX models and tensors, in and out.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "ir/graph.hpp"
+#include "ir/onnx/envelope.hpp"
+
+namespace regraft::onnx {
+
+/// Rewrite the graph freely. To write one that was not read from ONNX, leave the envelope empty.
+struct Model {
+  ir::Graph graph;
+  Envelope envelope;
+};
+
+struct ReadOptions {
+  /// Puts the body of a local function in the place of each call. Otherwise a call is an unknown operator.
+  bool inline_functions = false;
+};
+
+/// Reads a binary model, or the text form if the name ends in `.onnxtxt`, and infers its types. Weights stay in their
+/// files, which must not be changed in place while a tensor lives. Throws an `Error` that names the file.
+Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Dialects> dialects,
+                 const ReadOptions& options = {});
+/// The same from the bytes of a binary model, which cannot have external data.
+Model parse_model(std::string bytes, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options = {});
+/// The same from the text form.
+Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects> dialects,
+                       const ReadOptions& options = {});
+
+/// Writes a binary model whole or not at all. Weights go to a file beside it if they were read from external data or
+/// pass 2 GB. No existing data file is changed, so `path` may be the one that was read.
+void write_model(Model& model, const std::filesystem::path& path);
+/// The bytes of a binary model with its weights inside.
+std::string serialize_model(Model& model);
+
+struct NamedTensor {
+  std::string name;
+  ir::Tensor tensor;
+};
+
+/// A `.pb` file of ONNX's test-data layout, which holds one TensorProto.
+NamedTensor read_tensor(const std::filesystem::path& path);
+void write_tensor(const NamedTensor& named, const std::filesystem::path& path);
+
+}  // namespace regraft::onnx

@@ -1,0 +1,106 @@
+// Reads whole models and tensor files.
+#include "ir/error.hpp"
+#include "ir/inference.hpp"
+#include "ir/mapped_file.hpp"
+#include "ir/onnx/graph_reader.hpp"
+#include "ir/onnx/model.hpp"
+#include "ir/onnx/text.hpp"
+
+namespace regraft::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+SharedBytes share(std::string bytes) {
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {*owner, owner};
+}
+
+void read_import(std::string_view message, Model& model) {
+  const auto [domain, version] = decode_import(message);
+  if (!model.graph.versions().contains(domain)) model.envelope.domains.emplace_back(domain);
+  model.graph.set_version(domain, version);
+}
+
+Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
+                   std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
+  Model model{ir::Graph(std::move(dialects)), {.source = source.owner}};
+  Envelope& envelope = model.envelope;
+  TensorDecoder tensors(source.owner, std::move(folder));
+  std::vector<std::string_view> graphs;
+  std::vector<std::string_view> bodies;
+  Encoder others;
+  for_each_field(source.bytes, [&](const Field& field) {
+    switch (field.tag) {
+      case ModelField::kIrVersion: envelope.ir_version = field.integer; break;
+      case ModelField::kOpsetImport: read_import(field.bytes(), model); break;
+      case ModelField::kGraph: graphs.push_back(field.bytes()); break;
+      case ModelField::kFunction: bodies.push_back(field.bytes()); break;
+      case ModelField::kTrainingInfo:
+        envelope.has_training = true;
+        others.add(field.tag, tensors.embed(field.bytes(), Holder::training));
+        break;
+      default: others.append(field.whole());
+    }
+  });
+  envelope.other_fields = others.flatten();
+  if (graphs.size() != 1) throw Error("it is not an ONNX model: it has {} graphs", graphs.size());
+  if (envelope.ir_version <= 0) throw Error("it is not an ONNX model: it has no IR version");
+  if (envelope.domains.empty()) {
+    // Imports came with IR version 3. They are the last field, so they are also what a cut file lacks.
+    if (envelope.ir_version >= 3) throw Error("it imports no operator set, and may be truncated");
+    model.graph.set_version("", 1);
+  }
+
+  const Functions functions(bodies, model.graph);
+  const bool inlines = options.inline_functions && !bodies.empty() && !envelope.has_training;
+  GraphReader reader(model, tensors, inlines ? &functions : nullptr);
+  reader.read(graphs.front());
+  if (!inlines || reader.left_calls()) {
+    for (const std::string_view body : bodies) envelope.functions.push_back(tensors.embed(body, Holder::function));
+  }
+  envelope.external_data = tensors.used_external_data();
+  envelope.operand_limit = model.graph.operand_limit();
+  ir::infer_types(model.graph);
+  return model;
+}
+
+/// Gives `decode` the file's bytes, and puts its name before any message.
+template <class Decode>
+auto decode_file(const fs::path& path, Decode decode) {
+  const auto file = std::make_shared<const ir::MappedFile>(path);
+  try {
+    if (file->bytes().empty()) throw Error("the file is empty");
+    if (is_git_lfs_pointer(file->bytes())) throw Error("it is a Git LFS pointer; `git lfs pull` fetches the real file");
+    return decode(SharedBytes{file->bytes(), file});
+  } catch (const Error& error) {
+    throw Error("{}: {}", path.string(), error.what());
+  }
+}
+
+}  // namespace
+
+Model read_model(const fs::path& path, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
+  return decode_file(path, [&](const SharedBytes& file) {
+    return decode_model(path.extension() == kTextExtension ? share(text_to_binary(file.bytes)) : file,
+                        path.parent_path(), std::move(dialects), options);
+  });
+}
+
+Model parse_model(std::string bytes, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
+  return decode_model(share(std::move(bytes)), std::nullopt, std::move(dialects), options);
+}
+
+Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects> dialects,
+                       const ReadOptions& options) {
+  return parse_model(text_to_binary(text), std::move(dialects), options);
+}
+
+NamedTensor read_tensor(const fs::path& path) {
+  return decode_file(path, [&](const SharedBytes& file) {
+    DecodedTensor decoded = TensorDecoder(file.owner, path.parent_path()).decode(file.bytes);
+    return NamedTensor{std::string(decoded.name), std::move(decoded.tensor)};
+  });
+}
+
+}  // namespace regraft::onnx

@@ -1,0 +1,57 @@
+#include "ir/onnx/text.hpp"
+
+#include <onnx/defs/parser.h>
+
+#include <algorithm>
+
+#include "ir/error.hpp"
+#include "ir/onnx/fields.hpp"
+
+namespace regraft::onnx {
+namespace {
+
+/// The parser recurses on brackets without a limit. Those of a node or a type add a few to those of subgraphs.
+void limit_nesting(std::string_view text) {
+  int depth = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '#') {
+      at = std::min(text.find('\n', at), text.size());
+    } else if (letter == '"') {
+      while (++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+    } else if (letter == '{' || letter == '(') {
+      if (++depth > 2 * kDeepestNesting) throw Error("subgraphs are nested more than {} deep", kDeepestNesting);
+    } else if (letter == '}' || letter == ')') {
+      depth = std::max(depth - 1, 0);
+    }
+  }
+}
+
+}  // namespace
+
+std::string text_to_binary(std::string_view text) {
+  if (constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF"; text.starts_with(kByteOrderMark)) {
+    text.remove_prefix(kByteOrderMark.size());
+  }
+  if (text.find('\0') != std::string_view::npos) throw Error("it is not UTF-8 text");
+  limit_nesting(text);
+  std::string terminated(text);
+  std::erase(terminated, '\r');
+
+  ::onnx::ModelProto model;
+  ::onnx::OnnxParser parser(terminated.c_str());
+  std::string fault;
+  try {
+    const auto status = parser.Parse(model);
+    if (status.IsOK()) return model.SerializeAsString();
+    // The lines before the last repeat the position and quote the text, which may be megabytes long.
+    fault = status.ErrorMessage().substr(status.ErrorMessage().rfind('\n') + 1);
+  } catch (const std::logic_error&) {
+    fault = "a number is malformed or out of range";
+  } catch (const std::runtime_error& error) {
+    fault = error.what();
+  }
+  throw Error("cannot parse the text at {}: {}", parser.GetCurrentPos(), fault);
+}
+
+}  // namespace regraft::onnx

@@ -1,0 +1,104 @@
+#include "ir/output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <random>
+#include <utility>
+
+#include "ir/error.hpp"
+
+namespace regraft::ir {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const fs::path& path, int cause = errno) {
+  throw Error("cannot write {}: {}", path.string(), std::generic_category().message(cause));
+}
+
+fs::path draft_beside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / (".regraft-" + std::to_string(random()) + std::to_string(random()));
+}
+
+/// Such as /dev/stdout, which may lead to a regular file but must never be replaced.
+bool names_descriptor(const fs::path& path) {
+  std::error_code ignored;
+  const std::string folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored).string();
+  return fs::is_symlink(path, ignored) && (folder == "/dev" || folder.starts_with("/proc/"));
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && (!S_ISREG(old.st_mode) || names_descriptor(path_))) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else {
+    draft_ = draft_beside(path_);
+    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  }
+  if (descriptor_ < 0) fail(path_);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!draft_.empty()) unlink(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(path_);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail(path_);
+  if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail(path_);
+  draft_.clear();
+}
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+OutputFolder::OutputFolder(const fs::path& path, std::string_view marker) {
+  try {
+    path_ = fs::weakly_canonical(fs::absolute(path));
+    if (!path_.has_filename()) path_ = path_.parent_path();
+    if (fs::exists(path_) && !(fs::is_directory(path_) && (fs::is_empty(path_) || fs::exists(path_ / marker)))) {
+      throw Error("cannot write {}: it exists, and is neither an empty folder nor an earlier output", path.string());
+    }
+    draft_ = draft_beside(path_);
+    fs::create_directories(draft_);
+  } catch (const fs::filesystem_error& error) {
+    fail(path, error.code().value());
+  }
+}
+
+OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  fs::remove_all(draft_, ignored);
+}
+
+void OutputFolder::commit() {
+  if (std::rename(draft_.c_str(), path_.c_str()) == 0) return;
+  if (renameat2(AT_FDCWD, draft_.c_str(), AT_FDCWD, path_.c_str(), RENAME_EXCHANGE) == 0) return;
+  if (errno != EINVAL) fail(path_);
+  // Network file systems cannot exchange two folders.
+  const fs::path old = draft_beside(path_);
+  if (std::rename(path_.c_str(), old.c_str()) != 0 || std::rename(draft_.c_str(), path_.c_str()) != 0) fail(path_);
+  draft_ = old;
+}
+
+}  // namespace regraft::ir

@@ -1,0 +1,50 @@
+// Files and folders that are written whole or not at all.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace regraft::ir {
+
+/// Written under a hidden name beside `path`, which `commit` replaces in one step. Without that, nothing is left.
+/// A symbolic link is replaced, and its target left alone. A device or a pipe is written directly.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  /// Whether it is a device or a pipe. Ask before `commit`.
+  [[nodiscard]] bool is_stream() const { return draft_.empty(); }
+  /// Unbuffered.
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;  ///< Empty when there is nothing to move or remove.
+  int descriptor_ = -1;
+};
+
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// The same for a folder: fill `draft()`, then `commit`.
+class OutputFolder {
+ public:
+  /// A folder that is already there will be replaced with all that it holds, so it must be empty or hold a file
+  /// called `marker`, which shows that it is an earlier output.
+  OutputFolder(const std::filesystem::path& path, std::string_view marker);
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder();
+
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+};
+
+}  // namespace regraft::ir
