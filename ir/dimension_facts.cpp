@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include <utility>
 
 #include "ir/dimensions.hpp"
 
@@ -103,6 +104,15 @@ bool Dimensions::proved_different(Dim left, Dim right) const {
     return true;
   }
   return proved_less(left, right) || proved_less(right, left);
+}
+
+bool Dimensions::is_modest(Dim dim) const {
+  const auto is_unexpanded = [&](std::uint32_t factor) {
+    return atoms_[factor].form >= Form::add && atoms_[factor].form <= Form::multiply;
+  };
+  return std::ranges::all_of(expand(dim), [&](const Term& term) {
+    return std::in_range<std::int32_t>(term.coefficient) && std::ranges::none_of(term.factors, is_unexpanded);
+  });
 }
 
 bool Dimensions::all_unknowns(Dim dim, const std::function<bool(OperandId)>& test) const {

@@ -77,6 +77,8 @@ class Dimensions {
   [[nodiscard]] bool proved_at_most(Dim left, Dim right) const { return proved_apart(left, right, 0); }
   [[nodiscard]] bool proved_less(Dim left, Dim right) const { return proved_apart(left, right, 1); }
   [[nodiscard]] bool proved_different(Dim left, Dim right) const;
+  /// Whether its coefficients fit in 32 bits, and it has no sum or product that was left unexpanded.
+  [[nodiscard]] bool is_modest(Dim dim) const;
   /// Whether every unknown in `dim` belongs to a value that `test` accepts. False for an expression of great size.
   [[nodiscard]] bool all_unknowns(Dim dim, const std::function<bool(OperandId)>& test) const;
 

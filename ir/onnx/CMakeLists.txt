@@ -5,3 +5,5 @@ regraft_library(onnx
   read.cpp scope.cpp tensors.cpp text.cpp types.cpp validation.cpp wire.cpp write.cpp
   PUBLIC regraft::ir
   PRIVATE ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+
+add_subdirectory(infer)

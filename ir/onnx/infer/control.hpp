@@ -1,0 +1,26 @@
+// The parts of Scan, and the order in which a subgraph runs.
+#pragma once
+
+#include "ir/onnx/infer/call.hpp"
+
+namespace regraft::onnx::infer {
+
+/// The region's own live operators, each after all that it depends on.
+std::vector<ir::OperatorId> region_order(const ir::Graph& graph, ir::RegionId region);
+
+/// Scan's inputs are its states and then what it scans; its results are the states and then what it stacks.
+struct ScanParts {
+  ir::RegionId body = ir::RegionId::none;
+  std::size_t states = 0;
+  Extents input_axes;
+  Extents input_directions;
+  Extents output_axes;
+  Extents output_directions;
+};
+
+/// From opset 9 on. Throws unless the operator and its body fit each other.
+ScanParts scan_parts(const Call& call);
+/// Throws unless the operator and its body fit each other.
+ir::RegionId loop_body(const Call& call);
+
+}  // namespace regraft::onnx::infer
