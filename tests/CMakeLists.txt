@@ -13,4 +13,16 @@ function(regraft_test name)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST)
 endfunction()
 
+set(REGRAFT_PYTHON python3 CACHE STRING "A Python with pytest, NumPy, ONNX and ONNX Runtime, for the tests")
+
+# regraft_pytest(FILES…) registers each file as a test. $REGRAFT is the program; see tests/harness.py.
+function(regraft_pytest)
+  foreach(file IN LISTS ARGN)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+    add_test(NAME ${name} COMMAND ${REGRAFT_PYTHON} -m pytest -q ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES LABELS python ENVIRONMENT
+      "REGRAFT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/regraft;OMP_NUM_THREADS=1;OPENBLAS_NUM_THREADS=1")
+  endforeach()
+endfunction()
+
 add_subdirectory(ir)

@@ -18,7 +18,7 @@ void limit_nesting(std::string_view text) {
     if (letter == '#') {
       at = std::min(text.find('\n', at), text.size());
     } else if (letter == '"') {
-      while (++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+      for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
     } else if (letter == '{' || letter == '(') {
       if (++depth > 2 * kDeepestNesting) throw Error("subgraphs are nested more than {} deep", kDeepestNesting);
     } else if (letter == '}' || letter == ')') {
