@@ -29,13 +29,13 @@ void resolve(QuantizationNote& note, const Scope& scope) {
 
 void GraphReader::read(std::string_view message) {
   Scope scope(graph_, nullptr);
-  read_graph(message, {RegionId::root, &scope, nullptr, 0});
+  read_graph(message, {RegionId::root, &scope, nullptr, 0, false});
 }
 
 RegionId GraphReader::read_subgraph(std::string_view message, const Place& names, const Place& owner) {
   Scope scope(graph_, names.scope);
   const RegionId region = graph_.add_region(owner.region);
-  read_graph(message, {region, &scope, names.call, owner.depth + 1});
+  read_graph(message, {region, &scope, names.call, owner.depth + 1, owner.is_inlined});
   return region;
 }
 

@@ -30,8 +30,9 @@ class GraphReader {
   struct Place {
     ir::RegionId region;
     Scope* scope;
-    const Call* call;  ///< Null outside functions.
+    const Call* call;  ///< The function that the nodes are written in, if any.
     int depth;
+    bool is_inlined;  ///< They are in a function, or in a graph that was passed to one.
   };
 
   /// An attribute, and the place whose names it uses.
@@ -71,6 +72,7 @@ class GraphReader {
   void read_declaration(std::string_view message, const Place& place, bool keep);
   void read_nodes(std::string_view body, Tag tag, const Place& place);
 
+  void read_node(Scratch& scratch, const Place& place);
   static void gather_arguments(Scratch& scratch, const Place& place);
   void read_operator(Scratch& scratch, const Place& place);
   bool read_constant(const Scratch& scratch, const Place& place);

@@ -84,6 +84,8 @@ Encoder GraphWriter::write_graph(RegionId region) {
   const Layout::Body& body = layout_[region];
   Encoder graph;
   Encoder node;
+  // Growing would copy it. Room that is not used costs no memory.
+  if (region == RegionId::root) graph.reserve(128 * (body.operators.size() + body.constants.size()));
   for (const OperatorId id : body.operators) {
     if (graph_[id].output_count == 1 && envelope_.sparse_values.contains(graph_.output(id))) {
       write_sparse(graph_.output(id), graph);

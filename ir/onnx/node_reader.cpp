@@ -11,6 +11,8 @@ namespace {
 
 using namespace ir;
 
+constexpr std::size_t kBatch = 16;
+
 /// No set of attributes has this id.
 constexpr AttributesId kNothingChecked{UINT32_MAX};
 
@@ -29,26 +31,37 @@ std::uint32_t output_count(const NodeView& node, const Schema* schema) {
 
 void GraphReader::read_nodes(std::string_view body, Tag tag, const Place& place) {
   if (place.depth > kDeepestNesting) throw Error("subgraphs are nested more than {} deep", kDeepestNesting);
-  Scratch scratch;
-  NodeView& node = scratch.node;
-  for_each_field(body, [&](const Field& field) {
-    if (field.tag != tag) return;
-    if (place.call != nullptr && ++inlined_ > kMostInlinedNodes) {
-      throw Error("its functions expand to more than {} nodes", kMostInlinedNodes);
+  // Nodes are split a batch ahead, so that the entries for their names are in the cache when they are wanted.
+  std::array<Field, kBatch> fields;
+  std::array<Scratch, kBatch> batch;
+  while (!body.empty()) {
+    std::size_t count = 0;
+    for (const Field& field : take_fields(body, fields)) {
+      if (field.tag != tag) continue;
+      NodeView& node = batch[count++].node;
+      node.assign(field.bytes());
+      for (const std::string_view name : node.inputs) place.scope->expect(name);
+      for (const std::string_view name : node.outputs) place.scope->expect(name);
     }
-    node.assign(field.bytes());
-    scratch.inputs.clear();
-    for (const std::string_view name : node.inputs) scratch.inputs.push_back(place.scope->use(name));
-    gather_arguments(scratch, place);
+    for (Scratch& scratch : std::span(batch).first(count)) read_node(scratch, place);
+  }
+}
 
-    const Function* function = functions_ == nullptr ? nullptr : functions_->called_by(node);
-    if (function != nullptr && function->can_inline) {
-      inline_call(*function, scratch, place);
-    } else if (!read_constant(scratch, place)) {
-      left_calls_ |= function != nullptr;
-      read_operator(scratch, place);
-    }
-  });
+void GraphReader::read_node(Scratch& scratch, const Place& place) {
+  scratch.inputs.clear();
+  for (const std::string_view name : scratch.node.inputs) scratch.inputs.push_back(place.scope->use(name));
+  gather_arguments(scratch, place);
+  const Function* function = functions_ == nullptr ? nullptr : functions_->called_by(scratch.node);
+  if (place.is_inlined) ++inlined_;
+  if (inlined_ + (function == nullptr ? 0 : function->size) > kMostInlinedNodes) {
+    throw Error("its functions expand to more than {} nodes", kMostInlinedNodes);
+  }
+  if (function != nullptr && function->can_inline) {
+    inline_call(*function, scratch, place);
+  } else if (!read_constant(scratch, place)) {
+    left_calls_ |= function != nullptr;
+    read_operator(scratch, place);
+  }
 }
 
 /// A reference to an attribute that the call does not give is left out.
@@ -117,12 +130,9 @@ void GraphReader::inline_call(const Function& function, const Scratch& scratch, 
   if (node.inputs.size() > function.inputs.size() || node.outputs.size() > function.outputs.size()) {
     throw Error("a call of the function `{}` has too many inputs or outputs", function.name);
   }
-  if (inlined_ + function.size > kMostInlinedNodes) {
-    throw Error("its functions expand to more than {} nodes", kMostInlinedNodes);
-  }
   Scope scope(graph_, nullptr);
   Call call{place.call == nullptr ? "" : place.call->prefix, scratch.arguments};
-  const Place body{place.region, &scope, &call, place.depth + 1};
+  const Place body{place.region, &scope, &call, place.depth + 1, true};
   call.prefix.append(node.name.empty() ? function.name : node.name).push_back('/');
   for (const AttributeView& fallback : function.defaults) call.arguments.push_back({fallback.name, fallback, &body});
   for (std::size_t position = 0; position < function.inputs.size(); ++position) {

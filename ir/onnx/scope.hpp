@@ -14,6 +14,8 @@ class Scope {
   Scope(ir::Graph& graph, Scope* outer) : graph_(graph), outer_(outer) {}
 
   void reserve(std::size_t names);
+  /// Says that the name will soon be defined or used.
+  void expect(std::string_view name) const { table_.prefetch(hash(name)); }
   /// Throws if this scope has the name already. The text must outlive the scope.
   void define(std::string_view name, ir::OperandId value);
   /// The value that this scope itself gives the name, which is `none` for a function's omitted input.

@@ -67,6 +67,7 @@ class Encoder {
   /// Fields that are already encoded.
   void append(std::string_view fields) { own_.append(fields); }
   void append_except(std::string_view fields, std::initializer_list<Tag> left_out);
+  void reserve(std::size_t bytes) { own_.reserve(bytes); }
   void clear();
 
   [[nodiscard]] std::size_t size() const { return own_.size() + viewed_; }
