@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -47,7 +48,7 @@ def all_nodes(graph):
 @dataclass
 class Optimised:
     model: onnx.ModelProto
-    report: dict
+    report: dict[str, Any]
 
     @property
     def operators(self):
