@@ -8,3 +8,4 @@ regraft_library(ir
 target_include_directories(regraft_ir SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 
 add_subdirectory(onnx)
+add_subdirectory(eval)

@@ -1,0 +1,161 @@
+#include "ir/eval/interpreter.hpp"
+
+#include "ir/inference.hpp"
+
+namespace regraft::eval {
+namespace {
+
+using ir::OperandId;
+using ir::OperatorId;
+
+/// Of subgraphs and bodies. A body that needs its own operator would otherwise never end.
+constexpr int kDeepest = 200;
+
+/// Checks the tensors against the graph's inputs, and that one symbol stands for one size.
+class Binder {
+ public:
+  explicit Binder(ir::Graph& graph) : graph_(&graph) {}
+
+  Tensor bind(OperandId input, const Inputs& given) {
+    const std::string_view name = graph_->name(input);
+    const auto found = given.find(name);
+    const Tensor* tensor = found == given.end() ? graph_->default_of(input) : &found->second;
+    if (tensor == nullptr) throw Error("the input `{}` has no value", name);
+    if (!fits(*tensor, graph_->type(input))) {
+      ir::Shapes& shapes = graph_->shapes();
+      throw Error("the input `{}` must be {}, but is {}", name, shapes.to_string(graph_->type(input)),
+                  shapes.to_string(ir::type_of(shapes, *tensor)));
+    }
+    return *tensor;
+  }
+
+ private:
+  bool fits(const Tensor& tensor, const ir::Type& type) {
+    if (type.container == ir::Container::sequence) return false;
+    if (type.element != ElementType::unknown && type.element != tensor.type()) return false;
+    if (!ir::Shapes::is_ranked(type.shape)) return true;
+    return std::ranges::equal(graph_->shapes().dims(type.shape), tensor.shape(), [&](ir::Dim dim, std::int64_t size) {
+      const std::string_view symbol = graph_->shapes().symbol_name(dim);
+      return dim.is_static() ? dim == size : symbol.empty() || sizes_.emplace(symbol, size).first->second == size;
+    });
+  }
+
+  ir::Graph* graph_;
+  std::map<std::string_view, std::int64_t> sizes_;
+};
+
+}  // namespace
+
+const Tensor& as_tensor(const Value& value) {
+  const auto* tensor = std::get_if<Tensor>(&value);
+  if (tensor == nullptr) throw Error("a sequence or an empty optional stands where a tensor must");
+  return *tensor;
+}
+
+Interpreter::Interpreter(ir::Graph& graph, const Observer& observer)
+    : graph_(&graph), observer_(&observer), values_(graph.operand_limit()), readers_left_(graph.operand_limit()) {
+  for (const OperatorId id : graph.sorted()) {
+    if (graph[id].kind > ir::KindId::constant) orders_[graph[id].region].push_back(id);
+    for (const OperandId value : graph.outputs(id)) readers_left_[index(value)] = graph[value].use_count;
+  }
+}
+
+Values Interpreter::run(ir::RegionId region, Values inputs) {
+  require((*graph_)[region].inputs.size() == inputs.size(), "a subgraph has another number of inputs");
+  require((*graph_)[region].output != OperatorId::none, "the graph has no outputs");
+  for (std::size_t at = 0; at < inputs.size(); ++at) assign((*graph_)[region].inputs[at], std::move(inputs[at]));
+  for (const OperatorId id : orders_[region]) {
+    execute(id);
+    if (region != ir::RegionId::root) continue;
+    for (const OperandId value : graph_->inputs(id)) {
+      if (value != OperandId::none && --readers_left_[index(value)] == 0) values_[index(value)] = {};
+    }
+  }
+  return values_of(graph_->outputs(region));
+}
+
+void Interpreter::execute(OperatorId id) {
+  if (++depth_ > kDeepest) throw refusal(*graph_, id, "it is nested too deeply");
+  Values results = compute(id);
+  --depth_;
+  if (results.size() != (*graph_)[id].output_count) throw refusal(*graph_, id, "it has another number of outputs");
+  for (std::size_t at = 0; at < results.size(); ++at) assign(graph_->output(id, at), std::move(results[at]));
+}
+
+Values Interpreter::compute(OperatorId id) {
+  const ir::Kind& kind = graph_->kind_of(id);
+  if (kind.schema == nullptr) throw refusal(*graph_, id, "the operator is unknown");
+  Values inputs = values_of(graph_->inputs(id));
+  if (const Control control = kind.domain.empty() ? find_control(kind.spelling) : nullptr) {
+    try {
+      return control(*this, infer::Call(*graph_, id), inputs);
+    } catch (const Error& error) {
+      // What a subgraph throws names its own operator already.
+      if (!graph_->regions(id).empty() && std::string_view(error.what()).starts_with("cannot evaluate")) throw;
+      throw refusal(*graph_, id, error.what());
+    }
+  }
+  if (!kind.schema->evaluate) return run_body(id);
+  std::vector<const Tensor*> tensors;
+  for (const Value& input : inputs) tensors.push_back(std::get_if<Tensor>(&input));
+  const std::vector<Tensor> results = kind.schema->evaluate(*graph_, id, tensors);
+  return {results.begin(), results.end()};
+}
+
+Values Interpreter::run_body(OperatorId id) {
+  const ir::Schema& schema = *graph_->kind_of(id).schema;
+  const std::uint32_t first = graph_->operator_limit();
+  try {
+    const std::vector<OperandId> outputs = schema.body ? schema.body(*graph_, id) : std::vector<OperandId>{};
+    if (outputs.empty()) throw refusal(*graph_, id, "the operator is not implemented");
+    values_.resize(graph_->operand_limit());
+    for (std::uint32_t staged = first, limit = graph_->operator_limit(); staged < limit; ++staged) {
+      if ((*graph_)[OperatorId{staged}].kind != ir::KindId::constant) execute(OperatorId{staged});
+    }
+    Values results = values_of(outputs);
+    graph_->discard_staged(first);
+    return results;
+  } catch (...) {
+    graph_->discard_staged(first);
+    throw;
+  }
+}
+
+void Interpreter::assign(OperandId id, Value value) {
+  const auto* tensor = std::get_if<Tensor>(&value);
+  if (*observer_ && tensor != nullptr && !(*graph_)[id].omitted && graph_->is_live(graph_->producer(id)))
+    (*observer_)(id, *tensor);
+  values_[index(id)] = std::move(value);
+}
+
+Values Interpreter::values_of(std::span<const OperandId> ids) const {
+  Values values(ids.size());
+  for (std::size_t at = 0; at < ids.size(); ++at) {
+    const Tensor* constant = graph_->constant(ids[at]);
+    if (ids[at] != OperandId::none) values[at] = constant == nullptr ? values_[index(ids[at])] : *constant;
+  }
+  return values;
+}
+
+std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer) {
+  const std::vector<OperandId>& declared = graph[ir::RegionId::root].inputs;
+  for (const auto& [name, tensor] : inputs) {
+    if (std::ranges::none_of(declared, [&](OperandId input) { return graph.name(input) == name; })) {
+      throw Error("the graph has no input `{}`", name);
+    }
+  }
+  Binder binder(graph);
+  Values bound;
+  for (const OperandId input : declared) bound.emplace_back(binder.bind(input, inputs));
+
+  std::vector<Tensor> outputs;
+  for (const Value& value : Interpreter(graph, observer).run(ir::RegionId::root, std::move(bound))) {
+    if (!std::holds_alternative<Tensor>(value)) {
+      throw Error("the output `{}` is not a tensor", graph[ir::RegionId::root].output_names[outputs.size()]);
+    }
+    outputs.push_back(std::get<Tensor>(value));
+  }
+  return outputs;
+}
+
+}  // namespace regraft::eval

@@ -1,0 +1,47 @@
+// Runs a graph's operators in order, and holds their values.
+#pragma once
+
+#include <map>
+#include <variant>
+
+#include "ir/eval/evaluation.hpp"
+#include "ir/eval/step.hpp"
+
+namespace regraft::eval {
+
+using Sequence = std::vector<Tensor>;
+/// An optional is the value that it holds, or nothing, as is an omitted input.
+using Value = std::variant<std::monostate, Tensor, Sequence>;
+using Values = std::vector<Value>;
+
+/// Throws if the value is something else.
+const Tensor& as_tensor(const Value& value);
+
+class Interpreter {
+ public:
+  Interpreter(ir::Graph& graph, const Observer& observer);
+
+  /// The outputs of a region, whose surroundings have been run.
+  Values run(ir::RegionId region, Values inputs);
+
+ private:
+  void execute(ir::OperatorId id);
+  Values compute(ir::OperatorId id);
+  Values run_body(ir::OperatorId id);
+  void assign(ir::OperandId id, Value value);
+  [[nodiscard]] Values values_of(std::span<const ir::OperandId> ids) const;
+
+  ir::Graph* graph_;
+  const Observer* observer_;
+  Values values_;
+  std::vector<std::uint32_t> readers_left_;
+  std::map<ir::RegionId, std::vector<ir::OperatorId>> orders_;
+  int depth_ = 0;
+};
+
+/// An operator on subgraphs, sequences or optionals, which `Schema::evaluate` cannot express.
+using Control = Values (*)(Interpreter&, const infer::Call&, Values& inputs);
+/// Null for any other of ONNX's operators.
+Control find_control(std::string_view name);
+
+}  // namespace regraft::eval
