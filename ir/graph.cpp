@@ -33,6 +33,19 @@ Graph::Graph(std::shared_ptr<const Dialects> dialects) : dialects_(std::move(dia
   names_.resize(sizeof(std::uint32_t));
 }
 
+void Graph::set_version(std::string_view domain, int version) {
+  versions_.insert_or_assign(std::string(domain), version);
+  for (const std::unique_ptr<Kind>& kind : kinds_) {
+    if (kind->domain == domain) bind_schema(*kind);
+  }
+}
+
+void Graph::bind_schema(Kind& kind) const {
+  if (kind.dialect == nullptr) return;
+  kind.schema = kind.dialect->find(kind.spelling, version(*kind.dialect));
+  kind.traits = kind.schema == nullptr ? Traits{} : kind.schema->traits;
+}
+
 int Graph::version(const Dialect& dialect) const {
   const auto found = versions_.find(dialect.domain);
   return found == versions_.end() ? dialect.version : found->second;
@@ -62,14 +75,14 @@ KindId Graph::kind(std::string_view domain, std::string_view spelling, std::stri
   if (kinds_.size() > known && overload.empty()) {
     Kind& kind = *kinds_.back();
     kind.dialect = dialects_->of_domain(domain);
-    if (kind.dialect != nullptr) kind.schema = kind.dialect->find(spelling, version(*kind.dialect));
-    if (kind.schema != nullptr) kind.traits = kind.schema->traits;
+    bind_schema(kind);
   }
   return id;
 }
 
 KindId Graph::unknown_kind(std::string_view domain, std::string_view spelling, std::string_view overload) {
   const KindId id = intern_kind(domain, spelling, overload);
+  kinds_[index(id)]->dialect = nullptr;
   kinds_[index(id)]->schema = nullptr;
   kinds_[index(id)]->traits = {};
   return id;

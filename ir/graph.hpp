@@ -97,8 +97,9 @@ class Graph {
   // Operator types.
 
   [[nodiscard]] const std::shared_ptr<const Dialects>& dialects() const { return dialects_; }
-  /// Call it before making kinds of that domain. A domain without a version has its dialect's newest.
-  void set_version(std::string_view domain, int version) { versions_.insert_or_assign(std::string(domain), version); }
+  /// A domain without a version has its dialect's newest. Existing kinds take the schemas of the new version, so their
+  /// operators must fit those.
+  void set_version(std::string_view domain, int version);
   [[nodiscard]] const std::map<std::string, int, std::less<>>& versions() const { return versions_; }
   [[nodiscard]] int version(const Dialect& dialect) const;
   KindId kind(std::string_view domain, std::string_view spelling, std::string_view overload = {});
@@ -255,6 +256,7 @@ class Graph {
   };
 
   KindId intern_kind(std::string_view domain, std::string_view spelling, std::string_view overload);
+  void bind_schema(Kind& kind) const;
   void attach(std::uint32_t use);
   void detach(std::uint32_t use);
   [[nodiscard]] const Tensor* tensor_of(OperandId id, KindId producer_kind) const;
