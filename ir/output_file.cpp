@@ -25,6 +25,14 @@ fs::path draft_beside(const fs::path& path) {
   return path.parent_path() / (".regraft-" + std::to_string(random()) + std::to_string(random()));
 }
 
+constexpr const char* kDescriptors = "/proc/self/fd/";
+
+/// A file without a name leaves nothing behind if the process is killed. Not every file system has them.
+int open_unnamed(const fs::path& folder) {
+  if (access(kDescriptors, X_OK) != 0) return -1;
+  return open(folder.empty() ? "." : folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, DEFFILEMODE);
+}
+
 /// Such as /dev/stdout, which may lead to a regular file but must never be replaced.
 bool names_descriptor(const fs::path& path) {
   std::error_code ignored;
@@ -41,7 +49,9 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
   } else {
     draft_ = draft_beside(path_);
-    descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    descriptor_ = open_unnamed(draft_.parent_path());
+    is_unnamed_ = descriptor_ >= 0;
+    if (!is_unnamed_) descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
     if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
   }
   if (descriptor_ < 0) fail(path_);
@@ -61,6 +71,8 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  const std::string self = kDescriptors + std::to_string(descriptor_);
+  if (is_unnamed_ && linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(path_);
   if (close(std::exchange(descriptor_, -1)) != 0) fail(path_);
   if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail(path_);
   draft_.clear();

@@ -6,7 +6,7 @@
 
 namespace regraft::ir {
 
-/// Written under a hidden name beside `path`, which `commit` replaces in one step. Without that, nothing is left.
+/// Written out of sight beside `path`, which `commit` replaces in one step. Without that, nothing is left.
 /// A symbolic link is replaced, and its target left alone. A device or a pipe is written directly.
 class OutputFile {
  public:
@@ -25,6 +25,7 @@ class OutputFile {
   std::filesystem::path path_;
   std::filesystem::path draft_;  ///< Empty when there is nothing to move or remove.
   int descriptor_ = -1;
+  bool is_unnamed_ = false;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
