@@ -52,10 +52,11 @@ struct Envelope {
   std::uint32_t operand_limit = 0;  ///< Values from this id on were made by rewriting.
 
   std::map<ir::RegionId, GraphEnvelope> graphs;
-  SideTable<ir::OperatorId> nodes;                     ///< The NodeProto, where it has more than the graph holds.
-  SideTable<ir::OperandId> tensors;                    ///< The same for an initializer's TensorProto.
-  SideTable<ir::OperandId> declarations;               ///< The ValueInfoProto of an input or an inner value.
-  std::map<ir::OperandId, std::string> sparse_values;  ///< The SparseTensorProto of a sparse initializer.
+  std::map<ir::OperandId, ir::RegionId> inner_constants;  ///< Those that were read in a subgraph.
+  SideTable<ir::OperatorId> nodes;                        ///< The NodeProto, where it has more than the graph holds.
+  SideTable<ir::OperandId> tensors;                       ///< The same for an initializer's TensorProto.
+  SideTable<ir::OperandId> declarations;                  ///< The ValueInfoProto of an input or an inner value.
+  std::map<ir::OperandId, std::string> sparse_values;     ///< The SparseTensorProto of a sparse initializer.
 };
 
 }  // namespace regraft::onnx

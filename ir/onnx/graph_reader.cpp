@@ -105,7 +105,13 @@ void GraphReader::read_inputs(const Parts& parts, const Place& place) {
     envelope_.declarations.set(value, declaration);
     define({name, given.tensor, given.message}, value);
   }
-  for (const Initializer& constant : constants) define(constant, graph_.add_constant(constant.tensor));
+  for (const Initializer& constant : constants) define(constant, add_constant(constant.tensor, place));
+}
+
+OperandId GraphReader::add_constant(TensorId tensor, const Place& place) {
+  const OperandId value = graph_.add_constant(tensor);
+  if (place.region != RegionId::root) envelope_.inner_constants.emplace(value, place.region);
+  return value;
 }
 
 /// Its dense form may be far larger than the file, so it is the result of an unknown operator, not a constant.

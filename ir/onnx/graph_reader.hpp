@@ -78,6 +78,7 @@ class GraphReader {
   bool read_constant(const Scratch& scratch, const Place& place);
   void inline_call(const Function& function, const Scratch& scratch, const Place& place);
   ir::AttributeValue read_value(const Argument& argument, const Place& owner);
+  ir::OperandId add_constant(ir::TensorId tensor, const Place& place);
   ir::KindId kind_of(const NodeView& node);
   ir::NameId add_name(std::string_view name, const Place& place);
   void define_result(std::string_view name, ir::OperandId value, const Place& place);

@@ -13,8 +13,14 @@ using namespace ir;
 
 using Request = NameTable::Request;
 
-RegionId innermost_around_readers(const Graph& graph, OperandId value) {
-  RegionId home = RegionId::none;
+/// A constant that was read stays where it was, and a new one goes where shape inference can see its contents. Either
+/// moves out as far as its readers need.
+RegionId home_of_constant(const Model& model, OperandId value) {
+  const Graph& graph = model.graph;
+  RegionId home = index(value) < model.envelope.operand_limit ? RegionId::root : RegionId::none;
+  if (const auto inner = model.envelope.inner_constants.find(value); inner != model.envelope.inner_constants.end()) {
+    home = inner->second;
+  }
   graph.all_readers(value, [&](OperatorId reader) {
     if (home == RegionId::none) home = graph[reader].region;
     while (!graph.encloses(home, graph[reader].region)) home = graph[home].parent;
@@ -33,9 +39,9 @@ Layout::Layout(Model& model, bool hoist_constants)
       node_names_(graph_.operator_limit()) {
   if (graph_[RegionId::root].output == OperatorId::none) throw Error("the graph has no outputs");
   place_quantization(model.envelope);
-  place_operators(hoist_constants);
+  place_operators(model, hoist_constants);
   name_nodes();
-  name_values();
+  name_values(model.envelope.operand_limit);
 }
 
 bool Layout::has_copies() const {
@@ -64,13 +70,12 @@ void Layout::place_constant(OperandId value, RegionId region) {
   bodies_[index(region)].constants.push_back(value);
 }
 
-void Layout::place_operators(bool hoist_constants) {
+void Layout::place_operators(const Model& model, bool hoist_constants) {
   bodies_.front().operators.reserve(graph_.operator_count());
   for (const OperatorId id : graph_.sorted()) {
     const Operator& op = graph_[id];
     if (op.kind == KindId::constant) {
-      place_constant(op.first_output,
-                     hoist_constants ? RegionId::root : innermost_around_readers(graph_, op.first_output));
+      place_constant(op.first_output, hoist_constants ? RegionId::root : home_of_constant(model, op.first_output));
       continue;
     }
     if (op.kind > KindId::constant) bodies_[index(op.region)].operators.push_back(id);
@@ -119,21 +124,28 @@ void Layout::name_interface(RegionId region, NameTable& names) {
   bind_outputs(region, names);
 }
 
-/// Ids grow with time, so what was read claims its name before what was made.
-void Layout::name_values() {
-  NameTable names(graph_, graph_.operator_count());
-  for (std::uint32_t region = 0; region < graph_.region_limit(); ++region) name_interface(RegionId{region}, names);
-  LargeVector<Request> requests;
-  requests.reserve(graph_.operand_limit());
+void Layout::name_values(std::uint32_t first_made) {
+  std::vector<LargeVector<Request>> read(graph_.region_limit());
+  LargeVector<Request> made;
+  read.front().reserve(first_made);
   for (std::uint32_t value = 0; value < graph_.operand_limit(); ++value) {
-    if (homes_[value] == RegionId::none || value_names_[value] != NameId::empty) continue;
-    value_names_[value] = graph_[OperandId{value}].name;
-    requests.push_back({value, homes_[value]});
+    if (homes_[value] == RegionId::none) continue;
+    (value < first_made ? read[index(homes_[value])] : made).push_back({value, homes_[value]});
   }
-  names.claim_all(requests, value_names_);
+  NameTable names(graph_, graph_.operator_count());
+  const auto claim = [&](LargeVector<Request>& requests) {
+    std::erase_if(requests, [&](Request request) { return value_names_[request.index] != NameId::empty; });
+    for (const Request request : requests) value_names_[request.index] = graph_[OperandId{request.index}].name;
+    names.claim_all(requests, value_names_);
+  };
+  for (std::uint32_t region = 0; region < graph_.region_limit(); ++region) {
+    name_interface(RegionId{region}, names);
+    claim(read[region]);
+  }
+  claim(made);
 }
 
-/// Node names are optional, and each graph has its own.
+/// Node names are optional, and each graph has its own. Ids grow with time, so the older of two keeps a name.
 void Layout::name_nodes() {
   std::vector<LargeVector<Request>> requests(graph_.region_limit());
   requests.front().reserve(graph_.operator_count());

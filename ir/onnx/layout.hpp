@@ -12,7 +12,7 @@ namespace regraft::onnx {
 class NameTable;
 
 /// In ONNX a value's name is its identity, and an output is just a name. In the graph, names may repeat or be missing.
-/// Where two want the same one, the main graph's interface comes first, then what was read, then what was made.
+/// Where two want the same one, the interface comes first, then what was read (outer graphs first), then what was made.
 class Layout {
  public:
   struct Output {
@@ -28,8 +28,7 @@ class Layout {
     std::vector<const QuantizationNote*> quantization;
   };
 
-  /// A constant goes to the innermost graph that holds all its readers, where shape inference can see its contents,
-  /// or else to the main graph if `hoist_constants`. Throws if two different values of the interface share a name.
+  /// `hoist_constants` puts them all in the main graph. Throws if two values of the interface share a name.
   Layout(Model& model, bool hoist_constants);
 
   const Body& operator[](ir::RegionId region) const { return bodies_[ir::index(region)]; }
@@ -44,13 +43,13 @@ class Layout {
   [[nodiscard]] bool has_copies() const;
 
  private:
-  void place_operators(bool hoist_constants);
+  void place_operators(const Model& model, bool hoist_constants);
   void place_quantization(const Envelope& envelope);
   void place_constant(ir::OperandId value, ir::RegionId region);
   ir::NameId claim_for_interface(ir::NameId wanted, ir::RegionId region, NameTable& names);
   void bind_outputs(ir::RegionId region, NameTable& names);
   void name_interface(ir::RegionId region, NameTable& names);
-  void name_values();
+  void name_values(std::uint32_t first_made);
   void name_nodes();
 
   ir::Graph& graph_;

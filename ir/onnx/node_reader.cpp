@@ -119,7 +119,7 @@ bool GraphReader::read_constant(const Scratch& scratch, const Place& place) {
     return false;
   }
   const auto* tensor = std::get_if<TensorId>(&held);
-  const OperandId value = graph_.add_constant(tensor != nullptr ? *tensor : graph_.tensors().intern(tensor_from(held)));
+  const OperandId value = add_constant(tensor != nullptr ? *tensor : graph_.tensors().intern(tensor_from(held)), place);
   define_result(node.outputs[0], value, place);
   if (node.has_other_fields) envelope_.nodes.set(graph_.producer(value), node.message);
   return true;

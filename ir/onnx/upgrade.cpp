@@ -13,8 +13,9 @@ namespace {
 
 using namespace ir;
 
-/// A function's body would stay at the old version, which ONNX does not allow.
-void refuse_functions(const Envelope& envelope, int version) {
+/// They would stay at the old version, which ONNX does not allow.
+void refuse_carried_graphs(const Envelope& envelope, int version) {
+  if (envelope.has_training) throw Error("cannot upgrade a model with training_info");
   for (const std::string& function : envelope.functions) {
     for_each_field(function, [&](const Field& field) {
       if (field.tag != FunctionField::kOpsetImport || !decode_import(field.bytes()).first.empty()) return;
@@ -92,7 +93,7 @@ void upgrade_opset(Model& model, int version) {
   const int current = imported == graph.versions().end() ? 1 : imported->second;
   if (version < current) throw Error("cannot go back from opset {} to {}", current, version);
   if (version == current) return;
-  refuse_functions(model.envelope, version);
+  refuse_carried_graphs(model.envelope, version);
 
   const std::uint32_t limit = graph.operator_limit();
   for (std::uint32_t at = 0; at < limit; ++at) {

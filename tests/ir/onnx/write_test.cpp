@@ -70,6 +70,13 @@ TEST_CASE("new names give way to those that were read") {
   CHECK(again.graph.name(again.graph.producer(value_named(again.graph, "kept_1"))) == "kept_1");
 }
 
+TEST_CASE("of an outer and an inner value with one name, the outer keeps it") {
+  Model model = model_of(R"(g (float x) => (float y) {
+    r = my.Op() <b = b (float x) => (float r) { r = Neg(x) }>
+    y = Add(r, x) })");
+  CHECK(listing_as_written(model) == "r_2=Neg(x_1) r=Op() y=Add(r,x)");
+}
+
 TEST_CASE("writing twice, and writing what was written, give the same bytes") {
   Model model = model_of("g (float x) => (float y, float z) <float w = {1.0}> { y = Add(x, w) z = Neg(y) }");
   replace(model.graph, "z", add_named(model.graph, model.graph.kind("", "Neg"), value_named(model.graph, "y"), ""));
