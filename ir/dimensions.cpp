@@ -138,6 +138,13 @@ std::optional<Dim> Dimensions::divide(Dim dividend, Dim divisor) {
   return combine(Form::divide, dividend, divisor, are_sizes ? Bounds{0, bounds(dividend).high} : Bounds{});
 }
 
+std::optional<Dim> Dimensions::divide_toward_zero(Dim dividend, Dim divisor) {
+  if (const std::optional<Dim> exact = divide_exactly(dividend, divisor)) return exact;
+  const std::optional<Dim> above = divide(maximum(dividend, 0), divisor);
+  const std::optional<Dim> below = divide(maximum(subtract(0, dividend), 0), divisor);
+  return above && below ? std::optional(subtract(*above, *below)) : std::nullopt;
+}
+
 /// Takes out the whole multiples of the divisor, then the factor that it shares with the rest.
 Dim Dimensions::divide_by_positive(Dim dividend, std::int64_t divisor) {
   if (dividend.is_static()) return floor_divide(dividend.value_, divisor);

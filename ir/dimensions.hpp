@@ -66,6 +66,8 @@ class Dimensions {
   Dim product(std::span<const Dim> dims);
   /// Rounds down. Nothing if the divisor is the integer 0; if it is 0 only at run time, the result means nothing.
   std::optional<Dim> divide(Dim dividend, Dim divisor);
+  /// Rounds toward zero. The divisor is not negative.
+  std::optional<Dim> divide_toward_zero(Dim dividend, Dim divisor);
   /// Nothing unless the divisor is proved to leave no remainder.
   std::optional<Dim> divide_exactly(Dim dividend, Dim divisor);
   Dim minimum(Dim left, Dim right);

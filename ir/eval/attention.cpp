@@ -51,6 +51,7 @@ void mask_scores(const Step& step, std::span<double> scores, const Extents& shap
   const Reals lengths = step.spread(6, {shape[0]}, HUGE_VAL);
   const std::int64_t past = step.has(4) ? step.input_shape(4)[2] : 0;
   const bool is_causal = step.flag("is_causal");
+  require(!is_causal || shape[2] > 1 || shape[3] == past + 1, "ONNX Runtime hides nothing from a single query");
   for (std::int64_t at = 0; at < std::ssize(scores); ++at) {
     const std::int64_t key = at % shape[3];
     const std::int64_t row = at / shape[3];

@@ -186,6 +186,13 @@ void prelu(Step& step) {
   step.give(zip(step.input(0), broadcast(step.cells(1), step.shape()), step.shape(), REGRAFT_ON_ALL(prelu)));
 }
 
+void error_function(Step& step) {
+  step.give(map(step.input(0), [](floating_point auto x) {
+    require(!scalar::is_nan(x), "ONNX Runtime gives 1 for NaN");
+    return scalar::erf(x);
+  }));
+}
+
 void gelu(Step& step) {
   if (step.text("approximate") == "tanh") return unary<REGRAFT_ON_FLOATS(gelu_tanh)>(step);
   unary<REGRAFT_ON_FLOATS(gelu)>(step);
@@ -237,7 +244,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"Div", [](Step& step) { divide(step, REGRAFT_ON_ALL(div)); }},
     {"Elu", with_alpha<REGRAFT_ON_FLOATS(elu)>},
     {"Equal", equal},
-    {"Erf", unary<REGRAFT_ON_FLOATS(erf)>},
+    {"Erf", error_function},
     {"Exp", unary<REGRAFT_ON_FLOATS(exp)>},
     {"Floor", unary<REGRAFT_ON_FLOATS(floor)>},
     {"Gelu", gelu},

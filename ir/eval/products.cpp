@@ -79,6 +79,7 @@ void gemm(Step& step) {
   require_exact_sums(step, left.shape().back() + 1);
   std::vector<double> results = multiply(left, matrix(1, "transB"), step.shape());
   require(!step.has(2) || beta != 0 || step.input(2).all_finite(), "ONNX Runtime ignores the addend where `beta` is 0");
+  require(!step.has(2) || beta == 1 || left.size() > 0, "ONNX Runtime ignores `beta` beside an empty product");
   const Reals addend = step.spread(2, step.shape(), 0);
   for (std::size_t at = 0; at < results.size(); ++at) results[at] = (alpha * results[at]) + (beta * addend[at]);
   step.give(std::move(results));

@@ -47,13 +47,17 @@ void reduce_floats(Step& step) {
   reduce<kFunction>(step);
 }
 
+void reduce_log_sum_exp(Step& step) {
+  require(step.input(0).all_finite(), "ONNX Runtime gives NaN for some infinities");
+  reduce_floats<log_sum_exp>(step);
+}
+
 template <bool kLargest>
 void reduce_to_extreme(Step& step) {
-  const ir::ElementInfo& type = ir::info(step.element());
-  const double lowest = type.has_infinity ? -HUGE_VAL : type.lowest;
-  const double highest = type.has_infinity ? HUGE_VAL : type.largest;
+  const bool has_infinity = ir::info(step.element()).has_infinity;
   step.give(reduced(step, [&](Row row) {
-    if (ordered(row).empty()) return kLargest ? lowest : highest;
+    require(has_infinity || !row.empty(), "the specification and ONNX Runtime differ on the extreme of no integers");
+    if (ordered(row).empty()) return kLargest ? -HUGE_VAL : HUGE_VAL;
     return kLargest ? std::ranges::max(row) : std::ranges::min(row);
   }));
 }
@@ -163,7 +167,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"ReduceL1", reduce<sum_of_magnitudes>},
     {"ReduceL2", reduce_floats<+[](Row row) { return std::sqrt(sum_of_squares(row)); }>},
     {"ReduceLogSum", reduce_floats<+[](Row row) { return std::log(sum(row)); }>},
-    {"ReduceLogSumExp", reduce_floats<log_sum_exp>},
+    {"ReduceLogSumExp", reduce_log_sum_exp},
     {"ReduceMax", reduce_to_extreme<true>},
     {"ReduceMean", reduce_floats<mean>},
     {"ReduceMin", reduce_to_extreme<false>},

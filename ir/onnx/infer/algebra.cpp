@@ -18,7 +18,14 @@ void set_reduced(Call& call, const std::vector<bool>& reduced) {
   call.set_shape(std::move(dims));
 }
 
+bool is_empty(const Call& call) { return std::ranges::count(call.dims(0), 0) > 0; }
+
 void reduce(Call& call) {
+  // Of an empty input, ONNX Runtime overlooks negative axes and `noop_with_empty_axes`.
+  if (is_empty(call)) {
+    const Extents axes = call.static_list("axes", 1).value_or(Extents{});
+    if (axes.empty() ? call.flag("noop_with_empty_axes") : std::ranges::min(axes) < 0) return;
+  }
   if (const std::optional<std::vector<bool>> reduced = reduced_axes(call)) return set_reduced(call, *reduced);
   if (call.flag("keepdims")) call.set_rank(call.rank(0));
 }
@@ -38,6 +45,7 @@ void reduce_contents(Call& call) {
 }
 
 void arg_reduce(Call& call) {
+  if (is_empty(call) && call.integer("axis") < 0) return;
   std::vector<bool> reduced(call.rank(0));
   reduced[call.axis(reduced.size())] = true;
   set_reduced(call, reduced);

@@ -90,8 +90,7 @@ Element quotient(const Call& call, Dim left, Dim right) {
   Shapes& shapes = call.shapes();
   if (right == 0 || (right == -1 && (left == INT64_MIN || left == INT32_MIN))) return std::nullopt;
   if (left.is_static() && right.is_static()) return left.value() / right.value();
-  if (shapes.proved_at_most(0, left) && shapes.proved_at_most(0, right)) return shapes.divide(left, right);
-  return shapes.divide_exactly(left, right);
+  return shapes.proved_at_most(0, right) ? shapes.divide_toward_zero(left, right) : shapes.divide_exactly(left, right);
 }
 
 Element remainder(const Call& call, Dim left, Dim right) {

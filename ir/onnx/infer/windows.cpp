@@ -78,6 +78,20 @@ std::vector<Window> slid_windows(const Call& call, std::span<const Dim> kernel) 
   return windows;
 }
 
+/// Where ONNX Runtime's pools depart from the windows that the specification describes.
+Dim pooled_size(const Call& call, const Window& window, Dim input) {
+  Shapes& shapes = call.shapes();
+  // It overlooks dilations, and pads by a negative amount where the windows leave gaps.
+  if (pads_to_same(call)) {
+    return window.dilation > 1 || window.stride - 1 > window.kernel.value() ? call.undecided() : window.output;
+  }
+  if (call.flag("ceil_mode")) return call.text("auto_pad") == "VALID" ? call.undecided() : window.output;
+  // It rounds toward zero, so an input that is a little too small still gets one window. An empty one is an error.
+  const Dim needed = shapes.subtract(reach(shapes, window), shapes.add(window.before, window.after));
+  if (call.is_undecided(window.output) || needed.value() <= 1) return window.output;
+  return shapes.add(shapes.divide_toward_zero(shapes.subtract(input, needed), window.stride).value(), 1);
+}
+
 void set_windowed(Call& call, Dim channels, const std::vector<Window>& windows) {
   Dims dims{call.dims(0)[0], channels};
   for (const Window& window : windows) dims.push_back(window.output);
@@ -164,11 +178,8 @@ std::vector<Window> convolution_windows(const Call& call, std::size_t weights) {
 std::vector<Window> pool_windows(const Call& call) {
   const Extents kernel = call.integers("kernel_shape");
   std::vector<Window> windows = slid_windows(call, Dims(kernel.begin(), kernel.end()));
-  for (Window& window : windows) {
-    // Under `auto_pad`, ONNX Runtime overlooks dilations and heeds `ceil_mode`, and the specification does the reverse.
-    const bool is_disputed =
-        pads_to_same(call) ? window.dilation > 1 : call.text("auto_pad") == "VALID" && call.flag("ceil_mode");
-    if (is_disputed) window.output = call.undecided();
+  for (std::size_t axis = 0; axis < windows.size(); ++axis) {
+    windows[axis].output = pooled_size(call, windows[axis], call.dims(0)[axis + 2]);
   }
   return windows;
 }
