@@ -10,7 +10,7 @@ namespace {
 
 /// An input as batch, heads, sequence and head size.
 Tensor by_heads(const Step& step, std::size_t position, std::string_view heads) {
-  const Tensor input = convert(step.input(position), ElementType::f64);
+  Tensor input = convert(step.input(position), ElementType::f64);
   const Extents& shape = input.shape();
   if (shape.size() == 4) return input;
   const std::int64_t count = step.integer(heads);
@@ -38,7 +38,7 @@ Tensor additive_mask(const Step& step, std::int64_t keys) {
     for (double& value : values) value = value != 0 ? 0 : -HUGE_VAL;
   }
   Extents shape = step.input_shape(3);
-  const Tensor mask = flat_tensor(std::move(values)).reshaped(shape);
+  Tensor mask = flat_tensor(std::move(values)).reshaped(shape);
   if (shape.empty() || shape.back() >= keys || step.since() < 24) return mask;
   require(shape.back() != 1, "a mask with one column may either broadcast or be padded");
   shape.back() = keys - shape.back();

@@ -97,6 +97,11 @@ Tensor convert(const Tensor& tensor, ElementType type, bool saturate) {
                            [&]<ir::Real T>() { return convert_through<Wide<T>>(tensor, load<T>, type, saturate); });
 }
 
+Tensor unpacked(const Tensor& tensor) {
+  if (ir::info(tensor.type()).bits >= 8) return tensor;
+  return convert(tensor, ir::is_float(tensor.type()) ? ElementType::f32 : ElementType::i8);
+}
+
 Tensor aligned(const Tensor& tensor) {
   const std::size_t width = std::clamp(ir::info(tensor.type()).bits / 8, 1, 8);
   if (std::bit_cast<std::uintptr_t>(tensor.bytes().data()) % width == 0) return tensor;

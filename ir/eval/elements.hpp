@@ -20,6 +20,8 @@ std::int64_t bounded_count(std::span<const std::int64_t> extents);
 
 /// As `scalar::cast` does it, for every type but strings and complex numbers. To the same type, nothing is copied.
 Tensor convert(const Tensor& tensor, ElementType type, bool saturate = true);
+/// With elements under 8 bits widened, so that they can be moved. Throws for strings.
+Tensor unpacked(const Tensor& tensor);
 /// A copy, if the elements do not lie at multiples of their size, as those in a mapped file may not.
 Tensor aligned(const Tensor& tensor);
 /// The same bytes as another type.

@@ -183,7 +183,7 @@ void equal(Step& step) {
 
 void prelu(Step& step) {
   require(step.shape() == step.input_shape(0), "the slope does not broadcast to the input");
-  step.give(zip(step.input(0), broadcast(step.cells(1), step.shape()), step.shape(), REGRAFT_ON_ALL(prelu)));
+  step.give(zip(step.input(0), broadcast(unpacked(step.input(1)), step.shape()), step.shape(), REGRAFT_ON_ALL(prelu)));
 }
 
 void error_function(Step& step) {

@@ -9,8 +9,8 @@ namespace {
 
 void constant_of_shape(Step& step) {
   const Tensor* value = step.tensor("value");
-  require(step.element() != ElementType::string, "it is not defined for strings");
-  step.give(broadcast(value == nullptr ? zero(step.element()) : Cells().encode(value->reshaped({})), step.shape()));
+
+  step.give(broadcast(value == nullptr ? zero(step.element()) : unpacked(value->reshaped({})), step.shape()));
 }
 
 void range(Step& step) {

@@ -139,7 +139,7 @@ Values Interpreter::values_of(std::span<const OperandId> ids) const {
 
 std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer) {
   const std::vector<OperandId>& declared = graph[ir::RegionId::root].inputs;
-  for (const auto& [name, tensor] : inputs) {
+  for (const std::string& name : std::views::keys(inputs)) {
     if (std::ranges::none_of(declared, [&](OperandId input) { return graph.name(input) == name; })) {
       throw Error("the graph has no input `{}`", name);
     }
@@ -148,8 +148,9 @@ std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& 
   Values bound;
   for (const OperandId input : declared) bound.emplace_back(binder.bind(input, inputs));
 
+  Interpreter interpreter(graph, observer);
   std::vector<Tensor> outputs;
-  for (const Value& value : Interpreter(graph, observer).run(ir::RegionId::root, std::move(bound))) {
+  for (const Value& value : interpreter.run(ir::RegionId::root, std::move(bound))) {
     if (!std::holds_alternative<Tensor>(value)) {
       throw Error("the output `{}` is not a tensor", graph[ir::RegionId::root].output_names[outputs.size()]);
     }

@@ -79,7 +79,7 @@ void copy(const Tensor& source, const Layout& from, const Buffer& target, const 
   std::vector layouts{from, to};
   simplify(layouts);
   // A transposition goes in strips, so that the cache lines which one run touches are still there for the next.
-  constexpr std::int64_t kStrip = 64;
+  constexpr std::int64_t kStrip = 32;
   const std::size_t last = layouts[0].extents.size() - 1;
   const std::int64_t length = layouts[0].extents[last];
   const bool is_scattered = last > 0 && std::max(layouts[0].strides[last], layouts[1].strides[last]) > 1;

@@ -70,7 +70,7 @@ void quantized_mat_mul(Step& step) {
 
 void gemm(Step& step) {
   const auto matrix = [&](std::size_t position, std::string_view transposed) {
-    return step.flag(transposed) ? permute(step.cells(position), {1, 0}) : step.input(position);
+    return step.flag(transposed) ? permute(unpacked(step.input(position)), {1, 0}) : step.input(position);
   };
   const double alpha = step.real("alpha");
   const double beta = step.real("beta");

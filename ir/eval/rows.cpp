@@ -20,7 +20,7 @@ Tensor map_rows(const Tensor& input, const Axes& axes, const Extents& shape, con
       if (axes[axis] == along) order.push_back(axis);
     }
   }
-  const Reals source = to_reals(permute(Cells().encode(input), order));
+  const Reals source = to_reals(permute(unpacked(input), order));
   const Layout layout = Layout::dense(shape).permuted(order);
   const std::size_t rows = count_between(layout.extents, 0, std::ranges::count(axes, false));
   std::vector<double> values(bounded_count(shape));

@@ -11,10 +11,7 @@ Error refusal(const ir::Graph& graph, ir::OperatorId id, std::string_view reason
 }
 
 Tensor Cells::encode(const Tensor& tensor) {
-  if (tensor.type() != ElementType::string) {
-    if (ir::info(tensor.type()).bits >= 8) return tensor;
-    return convert(tensor, ir::is_float(tensor.type()) ? ElementType::f32 : ElementType::i8);
-  }
+  if (tensor.type() != ElementType::string) return unpacked(tensor);
   Extents numbers;
   for (const std::string& text : tensor.strings()) {
     numbers.push_back(std::ssize(strings_));
@@ -59,7 +56,7 @@ const Tensor& Step::input(std::size_t position) const {
 
 Reals Step::spread(std::size_t position, const Extents& shape, std::optional<double> fallback) const {
   const Tensor source = fallback && !has(position) ? flat_tensor(std::vector{*fallback}).reshaped({}) : input(position);
-  return to_reals(eval::broadcast(Cells().encode(source), shape));
+  return to_reals(eval::broadcast(unpacked(source), shape));
 }
 
 double Step::number(std::size_t position, std::optional<double> fallback) const {

@@ -81,7 +81,8 @@ void pad(Step& step) {
   const std::string_view mode = step.text("mode");
   if (mode == "constant") {
     Tensor background = step.has(2) ? step.cells(2).reshaped({}) : zero(padded.type());
-    if (step.spells("value")) background = convert(flat_tensor(std::vector{step.real("value")}), padded.type());
+    if (step.spells("value"))
+      background = unpacked(convert(flat_tensor(std::vector{step.real("value")}), step.element()));
     for (std::size_t at = 0; at < amounts.size(); ++at) {
       require(amounts[at] >= -padded.shape()[at % step.rank(0)], "it crops more than the input has");
     }

@@ -107,7 +107,8 @@ void transposed_convolution(Step& step) {
   const std::int64_t plane = count_between(step.shape(), 2);
   const ProductSizes sizes{channels * coverage.taps, step.input_shape(1)[0] / groups, coverage.windows};
   const Reals source = step.input_reals(0);
-  const Reals filters = to_reals(permute(step.cells(1).reshaped({groups, sizes.depth, sizes.rows}), {0, 2, 1}));
+  const Reals filters =
+      to_reals(permute(unpacked(step.input(1)).reshaped({groups, sizes.depth, sizes.rows}), {0, 2, 1}));
   std::vector<double> results = biased(step, 2);
   for (std::int64_t part = 0; part < step.shape()[0] * groups; ++part) {
     std::vector<double> columns(bounded_count(Extents{sizes.rows, sizes.columns}));

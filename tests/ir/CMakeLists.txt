@@ -2,3 +2,4 @@ regraft_test(ir dimensions_test.cpp element_type_test.cpp graph_test.cpp scalar_
 regraft_test(files files_test.cpp LIBRARIES regraft::ir)
 
 add_subdirectory(onnx)
+add_subdirectory(eval)

@@ -1,4 +1,4 @@
-// Subgraphs, sequences and optionals.
+// The operators with subgraphs.
 #include "ir/onnx/infer/control.hpp"
 
 #include <array>
@@ -16,24 +16,6 @@ using ir::OperandId;
 using ir::OperatorId;
 using ir::RegionId;
 
-/// The type of a value that may have either type. What they do not share becomes an unknown of `value`.
-Type either(Shapes& shapes, const Type& left, const Type& right, OperandId value) {
-  if (left == right) return left;
-  Type joined{left.element == ElementType::unknown ? right.element : left.element, left.container, left.shape};
-  if (left.container != right.container) joined.container = Container::other;
-  if (left.shape == right.shape) return joined;
-  joined.shape = Shapes::unranked(value);
-  if (!Shapes::is_ranked(left.shape) || !Shapes::is_ranked(right.shape)) return joined;
-  const std::span<const Dim> others = shapes.dims(right.shape);
-  Dims dims(shapes.dims(left.shape).begin(), shapes.dims(left.shape).end());
-  if (dims.size() != others.size()) return joined;
-  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
-    if (dims[axis] != others[axis]) dims[axis] = shapes.unknown(value, axis);
-  }
-  joined.shape = shapes.intern(dims);
-  return joined;
-}
-
 void branch(Call& call) {
   const Graph& graph = call.graph();
   std::span<const OperandId> first = graph.outputs(call.region("then_branch"));
@@ -47,6 +29,25 @@ void branch(Call& call) {
     call.results()[at] =
         either(call.shapes(), graph.type(first[at]), graph.type(second[at]), graph.output(call.id(), at));
   }
+}
+
+/// The region's own live operators, each after all that it depends on.
+std::vector<OperatorId> region_order(const Graph& graph, RegionId region) {
+  std::vector<OperatorId> order;
+  std::unordered_set<OperatorId> opened;
+  std::vector<std::pair<OperatorId, bool>> stack;  // With whether what it depends on has been placed.
+  for (const OperatorId member : graph[region].members | std::views::reverse) stack.emplace_back(member, false);
+  while (!stack.empty()) {
+    const auto [id, is_ready] = stack.back();
+    stack.pop_back();
+    if (is_ready) {
+      if (graph[id].region == region) order.push_back(id);
+    } else if (graph.is_live(id) && graph.encloses(region, graph[id].region) && opened.insert(id).second) {
+      stack.emplace_back(id, true);
+      graph.for_each_dependency(id, [&](OperatorId needed) { stack.emplace_back(needed, false); });
+    }
+  }
+  return order;
 }
 
 void infer_region(Graph& graph, RegionId region) {
@@ -134,9 +135,31 @@ Dim iterations_of_loop(const Call& call, RegionId body) {
                                                                    : call.undecided();
 }
 
+/// A staged operator may yet be discarded, so it leaves the types in its body as they are, and gets only elements.
+bool settle_if_staged(Call& call, RegionId body) {
+  const Graph& graph = call.graph();
+  if (graph.is_live(call.id())) return false;
+  const std::span<const OperandId> outputs = graph.outputs(body).last(call.results().size());
+  for (std::size_t at = 0; at < outputs.size(); ++at) {
+    call.results()[at] = {graph.type(outputs[at]).element, graph.type(outputs[at]).container};
+  }
+  return true;
+}
+
+/// For a body whose inputs are not derived. What the file declares of their shapes is not trusted.
+void forget_input_shapes(Call& call, RegionId body) {
+  Graph& graph = call.editable_graph();
+  if (!graph.is_live(call.id())) return;
+  for (const OperandId input : graph[body].inputs) {
+    graph.set_type(input, {graph.type(input).element, graph.type(input).container});
+  }
+  infer_region(graph, body);
+}
+
 void loop(Call& call) {
   Graph& graph = call.editable_graph();
   const RegionId body = loop_body(call);
+  if (settle_if_staged(call, body)) return;
   const std::size_t count = graph[body].inputs.size() - 2;
   const auto set_element = [&](OperandId input, ElementType element) {
     graph.set_type(input, {.element = element, .shape = graph.type(input).shape});
@@ -150,9 +173,10 @@ void loop(Call& call) {
 }
 
 void scan(Call& call) {
-  if (call.since() < 9) return;
+  if (call.since() < 9) return forget_input_shapes(call, call.region("body"));
   Graph& graph = call.editable_graph();
   const ScanParts parts = scan_parts(call);
+  if (settle_if_staged(call, parts.body)) return;
   Dim iterations = call.undecided();
   for (std::size_t position = parts.states; position < call.input_count(); ++position) {
     Type slice{.element = call.type(position).element};
@@ -172,53 +196,8 @@ void scan(Call& call) {
   }
 }
 
-/// The sizes that all the tensors in a sequence share. One symbol there may stand for a different size in each.
-Dims shared_dims(const Call& call) {
-  Dims dims = call.copy_dims(0);
-  std::ranges::replace_if(dims, [](Dim dim) { return !dim.is_static(); }, call.undecided());
-  return dims;
-}
-
-void sequence_empty(Call& call) {
-  call.results()[0] = {call.element_type("dtype", ElementType::f32), Container::sequence};
-}
-
-/// Holds the tensors of the first `count` inputs.
-void set_sequence(Call& call, std::size_t count) {
-  Type joined = call.type(0);
-  for (std::size_t position = 1; position < count; ++position) {
-    joined = either(call.shapes(), joined, call.type(position), call.graph().output(call.id()));
-  }
-  call.results()[0] = {joined.element, Container::sequence, joined.shape};
-}
-
-void sequence_at(Call& call) {
-  call.results()[0] = {.element = call.type(0).element};
-  if (call.is_ranked(0)) call.set_shape(shared_dims(call));
-}
-
-void split_to_sequence(Call& call) {
-  call.results()[0] = {call.type(0).element, Container::sequence};
-  if (!call.is_ranked(0)) return;
-  Dims dims = call.copy_dims(0);
-  const std::size_t axis = call.axis(dims.size());
-  dims[axis] = call.has(1) ? call.undecided() : 1;
-  if (!call.has(1) && !call.flag("keepdims")) dims.erase(dims.begin() + static_cast<std::ptrdiff_t>(axis));
-  // ONNX Runtime heeds `keepdims` beside a `split` too, and the specification does not.
-  if (!call.has(1) || call.flag("keepdims")) call.set_shape(std::move(dims));
-}
-
-void concat_from_sequence(Call& call) {
-  call.results()[0] = {.element = call.type(0).element};
-  if (!call.is_ranked(0)) return;
-  Dims dims = shared_dims(call);
-  const std::size_t axis = call.axis(dims.size() + (call.flag("new_axis") ? 1 : 0));
-  if (call.flag("new_axis")) dims.insert(dims.begin() + static_cast<std::ptrdiff_t>(axis), 1);
-  dims[axis] = call.undecided();
-  call.set_shape(std::move(dims));
-}
-
 void sequence_map(Call& call) {
+  forget_input_shapes(call, call.region("body"));
   const std::span<const OperandId> outputs = call.graph().outputs(call.region("body"));
   require(outputs.size() == call.results().size() && std::ranges::count(outputs, OperandId::none) == 0,
           "the body does not fit the outputs");
@@ -227,37 +206,11 @@ void sequence_map(Call& call) {
   }
 }
 
-void make_optional(Call& call) {
-  call.results()[0] = {call.has(0) ? call.type(0).element : ElementType::unknown, Container::optional};
-}
-
-void optional_element(Call& call) {
-  // The type of an optional does not say whether it holds a tensor or a sequence.
-  const Type& held = call.type(0);
-  call.results()[0] = held.container == Container::optional ? Type{held.element, Container::other} : held;
-}
-
-template <ElementType kElement>
-void scalar_of(Call& call) {
-  call.results()[0] = {.element = kElement, .shape = ShapeId::scalar};
-}
-
 constexpr auto kRules = std::to_array<Rule>({
-    {"ConcatFromSequence", concat_from_sequence, 0},
     {"If", branch, 0},
     {"Loop", loop, 0},
-    {"Optional", make_optional, 0},
-    {"OptionalGetElement", optional_element, 0},
-    {"OptionalHasElement", scalar_of<ElementType::boolean>, 0},
     {"Scan", scan, 0},
-    {"SequenceAt", sequence_at, 0},
-    {"SequenceConstruct", [](Call& call) { set_sequence(call, call.input_count()); }, 0},
-    {"SequenceEmpty", sequence_empty, 0},
-    {"SequenceErase", [](Call& call) { set_sequence(call, 1); }, 0},
-    {"SequenceInsert", [](Call& call) { set_sequence(call, 2); }, 0},
-    {"SequenceLength", scalar_of<ElementType::i64>, 0},
     {"SequenceMap", sequence_map, 0},
-    {"SplitToSequence", split_to_sequence, 0},
 });
 
 void require_arity(const Graph& graph, RegionId body, std::size_t inputs, std::size_t outputs) {
@@ -270,22 +223,21 @@ void require_arity(const Graph& graph, RegionId body, std::size_t inputs, std::s
 
 std::span<const Rule> control_rules() { return kRules; }
 
-std::vector<OperatorId> region_order(const Graph& graph, RegionId region) {
-  std::vector<OperatorId> order;
-  std::unordered_set<OperatorId> opened;
-  std::vector<std::pair<OperatorId, bool>> stack;  // With whether what it depends on has been placed.
-  for (const OperatorId member : graph[region].members | std::views::reverse) stack.emplace_back(member, false);
-  while (!stack.empty()) {
-    const auto [id, is_ready] = stack.back();
-    stack.pop_back();
-    if (is_ready) {
-      if (graph[id].region == region) order.push_back(id);
-    } else if (graph.is_live(id) && graph.encloses(region, graph[id].region) && opened.insert(id).second) {
-      stack.emplace_back(id, true);
-      graph.for_each_dependency(id, [&](OperatorId needed) { stack.emplace_back(needed, false); });
-    }
+Type either(Shapes& shapes, const Type& left, const Type& right, OperandId value) {
+  if (left == right) return left;
+  Type joined{left.element == ElementType::unknown ? right.element : left.element, left.container, left.shape};
+  if (left.container != right.container) joined.container = Container::other;
+  if (left.shape == right.shape) return joined;
+  joined.shape = Shapes::unranked(value);
+  if (!Shapes::is_ranked(left.shape) || !Shapes::is_ranked(right.shape)) return joined;
+  const std::span<const Dim> others = shapes.dims(right.shape);
+  Dims dims(shapes.dims(left.shape).begin(), shapes.dims(left.shape).end());
+  if (dims.size() != others.size()) return joined;
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (dims[axis] != others[axis]) dims[axis] = shapes.unknown(value, axis);
   }
-  return order;
+  joined.shape = shapes.intern(dims);
+  return joined;
 }
 
 RegionId loop_body(const Call& call) {

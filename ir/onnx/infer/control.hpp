@@ -1,12 +1,12 @@
-// The parts of Scan, and the order in which a subgraph runs.
+// How Loop and Scan fit their bodies.
 #pragma once
 
 #include "ir/onnx/infer/call.hpp"
 
 namespace regraft::onnx::infer {
 
-/// The region's own live operators, each after all that it depends on.
-std::vector<ir::OperatorId> region_order(const ir::Graph& graph, ir::RegionId region);
+/// The type of a value that may have either type. What they do not share becomes an unknown of `value`.
+Type either(Shapes& shapes, const Type& left, const Type& right, ir::OperandId value);
 
 /// Scan's inputs are its states and then what it scans; its results are the states and then what it stacks.
 struct ScanParts {

@@ -7,8 +7,8 @@ namespace regraft::onnx {
 
 const infer::Rule* infer::find_rule(std::string_view name) {
   for (const std::span<const Rule> family :
-       {algebra_rules(), contents_rules(), control_rules(), generator_rules(), indexing_rules(), layer_rules(),
-        resizing_rules(), view_rules(), window_rules()}) {
+       {algebra_rules(), container_rules(), contents_rules(), control_rules(), generator_rules(), indexing_rules(),
+        layer_rules(), resizing_rules(), view_rules(), window_rules()}) {
     const auto found = std::ranges::find(family, name, &Rule::name);
     if (found != family.end()) return &*found;
   }

@@ -29,6 +29,7 @@ struct Rule {
 const Rule* find_rule(std::string_view name);
 
 std::span<const Rule> algebra_rules();
+std::span<const Rule> container_rules();
 std::span<const Rule> contents_rules();
 std::span<const Rule> control_rules();
 std::span<const Rule> generator_rules();

@@ -1,0 +1,1 @@
+regraft_test(eval evaluation_test.cpp LIBRARIES regraft::eval)
