@@ -72,9 +72,10 @@ bool Dimensions::proved_non_negative(const Polynomial& terms, int depth) const {
     return total && proved_non_negative(*total, depth - 1);
   };
   if (atom.form == Form::divide) {
-    // x - k + 1 <= k (x / k) <= x
-    const std::int64_t slack = next->coefficient > 0 ? atom.right.value_ - 1 : 0;
-    return holds_with(sum({}, others, atom.right.value_), sum(expand(atom.left), expand(slack), -1));
+    // x - k + 1 <= k (x / k) <= x, and an integer p is not negative if k p + k - 1 is not.
+    const Polynomial slack = expand(atom.right.value_ - 1);
+    return holds_with(sum(slack, others, atom.right.value_),
+                      sum(expand(atom.left), slack, next->coefficient > 0 ? -1 : 0));
   }
   const bool needs_both = (atom.form == Form::minimum) == (next->coefficient > 0);
   const bool first = holds_with(others, expand(atom.left));

@@ -158,6 +158,10 @@ Dim Dimensions::divide_by_positive(Dim dividend, std::int64_t divisor) {
     if (remainder != 0) rest.push_back({term.factors, remainder});
     if (!term.is_constant()) common = std::gcd(common, remainder);
   }
+  if (common != divisor && rest.front().coefficient > divisor / 2) {
+    // -x / k is -((x + k - 1) / k). Of the two forms, the one with the smaller coefficient is kept.
+    return subtract(0, divide_by_positive(subtract(divisor - 1, dividend), divisor));
+  }
   for (Term& term : rest) term.coefficient /= common;
   divisor /= common;
 

@@ -45,6 +45,7 @@ TEST_CASE("equal polynomials are equal dimensions") {
   CHECK(s.quotient(s.add(s.multiply(s.n, 4), 3), 4) == s.n);
   CHECK(s.quotient(s.quotient(s.n, 2), 3) == s.quotient(s.n, 6));
   CHECK(s.multiply(s.quotient(s.n, 2), 2) != s.n);
+  CHECK(s.subtract(0, s.quotient(s.subtract(0, s.n), 4)) == s.quotient(s.add(s.n, 3), 4));
   CHECK_FALSE(s.divide(s.n, 0));
   CHECK(s.to_string(s.subtract(s.multiply(s.multiply(s.n, s.m), 2), s.minimum(8, s.n))) == "-min(n, 8) + 2*n*m");
 }
@@ -66,6 +67,7 @@ TEST_CASE("a size may be 0 or 1, and an element may be negative") {
   CHECK_FALSE(s.proved_different(s.n, 0));
   CHECK_FALSE(s.proved_at_most(s.n, s.multiply(s.n, s.m)));
   CHECK(s.proved_at_most(s.quotient(s.n, 2), s.n));
+  CHECK(s.proved_at_most(s.quotient(s.n, 4), s.multiply(4, s.quotient(s.add(s.n, 12), 16))));
   CHECK_FALSE(s.proved_different(s.unknown_element(OperandId{}, 0), -1));
 }
 
