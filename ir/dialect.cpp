@@ -1,7 +1,5 @@
 #include "ir/dialect.hpp"
 
-#include <array>
-
 #include "ir/error.hpp"
 
 namespace regraft::ir {
@@ -16,15 +14,17 @@ auto* find_by(Range& range, std::string_view wanted, Member member) {
 }  // namespace
 
 std::optional<Trait> trait_named(std::string_view name) {
-  constexpr auto kNames =
-      std::to_array<std::string_view>({"pure", "random", "writes", "view", "commutative", "commutative_in_value",
-                                       "elementwise", "same_shape", "modal_outputs", "vector_inputs"});
-  const auto* found = std::ranges::find(kNames, name);
-  return found == kNames.end() ? std::nullopt : std::optional(static_cast<Trait>(found - kNames.begin()));
+  const auto* found = std::ranges::find(kTraitNames, name);
+  return found == kTraitNames.end() ? std::nullopt : std::optional(static_cast<Trait>(found - kTraitNames.begin()));
 }
 
 const AttributeSchema* Schema::attribute(std::string_view attribute_name) const {
   return find_by(attributes, attribute_name, &AttributeSchema::name);
+}
+
+const AttributeSchema* Schema::argument(std::string_view attribute_name) const {
+  const AttributeSchema* own = attribute(attribute_name);
+  return own != nullptr ? own : find_by(implied, attribute_name, &AttributeSchema::name);
 }
 
 std::optional<std::size_t> Schema::input_position(std::string_view input_name) const {
@@ -42,6 +42,19 @@ const Schema* Dialect::find(std::string_view spelling, int at_version) const {
     if (schema.since <= at_version) found = schema.removed ? nullptr : &schema;
   }
   return found;
+}
+
+const Schema* Dialect::newest_named(std::string_view operator_name) const {
+  const auto newest_among = [&](const std::vector<Schema>& versions) {
+    const Schema* found = nullptr;
+    for (const Schema& schema : versions) found = schema.name == operator_name && !schema.removed ? &schema : found;
+    return found;
+  };
+  if (const auto same = operators.find(operator_name); same != operators.end()) return newest_among(same->second);
+  for (const auto& [spelling, versions] : operators) {
+    if (const Schema* found = newest_among(versions)) return found;
+  }
+  return nullptr;
 }
 
 Dialect& Dialects::add(Dialect dialect) {

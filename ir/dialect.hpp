@@ -1,6 +1,7 @@
 // Dialects: what operators exist, and how the engine reaches their schemas, inference and evaluation.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -31,7 +32,12 @@ enum class Trait : std::uint8_t {
   same_shape,            ///< Every result has the shape of the first input.
   modal_outputs,         ///< What it computes depends on which optional outputs it has.
   vector_inputs,         ///< A number that became an input is a tensor of shape [1], not a scalar.
+  unfolded,              ///< It stays even on constant inputs, since a runtime gives it a meaning of its own.
 };
+
+inline constexpr auto kTraitNames =
+    std::to_array<std::string_view>({"pure", "random", "writes", "view", "commutative", "commutative_in_value",
+                                     "elementwise", "same_shape", "modal_outputs", "vector_inputs", "unfolded"});
 
 std::optional<Trait> trait_named(std::string_view name);
 
@@ -93,6 +99,8 @@ struct Schema {
   std::vector<Port> inputs;
   std::vector<Port> outputs;
   std::vector<AttributeSchema> attributes;
+  /// The attributes of its other versions. Here each is the input of that name, or else is fixed at its default.
+  std::vector<AttributeSchema> implied;
   std::vector<TypeVariable> type_variables;
   Traits traits;
   std::vector<std::string> tags;  ///< The traits that its own dialect declares.
@@ -105,6 +113,8 @@ struct Schema {
   std::function<std::vector<OperandId>(Graph&, OperatorId)> body;
 
   [[nodiscard]] const AttributeSchema* attribute(std::string_view attribute_name) const;
+  /// An attribute, implied or not.
+  [[nodiscard]] const AttributeSchema* argument(std::string_view attribute_name) const;
   [[nodiscard]] std::optional<std::size_t> input_position(std::string_view input_name) const;
   [[nodiscard]] bool has_tag(std::string_view tag) const;
 };
@@ -125,6 +135,8 @@ struct Dialect {
 
   /// The schema in force at a version, if any.
   [[nodiscard]] const Schema* find(std::string_view spelling, int at_version) const;
+  /// The newest schema that rules call by this name, if any.
+  [[nodiscard]] const Schema* newest_named(std::string_view operator_name) const;
 };
 
 /// The dialects that some graphs share. Fill it before making them.
@@ -136,6 +148,8 @@ class Dialects {
   [[nodiscard]] Dialect* named(std::string_view name);
   [[nodiscard]] const Dialect* named(std::string_view name) const;
   [[nodiscard]] const Dialect* of_domain(std::string_view domain) const;
+  /// In the order added.
+  [[nodiscard]] const std::deque<Dialect>& all() const { return dialects_; }
 
  private:
   std::deque<Dialect> dialects_;

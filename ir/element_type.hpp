@@ -59,6 +59,7 @@ class ElementTypeSet {
   constexpr ElementTypeSet() = default;
 
   constexpr void insert(ElementType type) { bits_ |= bit(type); }
+  constexpr void insert(ElementTypeSet types) { bits_ |= types.bits_; }
   [[nodiscard]] constexpr bool contains(ElementType type) const { return (bits_ & bit(type)) != 0; }
   /// The set's only member, or else `unknown`.
   [[nodiscard]] ElementType only() const;

@@ -30,15 +30,11 @@ void* allocate_large(std::size_t bytes) {
 
 void free_large(void* memory, std::size_t bytes) noexcept { ::operator delete(memory, alignment_for(bytes)); }
 
-void* Arena::allocate(std::size_t bytes) {
-  constexpr std::size_t kSmallestBlock = 4096;
-  bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
-  if (blocks_.empty() || used_ + bytes > blocks_.back().size()) {
-    const std::size_t doubled = blocks_.empty() ? kSmallestBlock : 2 * blocks_.back().size();
-    blocks_.emplace_back(std::max(bytes, std::min(doubled, kHugePage)));
-    used_ = 0;
-  }
-  return blocks_.back().data() + std::exchange(used_, used_ + bytes);
+void Arena::grow(std::size_t bytes) {
+  constexpr std::size_t kSmallestBlock = 1024;
+  const std::size_t doubled = blocks_.empty() ? kSmallestBlock : 2 * blocks_.back().size();
+  blocks_.emplace_back(std::max(bytes, std::min(doubled, kHugePage)));
+  used_ = 0;
 }
 
 std::uint64_t hash_bytes(std::span<const std::byte> bytes, std::uint64_t seed) {

@@ -59,7 +59,13 @@ class Arena {
  private:
   static constexpr std::size_t kAlignment = 8;
 
-  void* allocate(std::size_t bytes);
+  void* allocate(std::size_t bytes) {
+    bytes = (bytes + kAlignment - 1) & ~(kAlignment - 1);
+    if (blocks_.empty() || used_ + bytes > blocks_.back().size()) grow(bytes);
+    used_ += bytes;
+    return blocks_.back().data() + used_ - bytes;
+  }
+  void grow(std::size_t bytes);
 
   std::vector<std::vector<std::byte>> blocks_;
   std::size_t used_ = 0;

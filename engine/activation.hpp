@@ -1,0 +1,50 @@
+// Readies rules for one graph: their parameters, their host functions, and the way that each is run.
+#pragma once
+
+#include "engine/interpreter.hpp"
+#include "engine/rewrite.hpp"
+
+namespace regraft::engine {
+
+struct RunnableRule : ActiveRule {
+  Matcher compiled = nullptr;
+  Interpreter* interpreter = nullptr;
+  const grammar::plan::Rule* plan = nullptr;
+  std::size_t fired = 0;
+
+  bool attempt(Match& m, OperatorId root) const {
+    m.rule = this;
+    return compiled != nullptr ? compiled(m, root) : interpreter->match(*plan, root);
+  }
+};
+
+class Activation {
+ public:
+  Activation(Match& match, const Options& options) : m_(match), options_(options), storage_(match.graph) {}
+
+  /// Throws if a parameter or a host function is missing or wrong.
+  RunnableRule& activate(const Rule& rule);
+  [[nodiscard]] bool is_enabled(const grammar::RuleEntry& rule) const;
+  /// Throws if an option names a rule or a parameter that the pipeline does not have.
+  void check_names(const Pipeline& pipeline) const;
+
+  [[nodiscard]] const std::map<const grammar::RuleEntry*, RunnableRule>& rules() const { return rules_; }
+
+ private:
+  struct Linked {
+    Linkage linkage;
+    std::optional<Interpreter> interpreter;
+  };
+
+  Value parse(std::string_view text, grammar::Type type, const std::string& setting);
+  KindId parse_kind(std::string_view name, const std::string& setting);
+  void link_external(Linkage& linkage, int index) const;
+
+  Match& m_;
+  const Options& options_;
+  Match storage_;  ///< Its arena holds the parameters, as the other's is cleared at each operator.
+  std::map<const Shelf*, Linked> shelves_;
+  std::map<const grammar::RuleEntry*, RunnableRule> rules_;
+};
+
+}  // namespace regraft::engine

@@ -1,0 +1,149 @@
+// What is known of a value, and the elements of a constant.
+#include <fmt/format.h>
+
+#include <bit>
+#include <cstring>
+
+#include "engine/builtins/graphs.hpp"
+#include "engine/builtins/lists.hpp"
+#include "engine/builtins/numbers.hpp"
+
+namespace regraft::engine::builtin {
+namespace {
+
+/// Nothing is known of what is absent, and rules see no types inside a sequence or an optional.
+ir::Type type_of(Match& m, OperandId x) {
+  return present(x) && m.graph.type(x).container == ir::Container::tensor ? m.graph.type(x) : ir::Type{};
+}
+
+template <class T>
+T unknown(Match& m, String what, OperandId x) {
+  return m.fail<T>([&] { return present(x) ? fmt::format("the {} of {} is unknown", what, m.describe(x)) : "a value is absent"; });
+}
+
+/// Null, having failed, unless it holds real numbers.
+const ir::Tensor* numbers_of(Match& m, TensorId x) {
+  const ir::Tensor* held = present(x) ? &m.graph.tensors()[x] : nullptr;
+  return held != nullptr && ir::info(held->type()).precision > 0 ? held : m.fail<const ir::Tensor*>("a constant does not hold numbers");
+}
+
+const ir::Tensor* uniform(Match& m, TensorId x) {
+  const ir::Tensor* held = numbers_of(m, x);
+  return held == nullptr || is_uniform(*held) ? held : m.fail<const ir::Tensor*>("a constant is not one number throughout");
+}
+
+Int exact_integer(Match& m, const ir::Tensor& held, Int at) {
+  const bool may_not_fit = ir::is_float(held.type()) || (held.type() == DType::u64 && held.integer(at) == INT64_MAX);
+  return may_not_fit ? to_int(m, held.number(at)) : held.integer(at);
+}
+
+Float exact_real(Match& m, const ir::Tensor& held, Int at) {
+  const Float value = held.number(at);
+  return ir::is_float(held.type()) || std::abs(value) < 0x1p53 ? value : m.fail<Float>("{} is too large to be exact as a float", value);
+}
+
+template <class Read>
+auto elements_of(Match& m, TensorId x, const Read& read) {
+  const ir::Tensor* held = numbers_of(m, x);
+  return map(m, range(m, held != nullptr ? held->size() : 0), [&](Int at) { return read(m, *held, at); });
+}
+
+template <Number T>
+bool fits(T number, DType type) {
+  const ir::ElementInfo& info = ir::info(type);
+  const auto real = static_cast<Float>(number);
+  if (!ir::is_float(type)) return real == std::trunc(real) && real >= info.lowest && real <= info.largest;
+  if (!std::isfinite(real)) return std::isnan(real) ? info.has_nan : info.has_infinity;
+  return std::abs(real) <= info.largest || ir::Tensor::from_numbers(type, {}, {&real, 1}).all_finite();
+}
+
+template <Number T>
+TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) {
+  const Int count = std::ranges::all_of(extents, [](Int extent) { return extent >= 0; }) ? product(m, extents) : -1;
+  if (elements.size() == 1) elements = repeat(m, elements[0], count);
+  if (m.is_failing() || std::ssize(elements) != count) return m.fail<TensorId>("a constant of {} elements is given {}", count, elements.size());
+  if (ir::info(type).precision == 0) return m.fail<TensorId>("{} does not hold numbers", ir::name(type));
+  for (const T element : elements) {
+    if (!fits(element, type)) return m.fail<TensorId>("{} does not fit in {}", element, ir::name(type));
+  }
+  if constexpr (std::is_same_v<T, Int>) {
+    return m.graph.tensors().intern(ir::Tensor::from_integers(type, {extents.begin(), extents.end()}, elements));
+  } else {
+    return m.graph.tensors().intern(ir::Tensor::from_numbers(type, {extents.begin(), extents.end()}, elements));
+  }
+}
+
+}  // namespace
+
+bool has_dtype(Match& m, OperandId x) { return type_of(m, x).element != DType::unknown; }
+
+DType dtype(Match& m, OperandId x) { return has_dtype(m, x) ? m.graph.type(x).element : unknown<DType>(m, "element type", x); }
+
+bool has_rank(Match& m, OperandId x) { return ir::Shapes::is_ranked(type_of(m, x).shape); }
+
+List<Dim> shape(Match& m, OperandId x) {
+  return has_rank(m, x) ? m.graph.shapes().dims(m.graph.type(x).shape) : unknown<List<Dim>>(m, "rank", x);
+}
+
+Int rank(Match& m, OperandId x) { return std::ssize(shape(m, x)); }
+
+bool same_shape(Match& m, OperandId a, OperandId b) {
+  return type_of(m, a).shape == type_of(m, b).shape && type_of(m, a).shape != ir::ShapeId::none;
+}
+
+bool has_contents(Match& m, OperandId x) {
+  return type_of(m, x).contents != ir::ShapeId::none || (is_constant(m, x) && ir::is_integer(m.graph.type(x).element));
+}
+
+List<Dim> contents(Match& m, OperandId x) {
+  if (const ir::ShapeId known = type_of(m, x).contents; known != ir::ShapeId::none) return m.graph.shapes().dims(known);
+  if (!has_contents(m, x)) return unknown<List<Dim>>(m, "value", x);
+  return map(m, ints(m, tensor(m, x)), [](Int element) { return Dim(element); });
+}
+
+Int uses(Match& m, OperandId x) { return present(x) ? m.graph[x].use_count : m.fail<Int>("a value is absent"); }
+
+TensorId tensor(Match& m, OperandId x) {
+  if (!is_constant(m, x)) return m.fail<TensorId>([&] { return m.describe(x) + " is not a constant"; });
+  return std::get<TensorId>(m.graph.attributes(m.graph.producer(x)).front().value);
+}
+
+DType dtype(Match& m, TensorId x) { return present(x) ? m.graph.tensors()[x].type() : DType::unknown; }
+
+Int size(Match& m, TensorId x) { return present(x) ? m.graph.tensors()[x].size() : 0; }
+
+bool is_uniform(const ir::Tensor& tensor) {
+  const ir::ElementInfo& info = ir::info(tensor.type());
+  if (tensor.size() == 0 || info.precision == 0) return false;
+  const std::span<const std::byte> bytes = tensor.bytes();
+  if (const std::size_t width = info.bits / 8; width > 0) return std::memcmp(bytes.data(), bytes.data() + width, bytes.size() - width) == 0;
+  const auto bits_at = [&](Int at) { return std::bit_cast<std::uint64_t>(tensor.number(at)); };
+  return std::ranges::all_of(std::views::iota(Int{1}, tensor.size()), [&](Int at) { return bits_at(at) == bits_at(0); });
+}
+
+Int to_int(Match& m, TensorId x) {
+  const ir::Tensor* held = uniform(m, x);
+  return held != nullptr ? exact_integer(m, *held, 0) : 0;
+}
+
+Float to_float(Match& m, TensorId x) {
+  const ir::Tensor* held = uniform(m, x);
+  return held != nullptr ? exact_real(m, *held, 0) : 0;
+}
+
+List<Int> ints(Match& m, TensorId x) { return elements_of(m, x, exact_integer); }
+
+List<Float> floats(Match& m, TensorId x) { return elements_of(m, x, exact_real); }
+
+bool all_finite(Match& m, TensorId x) {
+  const ir::Tensor* held = numbers_of(m, x);
+  return held != nullptr && held->all_finite();
+}
+
+TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements) { return make_tensor(m, type, shape, elements); }
+
+TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements) { return make_tensor(m, type, shape, elements); }
+
+OperandId constant(Match& m, TensorId x) { return present(x) && !m.is_failing() ? m.graph.stage_constant(x) : OperandId::none; }
+
+}  // namespace regraft::engine::builtin

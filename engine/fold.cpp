@@ -1,0 +1,89 @@
+#include "engine/fold.hpp"
+
+#include "ir/error.hpp"
+
+namespace regraft::engine {
+namespace {
+
+using ir::Graph;
+using ir::OperandId;
+using ir::OperatorId;
+using ir::Tensor;
+
+/// About what the operator itself takes in a file, and enough for any shape or list of axes.
+constexpr std::size_t kFreeBytes = 1024;
+
+std::size_t size_of(const Tensor& tensor) {
+  std::size_t bytes = tensor.bytes().size();
+  for (const std::string& text : tensor.strings()) bytes += text.size() + 1;
+  return bytes;
+}
+
+std::optional<Tensor> inferred_result(const Graph& graph, OperatorId id) {
+  const ir::Type& type = graph.type(graph.output(id));
+  if (type.contents == ir::ShapeId::none || graph[id].output_count != 1) return std::nullopt;
+  const auto elements = graph.shapes().extents(type.contents);
+  const auto shape = graph.shapes().extents(type.shape);
+  return elements && shape ? std::optional(Tensor::from_integers(type.element, *shape, *elements)) : std::nullopt;
+}
+
+/// An input that others read too stays in the model. For an operator that a rule builds, the rule decides that.
+std::size_t allowance(const Graph& graph, OperatorId id) {
+  std::size_t bytes = kFreeBytes;
+  for (const OperandId input : graph.inputs(id)) {
+    if (input == OperandId::none) continue;
+    if (!graph.is_live(id) || graph.all_readers(input, [&](OperatorId reader) { return reader == id; })) bytes += size_of(*graph.constant(input));
+  }
+  return bytes;
+}
+
+/// Refuses before evaluating what would be too large. Without a known size, only small inputs are worth the risk.
+bool is_expected_to_fit(const Graph& graph, OperatorId id, std::size_t allowed) {
+  double bytes = 0;
+  for (const OperandId output : graph.outputs(id)) {
+    const ir::Type& type = graph.type(output);
+    if (graph[output].omitted) continue;
+    const auto extents = graph.shapes().extents(type.shape);
+    if (type.container != ir::Container::tensor || !ir::Shapes::is_ranked(type.shape)) return false;
+    double own = std::max(ir::info(type.element).bits, 1) / 8.0;
+    for (const std::int64_t extent : extents.value_or(ir::Extents{})) own *= static_cast<double>(extent);
+    bytes += own;
+  }
+  return bytes <= static_cast<double>(allowed);
+}
+
+}  // namespace
+
+bool may_fold(const Graph& graph, OperatorId id) {
+  const ir::Operator& op = graph[id];
+  if (op.kind <= ir::KindId::constant || op.output_count == 0) return false;
+  const auto is_constant = [&](OperandId value) { return value == OperandId::none || graph[graph.producer(value)].kind == ir::KindId::constant; };
+  const bool is_inferred = graph.type(op.first_output).contents != ir::ShapeId::none && inferred_result(graph, id);
+  if (!is_inferred && !std::ranges::all_of(graph.inputs(id), is_constant)) return false;
+  const ir::Kind& kind = graph[op.kind];
+  return graph.is_pure(id) && (is_inferred || (kind.schema->evaluate && !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
+}
+
+std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
+  if (std::optional<Tensor> known = inferred_result(graph, id)) return std::vector{graph.tensors().intern(*std::move(known))};
+  const std::size_t allowed = allowance(graph, id);
+  if (!is_expected_to_fit(graph, id, allowed)) return std::nullopt;
+  std::vector<const Tensor*> inputs;
+  for (const OperandId input : graph.inputs(id)) inputs.push_back(graph.constant(input));
+  std::vector<Tensor> results;
+  try {
+    results = graph.kind_of(id).schema->evaluate(graph, id, inputs);
+  } catch (const Error&) {
+    return std::nullopt;  // It is undefined, or runtimes disagree on it, so it is left for the runtime to decide.
+  }
+  std::size_t bytes = 0;
+  for (const Tensor& result : results) bytes += size_of(result);
+  if (bytes > allowed || results.size() != graph[id].output_count) return std::nullopt;
+  std::vector<ir::TensorId> interned;
+  for (const OperandId output : graph.outputs(id)) {
+    interned.push_back(graph[output].omitted ? ir::TensorId::none : graph.tensors().intern(std::move(results[interned.size()])));
+  }
+  return interned;
+}
+
+}  // namespace regraft::engine

@@ -1,0 +1,120 @@
+#include "engine/interpreter.hpp"
+
+#include <array>
+
+#include "engine/build.hpp"
+
+namespace regraft::engine {
+
+using grammar::plan::Action;
+using grammar::plan::Expression;
+using grammar::plan::Op;
+using grammar::plan::Step;
+
+bool Interpreter::match(const grammar::plan::Rule& rule, OperatorId root, const Observer* observer) {
+  if (rule_slots_.size() < rule.slots.size()) rule_slots_.resize(rule.slots.size());
+  slots_ = rule_slots_.data();
+  slots_[0] = root;
+  observer_ = observer;
+  return run(rule.steps, nullptr, 0);
+}
+
+bool Interpreter::run(std::span<const Step> steps, const Continuation* next, int progress) {
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    const Step& step = steps[at];
+    bool passes = true;
+    switch (step.action) {
+      case Action::let:
+      case Action::note:
+      case Action::assign:
+        slots_[step.slot] = evaluate(step.value);
+        passes = !m_.failed();
+        break;
+      case Action::check:
+        passes = m_.holds(truth(step.value));
+        progress += passes ? 1 : 0;
+        break;
+      case Action::rewrite: passes = m_.commit(truth(step.value)); break;
+      default: return choose(step, {steps.subspan(at + 1), next}, progress);
+    }
+    if (passes) continue;
+    if (observer_ != nullptr) (*observer_)(step, progress);
+    return false;
+  }
+  return next == nullptr || run(next->steps, next->next, progress);
+}
+
+bool Interpreter::choose(const Step& step, const Continuation& after, int progress) {
+  if (step.action == Action::either) {
+    return std::ranges::any_of(step.branches, [&](const grammar::plan::Steps& branch) { return run(branch, &after, progress); });
+  }
+  const List<Value> choices = m_.defined(evaluate(step.value).elements());
+  if (choices.empty() && observer_ != nullptr) (*observer_)(step, progress);
+  for (const Value& choice : choices) {
+    slots_[step.slot] = choice;
+    if (step.action == Action::loop) {
+      if (run(after.steps, after.next, progress)) return true;
+    } else {
+      // That some reader is no sibling is no reason for the rule to miss.
+      const Observer* observer = std::exchange(observer_, nullptr);
+      run(step.branches.front(), nullptr, progress);
+      observer_ = observer;
+    }
+  }
+  return step.action == Action::gather && run(after.steps, after.next, progress);
+}
+
+Value Interpreter::call(const grammar::plan::Function& function, List<Value> arguments) {
+  const std::span<Value> frame = m_.arena.make<Value>(function.slots.size());
+  std::ranges::copy(arguments, frame.begin());
+  Value* const caller = std::exchange(slots_, frame.data());
+  const Value result = evaluate(function.body);
+  slots_ = caller;
+  return result;
+}
+
+List<Value> Interpreter::evaluate_all(std::span<const Expression> expressions) {
+  return map(m_, expressions, [&](const Expression& expression) { return evaluate(expression); });
+}
+
+Value Interpreter::evaluate(const Expression& expression) {
+  if (expression.op == Op::slot) return slots_[expression.index];
+  if (expression.op != Op::builtin) return evaluate_compound(expression);
+  std::array<Value, 4> arguments;
+  Value* next = arguments.data();
+  for (const Expression& operand : expression.operands) *next++ = operand.op == Op::slot ? slots_[operand.index] : evaluate(operand);
+  return builtin_at(expression.index)(m_, arguments.data());
+}
+
+Value Interpreter::evaluate_compound(const Expression& expression) {
+  const std::vector<Expression>& operands = expression.operands;
+  const auto with = [&](const Value& bound) {
+    slots_[expression.index] = bound;
+    return evaluate(operands[1]);
+  };
+  switch (expression.op) {
+    case Op::literal:
+      return std::visit([]<class T>(const T& value) { return Value{std::conditional_t<std::is_same_v<T, std::string>, String, T>(value)}; }, expression.literal);
+    case Op::parameter: return m_.parameter(expression.index).is_none() && !operands.empty() ? evaluate(operands[0]) : m_.parameter(expression.index);
+    case Op::kind: return m_.kind(expression.index);
+    case Op::function: return call(program_.functions[expression.index], evaluate_all(operands));
+    case Op::external: return m_.call_external(expression.index, evaluate_all(operands));
+    case Op::list: return pack(m_, evaluate_all(operands));
+    case Op::conditional: return evaluate(operands[truth(operands[0]) ? 1 : 2]);
+    case Op::conjunction: return truth(operands[0]) && truth(operands[1]);
+    case Op::disjunction: return truth(operands[0]) || truth(operands[1]);
+    case Op::let: return with(evaluate(operands[0]));
+    case Op::map: return pack(m_, map(m_, evaluate(operands[0]).elements(), with));
+    case Op::filter: return pack(m_, filter(m_, evaluate(operands[0]).elements(), [&](const Value& element) { return unpack<bool>(m_, with(element)); }));
+    case Op::present: return !evaluate(operands[0]).is_none();
+    case Op::unwrap: return unwrap(m_, unpack<Maybe<Value>>(m_, evaluate(operands[0])));
+    case Op::wrap: return evaluate(operands[0]);
+    default: break;
+  }
+  const List<Value> values = evaluate_all(operands);
+  const Value* next = values.data();
+  const List<Argument> arguments = map(m_, expression.arguments, [&](const grammar::plan::Argument& argument) { return Argument{argument.role, *++next, argument.name}; });
+  return pack(m_, build(m_, unpack<KindId>(m_, values[0]), arguments));
+}
+
+}  // namespace regraft::engine

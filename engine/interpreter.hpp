@@ -1,0 +1,45 @@
+// Runs a match plan without compiling it.
+#pragma once
+
+#include "engine/match.hpp"
+#include "grammar/plan.hpp"
+
+namespace regraft::engine {
+
+using Builtin = Value (*)(Match&, const Value* arguments);
+
+/// By its place in the prelude. `rulec` generates the table.
+Builtin builtin_at(std::uint32_t index);
+
+class Interpreter {
+ public:
+  /// Hears of each step that fails, and of how many had passed before it. It may call `evaluate`.
+  using Observer = std::function<void(const grammar::plan::Step&, int progress)>;
+
+  Interpreter(Match& match, const grammar::plan::Program& program) : m_(match), program_(program) {}
+
+  bool match(const grammar::plan::Rule& rule, OperatorId root, const Observer* observer = nullptr);
+  Value call(const grammar::plan::Function& function, List<Value> arguments);
+  Value evaluate(const grammar::plan::Expression& expression);
+
+ private:
+  /// The steps that follow the branch being run.
+  struct Continuation {
+    std::span<const grammar::plan::Step> steps;
+    const Continuation* next;
+  };
+
+  bool run(std::span<const grammar::plan::Step> steps, const Continuation* next, int progress);
+  bool choose(const grammar::plan::Step& step, const Continuation& after, int progress);
+  Value evaluate_compound(const grammar::plan::Expression& expression);
+  bool truth(const grammar::plan::Expression& expression) { return unpack<bool>(m_, evaluate(expression)); }
+  List<Value> evaluate_all(std::span<const grammar::plan::Expression> expressions);
+
+  Match& m_;
+  const grammar::plan::Program& program_;
+  const Observer* observer_ = nullptr;
+  std::vector<Value> rule_slots_;
+  Value* slots_ = nullptr;
+};
+
+}  // namespace regraft::engine

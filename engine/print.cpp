@@ -1,0 +1,133 @@
+#include "engine/print.hpp"
+
+#include <fmt/ranges.h>
+
+#include <map>
+
+#include "engine/arguments.hpp"
+#include "engine/builtins/graphs.hpp"
+
+namespace regraft::engine {
+namespace {
+
+std::string show_real(double number, bool is_single) {
+  const std::string text = is_single ? fmt::to_string(static_cast<float>(number)) : fmt::to_string(number);
+  return text == "-0" ? "-0.0" : text;
+}
+
+std::string show_tensor(const ir::Tensor& tensor, std::int64_t most) {
+  const DType type = tensor.type();
+  const std::int64_t count = builtin::is_uniform(tensor) ? 1 : tensor.size();
+  std::vector<std::string> elements;
+  for (std::int64_t at = 0; at < std::min(count, most); ++at) {
+    if (type == DType::string) {
+      elements.push_back(fmt::format("{:?}", tensor.strings()[at]));
+    } else if (ir::info(type).precision > 0) {
+      elements.push_back(ir::is_float(type) ? show_real(tensor.number(at), type != DType::f64) : fmt::to_string(tensor.integer(at)));
+    }
+  }
+  if (std::ssize(elements) < count) elements.emplace_back("…");
+  const std::string shape = tensor.shape().empty() ? "" : fmt::format("[{}]", fmt::join(tensor.shape(), ", "));
+  return fmt::format("{}{}({})", ir::name(type), shape, fmt::join(elements, ", "));
+}
+
+std::string show_kind(const ir::Graph& graph, const ir::Kind& kind) {
+  // A name stands for the operator of the first dialect that has it.
+  for (const ir::Dialect& dialect : graph.dialects()->all()) {
+    if (kind.dialect == nullptr || &dialect == kind.dialect) break;
+    if (dialect.newest_named(kind.name()) != nullptr) return fmt::format("{}.{}", kind.dialect->name, kind.name());
+  }
+  return kind.name();
+}
+
+struct ValuePrinter {
+  const ir::Graph& graph;
+  std::int64_t most_elements;
+
+  std::string operator()(Nothing /*none*/) const { return "none"; }
+  std::string operator()(bool truth) const { return fmt::to_string(truth); }
+  std::string operator()(Int number) const { return fmt::to_string(number); }
+  std::string operator()(Float number) const { return show_real(number, static_cast<float>(number) == number); }
+  std::string operator()(String text) const { return fmt::format("{:?}", text); }
+  std::string operator()(DType type) const { return std::string(ir::name(type)); }
+  std::string operator()(Dim dim) const { return graph.shapes().to_string(dim); }
+  std::string operator()(OperatorId id) const { return graph.describe(id); }
+  std::string operator()(KindId kind) const { return show_kind(graph, graph[kind]); }
+  std::string operator()(TensorId tensor) const { return show_tensor(graph.tensors()[tensor], most_elements); }
+  std::string operator()(const Rest& /*rest*/) const { return ".."; }
+  std::string operator()(OperandId value) const {
+    const ir::Tensor* constant = graph.constant(value);
+    return constant != nullptr ? show_tensor(*constant, most_elements) : fmt::format("`{}`", graph.name(value));
+  }
+  std::string operator()(ValueList list) const {
+    std::vector<std::string> parts;
+    for (const Value& element : Value{list}.elements()) parts.push_back(std::visit(*this, element));
+    return fmt::format("[{}]", fmt::join(parts, ", "));
+  }
+};
+
+class GraphPrinter {
+ public:
+  explicit GraphPrinter(ir::Graph& graph) : m_(graph), values_{graph, INT64_MAX} {}
+
+  std::string print(List<OperandId> outputs) {
+    for (const OperandId output : outputs) count_uses(output);
+    const std::vector<std::string> results = expressions(outputs);
+    return lets_ + (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
+  }
+
+ private:
+  void count_uses(OperandId value) {
+    if (!present(value) || uses_[m_.graph.producer(value)]++ > 0) return;
+    for (const OperandId input : m_.graph.inputs(m_.graph.producer(value))) count_uses(input);
+  }
+
+  std::vector<std::string> expressions(List<OperandId> values) {
+    std::vector<std::string> parts;
+    for (const OperandId value : values) parts.push_back(expression(value));
+    return parts;
+  }
+
+  std::string expression(OperandId value) {
+    if (!present(value)) return "none";
+    const ir::Graph& graph = m_.graph;
+    const OperatorId id = graph.producer(value);
+    if (graph[id].kind <= KindId::constant) return graph[id].kind == KindId::input ? std::string(graph.name(value)) : values_(value);
+    if (uses_[id] == 1 && graph[id].output_count == 1) return call(id);
+    if (!names_.contains(value)) {
+      const std::string text = call(id);
+      std::vector<std::string> names;
+      for (const OperandId output : graph.outputs(id)) names.push_back(names_.emplace(output, fmt::format("t{}", names_.size())).first->second);
+      lets_ += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text) : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
+    }
+    return names_[value];
+  }
+
+  std::string call(OperatorId id) {
+    const ir::Kind& kind = m_.graph.kind_of(id);
+    std::vector<std::string> parts = expressions(m_.graph.inputs(id));
+    for (const ir::Attribute& attribute : m_.graph.attributes(id)) {
+      const ir::AttributeSchema* declared = kind.schema != nullptr ? kind.schema->attribute(attribute.name) : nullptr;
+      const Value value = declared != nullptr ? to_value(m_, attribute.value, declared->type) : Value{};
+      if (value.is_none() || !is_default(m_, id, *declared, value)) parts.push_back(fmt::format("{}: {}", attribute.name, std::visit(values_, value)));
+    }
+    return fmt::format("{}({})", show_kind(m_.graph, kind), fmt::join(parts, ", "));
+  }
+
+  Match m_;
+  ValuePrinter values_;
+  std::map<OperatorId, int> uses_;
+  std::map<OperandId, std::string> names_;
+  std::string lets_;
+};
+
+}  // namespace
+
+std::string show(const ir::Graph& graph, const Value& value) {
+  constexpr std::int64_t kMostElements = 8;
+  return std::visit(ValuePrinter{graph, kMostElements}, value);
+}
+
+std::string show_outputs(ir::Graph& graph, List<OperandId> outputs) { return GraphPrinter(graph).print(outputs); }
+
+}  // namespace regraft::engine

@@ -1,0 +1,17 @@
+// Values and small graphs as the rule language spells them.
+#pragma once
+
+#include <string>
+
+#include "engine/match.hpp"
+
+namespace regraft::engine {
+
+/// A long constant is cut short.
+std::string show(const ir::Graph& graph, const Value& value);
+
+/// The expression that computes the graph's outputs from its inputs, fit for a `test` line. Two graphs print alike
+/// exactly when they have the same operators, shared in the same way, with defaults left out.
+std::string show_outputs(ir::Graph& graph, List<OperandId> outputs);
+
+}  // namespace regraft::engine

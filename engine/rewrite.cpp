@@ -1,0 +1,178 @@
+// The driver: one sweep of the graph for each phase, and a worklist for what changes behind it.
+#include "engine/rewrite.hpp"
+
+#include <fmt/ranges.h>
+
+#include "engine/activation.hpp"
+#include "engine/index.hpp"
+#include "engine/transaction.hpp"
+#include "ir/error.hpp"
+#include "ir/inference.hpp"
+
+namespace regraft::engine {
+namespace {
+
+using State = Worklist::Mark::State;
+
+class Driver {
+ public:
+  Driver(ir::Graph& graph, const Options& options)
+      : graph_(graph), options_(options), match_(graph), transaction_(match_), worklist_(transaction_.worklist()), activation_(match_, options), fuel_(options.fuel.value_or(SIZE_MAX)) {}
+
+  Outcome run(const Pipeline& pipeline) {
+    activation_.check_names(pipeline);
+    std::vector<std::vector<RunnableRule*>> phases;
+    for (const Phase& phase : pipeline.phases) {
+      std::vector<RunnableRule*>& enabled = phases.emplace_back();
+      for (const Rule& rule : phase) {
+        if (activation_.is_enabled(rule.entry())) enabled.push_back(&activation_.activate(rule));
+      }
+    }
+    // A phase that comes again has nothing to do unless the graph has changed since.
+    std::map<std::vector<RunnableRule*>, std::size_t> settled_at;
+    for (const std::vector<RunnableRule*>& phase : phases) {
+      const auto settled = settled_at.find(phase);
+      if (settled != settled_at.end() && settled->second == transaction_.changes()) continue;
+      run_phase(phase, settled_at.empty());
+      settled_at[phase] = transaction_.changes();
+    }
+    for (const auto& [entry, rule] : activation_.rules()) {
+      if (rule.fired > 0) outcome_.fired[std::string(entry->name)] += rule.fired;
+    }
+    std::erase_if(outcome_.created, [&](const auto& made) { return !graph_.is_live(made.first); });
+    outcome_.out_of_fuel = fuel_ == 0;
+    return std::move(outcome_);
+  }
+
+ private:
+  void run_phase(const std::vector<RunnableRule*>& rules, bool is_first) {
+    const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
+    RuleIndex index(graph_, active);
+    // The first phase runs in any case, to remove dead code.
+    if (!is_first && (index.is_empty() || fuel_ == 0)) return;
+    rules_ = rules;
+    index_ = &index;
+    int depth = 0;
+    has_twins_ = false;
+    for (const RunnableRule* rule : rules) {
+      depth = std::max(depth, rule->entry->reach.depth);
+      has_twins_ |= rule->entry->reach.twins;
+    }
+    transaction_.reset(depth, has_twins_);
+    constexpr std::size_t kFewestOperators = 100;
+    const std::size_t size = std::max(graph_.operator_count() + graph_.operator_count(KindId::constant), kFewestOperators);
+    budget_ = std::min(options_.budget, SIZE_MAX / size) * size;
+    spent_ = 0;
+    witnesses_.clear();
+    watched_.clear();
+
+    std::size_t changes_seen = transaction_.changes();
+    sweep();
+    // No change upstream announces that a sibling has appeared or that another reader has gone.
+    while (!watched_.empty() && std::exchange(changes_seen, transaction_.changes()) != transaction_.changes()) {
+      transaction_.tried_groups().clear();
+      for (const OperatorId id : std::exchange(watched_, {})) {
+        worklist_.mark(id).watched = false;
+        worklist_.touch(id, 0, false);
+      }
+      drain();
+    }
+  }
+
+  void sweep() {
+    const std::span<const OperatorId> sorted = graph_.sorted();
+    const ir::LargeVector<OperatorId> order(sorted.begin(), sorted.end());
+    constexpr std::size_t kLookahead = 8;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      if (has_twins_ && at + kLookahead < order.size()) transaction_.twins().prefetch(order[at + kLookahead]);
+      if (worklist_.mark(order[at]).state == State::ahead) visit(order[at]);
+      drain();
+    }
+  }
+
+  void drain() {
+    while (!worklist_.empty()) visit(worklist_.pop());
+  }
+
+  void visit(OperatorId id) {
+    const Worklist::Mark mark = std::exchange(worklist_.mark(id), {State::settled, false, worklist_.mark(id).watched});
+    const ir::Operator& op = graph_[id];
+    if (op.state != ir::Operator::State::live || op.kind == KindId::input) return;
+    if (op.kind == KindId::output) {
+      if (mark.stale && op.region != ir::RegionId::root) worklist_.touch(graph_[op.region].owner, true);
+      return;
+    }
+    if (transaction_.erase_if_dead(id)) return;
+    const auto for_each_reader = [&](const auto& touch) {
+      for (const OperandId output : graph_.outputs(id)) graph_.for_each_reader(output, touch);
+    };
+    if (mark.stale && ir::infer(graph_, id).changed) for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
+    if (!transaction_.is_pinned(id)) {
+      if (fuel_ > 0 && try_rules(id) && !graph_.is_live(id)) return;
+      if (has_twins_) transaction_.twins().insert(id);
+    }
+    if (mark.reach > 0) for_each_reader([&](OperatorId reader) { worklist_.touch(reader, mark.reach - 1, false); });
+  }
+
+  bool try_rules(OperatorId id) {
+    transaction_.begin(id);
+    for (const std::uint32_t candidate : index_->candidates(id)) {
+      RunnableRule& rule = *rules_[candidate];
+      if (rule.attempt(match_, id)) {
+        record(rule);
+        if (graph_.is_live(id)) worklist_.touch(id);
+        return true;
+      }
+      const grammar::Reach& reach = rule.entry->reach;
+      if ((reach.readers || reach.sideways) && !worklist_.mark(id).watched) {
+        worklist_.mark(id).watched = true;
+        watched_.push_back(id);
+      }
+    }
+    return false;
+  }
+
+  void record(RunnableRule& rule) {
+    const Rewrite done = transaction_.last();
+    for (const OperatorId id : done.added) {
+      if (graph_[id].kind != KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
+    }
+    if (options_.listener) options_.listener(graph_, done);
+    ++rule.fired;
+    --fuel_;
+    // The rules to blame are those still firing at the very end.
+    constexpr std::size_t kWitnesses = 200;
+    if (++spent_ + kWitnesses > budget_) witnesses_.insert(rule.entry);
+    if (spent_ > budget_) throw over_budget(done.root);
+  }
+
+  [[nodiscard]] Error over_budget(OperatorId at) const {
+    std::vector<std::string> names;
+    for (const grammar::RuleEntry* rule : witnesses_) names.push_back(fmt::format("`{}` ({}:{})", rule->name, rule->path, rule->line));
+    return {"the rules did not stop within their budget of {} rewrites; still firing, near {}: {}", budget_, graph_.describe(at), fmt::join(names, ", ")};
+  }
+
+  ir::Graph& graph_;
+  const Options& options_;
+  Match match_;
+  Transaction transaction_;
+  Worklist& worklist_;
+  Activation activation_;
+  Outcome outcome_;
+  std::size_t fuel_;
+
+  // Of the phase that is running.
+  std::span<RunnableRule* const> rules_;
+  RuleIndex* index_ = nullptr;
+  bool has_twins_ = false;
+  std::size_t budget_ = 0;
+  std::size_t spent_ = 0;
+  std::vector<OperatorId> watched_;
+  std::set<const grammar::RuleEntry*> witnesses_;
+};
+
+}  // namespace
+
+Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options) { return Driver(graph, options).run(pipeline); }
+
+}  // namespace regraft::engine

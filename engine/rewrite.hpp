@@ -1,0 +1,62 @@
+// Runs rules over a graph.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/match.hpp"
+#include "engine/rulebook.hpp"
+
+namespace regraft::engine {
+
+struct Replacement {
+  OperandId from;
+  OperandId to;
+};
+
+/// One rewrite, just after it. What it erased can still be read.
+struct Rewrite {
+  const grammar::RuleEntry* rule;
+  OperatorId root;
+  std::span<const Replacement> replacements;
+  std::span<const OperatorId> added;
+};
+
+struct Options {
+  /// By default a phase may rewrite this often for each operator that it starts with, as if there were at least 100.
+  static constexpr std::size_t kDefaultBudget = 20;
+
+  bool lossy = false;
+  std::vector<std::string> disabled;
+  /// By `rule.parameter`. Text is read as on the command line: `f16`, or `Add,Mul` for a list.
+  std::map<std::string, std::variant<std::string, Value>> settings;
+  std::map<std::string, External, std::less<>> externals;
+  /// Stops, without an error, after this many rewrites.
+  std::optional<std::size_t> fuel;
+  std::size_t budget = kDefaultBudget;
+  /// It must not change the graph.
+  std::function<void(const ir::Graph&, const Rewrite&)> listener;
+};
+
+struct Outcome {
+  std::map<std::string, std::size_t> fired;  ///< How often, by rule.
+  /// The operators that rules made and that are still live, each with its rule's name.
+  std::vector<std::pair<OperatorId, std::string_view>> created;
+  bool out_of_fuel = false;
+};
+
+/// Runs each phase until none of its rules applies, and removes what nothing reads. The graph must have its types.
+/// Throws on a bad option, or if rules exceed the budget; the graph is then still whole.
+///
+///     Rulebook book;
+///     book.add(my_rules());
+///     ir::Graph graph(book.dialects());
+///     …
+///     const Outcome outcome = rewrite(graph, book.pipeline("default"));
+Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options = {});
+
+}  // namespace regraft::engine

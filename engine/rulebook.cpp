@@ -1,0 +1,124 @@
+#include "engine/rulebook.hpp"
+
+#include "engine/hooks.hpp"
+#include "grammar/compile.hpp"
+
+namespace regraft::engine {
+namespace {
+
+using grammar::Catalog;
+using grammar::GroupEntry;
+using grammar::SourceEntry;
+
+std::shared_ptr<const Shelf> shelve(std::shared_ptr<const grammar::Compilation> compilation) {
+  const Library library{compilation->catalog, {}};
+  return std::make_shared<const Shelf>(Shelf{library, std::move(compilation)});
+}
+
+std::shared_ptr<const grammar::Compilation> compile_embedded(const Catalog& catalog, bool SourceEntry::*is_wanted) {
+  std::vector<grammar::Root> roots;
+  for (const SourceEntry& source : catalog.sources) {
+    if (source.*is_wanted) roots.push_back({source.path, std::string(source.text), true});
+  }
+  auto compilation = grammar::compile(roots, {.search = {.embedded = {catalog.sources.begin(), catalog.sources.end()}}});
+  compilation->require_success();
+  return compilation;
+}
+
+std::optional<Pipeline> find_in(const std::shared_ptr<const Shelf>& shelf, std::string_view name) {
+  const Catalog& catalog = shelf->library.catalog;
+  const auto is_it = [&](const auto& entry) { return entry.name == name && is_own(catalog, entry.path); };
+  const GroupEntry* file = nullptr;
+  for (const GroupEntry& group : catalog.groups | std::views::reverse | std::views::filter(is_it)) {
+    if (group.form != GroupEntry::Form::file) return Pipeline::of(shelf, group.rules);
+    if (file == nullptr) file = &group;
+  }
+  if (const auto rule = std::ranges::find_if(catalog.rules, is_it); rule != catalog.rules.end()) {
+    return Pipeline{{{{shelf, static_cast<std::uint32_t>(rule - catalog.rules.begin())}}}};
+  }
+  return file != nullptr ? std::optional(Pipeline::of(shelf, file->rules)) : std::nullopt;
+}
+
+}  // namespace
+
+bool is_own(const Catalog& catalog, std::string_view path) {
+  return std::ranges::any_of(catalog.sources, [&](const SourceEntry& source) { return source.is_root && source.path == path; });
+}
+
+Pipeline Pipeline::of(const std::shared_ptr<const Shelf>& shelf, std::span<const int> rules) {
+  Pipeline pipeline{std::vector<Phase>(1)};
+  for (const int rule : rules) {
+    if (rule == GroupEntry::kNextPhase) {
+      pipeline.phases.emplace_back();
+    } else {
+      pipeline.phases.back().push_back({shelf, static_cast<std::uint32_t>(rule)});
+    }
+  }
+  return pipeline;
+}
+
+Pipeline& Pipeline::then(const Pipeline& other) {
+  phases.insert(phases.end(), other.phases.begin(), other.phases.end());
+  return *this;
+}
+
+void Rulebook::add(const Library& library) {
+  // Schemas are read from the text of the dialects, so compiled and loaded rules share one definition of them.
+  install(compile_embedded(library.catalog, &SourceEntry::has_dialect));
+  shelves_.push_back(std::make_shared<const Shelf>(Shelf{library, nullptr}));
+}
+
+std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, const grammar::WarningOptions& warnings, bool colour) {
+  grammar::CompileOptions options{.warnings = warnings};
+  for (const auto& shelf : shelves_) {
+    if (shelf->compilation == nullptr) std::ranges::copy(shelf->library.catalog.sources, std::back_inserter(options.search.embedded));
+  }
+  const auto compilation = grammar::compile(roots, options);
+  compilation->require_success(colour);
+  install(compilation);
+  return shelves_.emplace_back(shelve(compilation));
+}
+
+Pipeline Rulebook::load_file(const std::filesystem::path& path) { return pipeline_of_file(load(std::array{grammar::Root{path}}, {})); }
+
+Pipeline Rulebook::load_text(std::string text, const std::filesystem::path& path) {
+  return pipeline_of_file(load(std::array{grammar::Root{path, std::move(text)}}, {}));
+}
+
+// A file comes after all that it imports, and its own group after those that it declares.
+Pipeline Rulebook::pipeline_of_file(const std::shared_ptr<const Shelf>& shelf) { return Pipeline::of(shelf, shelf->library.catalog.groups.back().rules); }
+
+Pipeline Rulebook::pipeline(std::string_view name) const {
+  std::vector<std::string> known;
+  for (const auto& shelf : shelves_ | std::views::reverse) {
+    if (std::optional<Pipeline> found = find_in(shelf, name)) return *std::move(found);
+    for (const GroupEntry& group : shelf->library.catalog.groups) known.emplace_back(group.name);
+    for (const grammar::RuleEntry& rule : shelf->library.catalog.rules) known.emplace_back(rule.name);
+  }
+  throw Error("there is no rule, set or pipeline `{}`{}", name, grammar::did_you_mean(name, known));
+}
+
+ir::Dialect& Rulebook::dialect(std::string_view name) {
+  ir::Dialect* found = dialects_->named(name);
+  if (found == nullptr) throw Error("there is no dialect `{}`", name);
+  return *found;
+}
+
+void Rulebook::install(const std::shared_ptr<const grammar::Compilation>& compilation) {
+  for (const grammar::plan::Dialect& dialect : compilation->program.dialects) {
+    const auto known = fingerprints_.find(dialect.declared.name);
+    if (known == fingerprints_.end()) {
+      dialects_->add(with_hooks(dialect, compilation));
+      fingerprints_.emplace(dialect.declared.name, dialect.fingerprint);
+    } else if (known->second != dialect.fingerprint) {
+      throw Error("{}: the dialect `{}` is already loaded, and is declared differently here; new operators need a dialect of their own",
+                  compilation->sources.locate(dialect.span).file->path, dialect.declared.name);
+    }
+  }
+}
+
+std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf) {
+  return shelf->compilation != nullptr ? shelf : shelve(compile_embedded(shelf->library.catalog, &SourceEntry::is_root));
+}
+
+}  // namespace regraft::engine

@@ -1,0 +1,201 @@
+#include "engine/transaction.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+namespace regraft::engine {
+
+using ir::index;
+
+Transaction::Transaction(Match& match) : m_(match), graph_(match.graph), worklist_(match.graph), twins_(match.graph) { match.transaction = this; }
+
+void Transaction::reset(int depth, bool with_twins) {
+  worklist_.reset(depth);
+  if (with_twins) twins_.reset();
+  tried_groups_.clear();
+  pinned_ = find_pinned(graph_);
+}
+
+bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
+  if (from == to || graph_[from].use_count == 0) return true;
+  if (!present(to)) return m_.fail("the rule has no value for an output that is read");
+  const ir::Type& before = graph_.type(from);
+  const ir::Type& after = graph_.type(to);
+  const bool both_known = before.element != DType::unknown && after.element != DType::unknown;
+  const bool differs = (both_known && (before.element != after.element || before.container != after.container)) ||
+                       (before.shape != after.shape && (prove_shape || graph_.shapes().proved_different(before.shape, after.shape)));
+  if (differs) {
+    return m_.fail([&] { return fmt::format("the result would be {} in place of {}", graph_.shapes().to_string(after), graph_.shapes().to_string(before)); });
+  }
+  const OperatorId old = graph_.producer(from);
+  if (graph_.has_effects(old)) return m_.fail([&] { return graph_.describe(old) + " is not known to be free of effects"; });
+  replacements_.push_back({from, to});
+  return true;
+}
+
+bool Transaction::finish(bool wanted) {
+  const bool is_safe = wanted && check();
+  if (is_safe && !is_rehearsal_) {
+    apply();
+    applied_.swap(replacements_);
+  } else {
+    graph_.discard_staged(first_staged_);
+  }
+  replacements_.clear();
+  return is_safe;
+}
+
+bool Transaction::is_replaced(OperandId value) const { return std::ranges::binary_search(replacements_, value, {}, &Replacement::from); }
+
+bool Transaction::check() {
+  if (replacements_.empty()) return m_.fail("the rule would change nothing");
+  if (replacements_.size() > 1) {
+    std::ranges::sort(replacements_, {}, &Replacement::from);
+    if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end()) return m_.fail("the rule replaces one value twice");
+  }
+  added_.clear();
+  reused_.clear();
+  is_added_.assign(graph_.operator_limit() - first_staged_, false);
+  rank_ = UINT32_MAX;
+  for (const auto& [from, to] : replacements_) {
+    const ir::Operator& old = graph_[graph_.producer(from)];
+    rank_ = std::min(rank_, old.rank);
+    if (!collect(to, old.region)) return false;
+  }
+  return check_order();
+}
+
+/// The recursion is as deep as the rule's right-hand side, not as the graph.
+bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
+  if (!present(value)) return true;
+  const OperatorId id = graph_.producer(value);
+  const ir::RegionId region = graph_[id].region;
+  if (!graph_.encloses(region, reader_region)) return m_.fail([&] { return m_.describe(value) + " is not in scope where the result is read"; });
+  if (!is_staged(id)) {
+    reused_.push_back(id);
+    return !is_replaced(value) || m_.fail("the result reads the value that it replaces");
+  }
+  if (is_added_[index(id) - first_staged_]) return true;
+  is_added_[index(id) - first_staged_] = true;
+  if (!std::ranges::all_of(graph_.inputs(id), [&](OperandId input) { return collect(input, region); })) return false;
+  added_.push_back(id);
+  return true;
+}
+
+/// What the results read must be able to come before every replaced operator. Ranks bound the search for a cycle.
+bool Transaction::check_order() {
+  advanced_.clear();
+  const grammar::Reach& reach = m_.rule->entry->reach;
+  const bool reads_only_upstream = !reach.sideways && !reach.twins && replacements_.size() == 1 && graph_.producer(replacements_[0].from) == root_;
+  if (reads_only_upstream || std::ranges::all_of(reused_, [&](OperatorId id) { return graph_[id].rank < rank_; })) return true;
+
+  std::unordered_set<OperatorId> seen;
+  const auto reach_to = [&](OperatorId id) {
+    if (graph_[id].rank >= rank_ && seen.insert(id).second) advanced_.push_back(id);
+  };
+  std::ranges::for_each(reused_, reach_to);
+  for (std::size_t next = 0; next < advanced_.size();) {
+    const OperatorId id = advanced_[next++];
+    if (std::ranges::any_of(graph_.inputs(id), [&](OperandId input) { return is_replaced(input); })) {
+      return m_.fail([&] { return "the result would depend on itself, through " + graph_.describe(id); });
+    }
+    if (graph_[id].rank > rank_ && graph_[id].kind > KindId::constant && (is_pinned(id) || graph_.has_effects(id))) {
+      return m_.fail([&] { return graph_.describe(id) + " has effects, and would have to run earlier"; });
+    }
+    graph_.for_each_dependency(id, reach_to);
+  }
+  return true;
+}
+
+void Transaction::apply() {
+  ++changes_;
+  std::ranges::sort(advanced_, {}, [&](OperatorId id) { return std::pair(graph_[id].rank, id); });
+  for (const OperatorId id : advanced_) {
+    graph_.set_rank(id, rank_);
+    worklist_.add(id);
+  }
+  if (!added_.empty()) name_added();
+  for (const OperatorId id : added_) {
+    graph_.link(id, rank_);
+    worklist_.add(id);
+  }
+  for (const auto& [from, to] : replacements_) {
+    const ir::Type before = graph_.type(from);
+    ir::Type after = graph_.type(to);
+    if (is_staged(graph_.producer(to))) {
+      // The rule says that they are equal, so what was known of the old value holds for the new.
+      if (after.element == DType::unknown) std::tie(after.element, after.container) = std::pair(before.element, before.container);
+      if (!ir::Shapes::is_ranked(after.shape)) after.shape = before.shape;
+      graph_.set_type(to, after);
+    }
+    const bool retype = before != after || (graph_.constant(to) != nullptr && graph_.constant(from) == nullptr);
+    graph_.for_each_reader(from, [&](OperatorId reader) { worklist_.touch(reader, retype); });
+    graph_.replace_uses(from, to);
+  }
+  for (const Replacement& replacement : replacements_) {
+    const OperatorId old = graph_.producer(replacement.from);
+    if (!erase_if_dead(old) && graph_.is_live(old)) worklist_.touch(old);
+  }
+}
+
+/// A result takes the names of what it replaces. An operator on the way to it adds its kind to those of the root.
+void Transaction::name_added() {
+  bool root_name_is_taken = false;
+  for (const auto& [from, to] : replacements_) {
+    const OperatorId id = graph_.producer(to);
+    if (!is_staged(id) || graph_[to].name != ir::NameId::empty) continue;
+    graph_.set_name(to, graph_[from].name);
+    const OperatorId old = graph_.producer(from);
+    if (graph_[id].name != ir::NameId::empty || (old == root_ && std::exchange(root_name_is_taken, true))) continue;
+    graph_.set_name(id, graph_[old].name);
+  }
+  const OperandId first = replacements_.front().from;
+  const ir::NameId operator_stem = graph_[root_].name != ir::NameId::empty ? graph_[root_].name : graph_[first].name;
+  const auto derive = [&](ir::NameId stem, OperatorId id) {
+    // Names are cut short so that a long chain of rewrites cannot make them grow without end.
+    constexpr std::size_t kLongestStem = 160;
+    return graph_.add_name(fmt::format("{:.{}}_{}", graph_.name(stem), kLongestStem, graph_.kind_of(id).name()));
+  };
+  for (const OperatorId id : added_) {
+    if (graph_[id].name == ir::NameId::empty && graph_[id].kind != KindId::constant) graph_.set_name(id, derive(operator_stem, id));
+    for (const OperandId output : graph_.outputs(id)) {
+      if (graph_[output].name == ir::NameId::empty && !graph_[output].omitted) graph_.set_name(output, derive(graph_[first].name, id));
+    }
+  }
+}
+
+bool Transaction::erase(OperatorId id) {
+  ++changes_;
+  dying_.push_back(id);
+  while (!dying_.empty()) {
+    const OperatorId next = dying_.back();
+    dying_.pop_back();
+    if (!graph_.is_live(next)) continue;
+    graph_.erase(next);
+    for (const ir::RegionId region : graph_.regions(next)) dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
+    for (const OperandId input : graph_.inputs(next)) {
+      if (present(input)) release(input);
+    }
+  }
+  return true;
+}
+
+/// A value has lost a reader.
+void Transaction::release(OperandId value) {
+  const ir::Operand& operand = graph_[value];
+  const OperatorId producer = operand.producer;
+  if (operand.use_count == 1) {
+    // The last reader may now match `sole`, or be folded without the constant staying behind.
+    const bool is_constant = graph_[producer].kind == KindId::constant;
+    graph_.for_each_reader(value, [&](OperatorId reader) {
+      if (is_constant || worklist_.mark(reader).watched) worklist_.touch(reader);
+    });
+  } else if (operand.use_count == 0 && is_dead(producer)) {
+    dying_.push_back(producer);
+  } else if (operand.use_count == 0 && graph_[producer].output_count > 1) {
+    worklist_.touch(producer);
+  }
+}
+
+}  // namespace regraft::engine

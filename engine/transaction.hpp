@@ -1,0 +1,92 @@
+// The one door through which rules change a graph. Nothing changes until every check has passed.
+#pragma once
+
+#include <set>
+#include <tuple>
+
+#include "engine/match.hpp"
+#include "engine/rewrite.hpp"
+#include "engine/twins.hpp"
+#include "engine/worklist.hpp"
+
+namespace regraft::engine {
+
+class Transaction {
+ public:
+  using GroupKey = std::tuple<const ActiveRule*, OperatorId, OperandId>;
+
+  explicit Transaction(Match& match);
+
+  /// Prepares for a phase whose deepest pattern has this depth.
+  void reset(int depth, bool with_twins);
+  /// Starts the attempts at one operator.
+  void begin(OperatorId root) {
+    root_ = root;
+    first_staged_ = graph_.operator_limit();
+    m_.region = graph_[root].region;
+    m_.arena.clear();
+  }
+
+  /// Notes a replacement, or fails the match if the types forbid it.
+  bool replace(OperandId from, OperandId to, bool prove_shape);
+  /// Applies what was noted if that is wanted and safe, and otherwise forgets it.
+  bool finish(bool wanted);
+  /// What the last `finish` that succeeded did.
+  [[nodiscard]] Rewrite last() const { return {m_.rule->entry, root_, applied_, added_}; }
+  /// `finish` then only says whether it would have succeeded.
+  void rehearse() { is_rehearsal_ = true; }
+
+  /// Removes an operator that nothing needs, and then those that only it needed.
+  bool erase_if_dead(OperatorId id) { return is_dead(id) && erase(id); }
+  /// Counts rewrites and removals, so that a caller can tell whether anything has happened.
+  [[nodiscard]] std::size_t changes() const { return changes_; }
+
+  /// Whether the operator reads or makes a value that is changed in place. No pattern matches such a one.
+  [[nodiscard]] bool is_pinned(OperatorId id) const { return ir::index(id) < pinned_.size() && pinned_[ir::index(id)]; }
+
+  Worklist& worklist() { return worklist_; }
+  TwinTable& twins() { return twins_; }
+  std::set<GroupKey>& tried_groups() { return tried_groups_; }
+
+ private:
+  [[nodiscard]] bool is_staged(OperatorId id) const { return ir::index(id) >= first_staged_; }
+  [[nodiscard]] bool is_replaced(OperandId value) const;
+  [[nodiscard]] bool is_dead(OperatorId id) const {
+    const ir::Operator& op = graph_[id];
+    const auto is_read = [&](OperandId value) { return graph_[value].use_count > 0; };
+    return std::ranges::none_of(graph_.outputs(id), is_read) && op.state == ir::Operator::State::live && !graph_.has_effects(id);
+  }
+
+  bool check();
+  bool collect(OperandId value, ir::RegionId reader_region);
+  bool check_order();
+  void apply();
+  void name_added();
+  bool erase(OperatorId id);
+  void release(OperandId value);
+
+  Match& m_;
+  ir::Graph& graph_;
+  Worklist worklist_;
+  TwinTable twins_;
+  std::set<GroupKey> tried_groups_;
+  std::vector<bool> pinned_;
+  bool is_rehearsal_ = false;
+  std::size_t changes_ = 0;
+
+  OperatorId root_ = OperatorId::none;
+  std::uint32_t first_staged_ = 0;
+  std::uint32_t rank_ = 0;  ///< Of the earliest operator replaced, where the new ones go.
+  std::vector<Replacement> replacements_;
+  std::vector<Replacement> applied_;
+  std::vector<OperatorId> added_;     ///< The staged operators that the results need, each after its inputs.
+  std::vector<bool> is_added_;        ///< By distance from `first_staged_`.
+  std::vector<OperatorId> reused_;    ///< The live operators that the results read.
+  std::vector<OperatorId> advanced_;  ///< The live operators that must move up to come before the results.
+  std::vector<OperatorId> dying_;
+};
+
+/// For each operator, whether it touches a value that some operator changes in place. Empty if none does.
+std::vector<bool> find_pinned(ir::Graph& graph);
+
+}  // namespace regraft::engine

@@ -1,0 +1,70 @@
+// The operators that must be looked at again, earliest first.
+#pragma once
+
+#include <queue>
+
+#include "ir/graph.hpp"
+
+namespace regraft::engine {
+
+/// The driver sweeps the graph once, in order. Only what lies behind the sweep ever needs to be queued.
+class Worklist {
+ public:
+  struct Mark {
+    enum class State : std::uint8_t { ahead, queued, settled };
+
+    State state : 2 = State::ahead;
+    bool stale : 1 = false;    ///< The type of an input has changed.
+    bool watched : 1 = false;  ///< A rule that depends on its surroundings failed here.
+    /// How many more readers down the change that queued it can be seen from.
+    std::uint8_t reach = 0;
+  };
+
+  explicit Worklist(const ir::Graph& graph) : graph_(graph) {}
+
+  /// Puts every operator ahead of the sweep. `depth` is that of the deepest pattern.
+  void reset(int depth) {
+    depth_ = static_cast<std::uint8_t>(std::min(depth, UINT8_MAX));
+    marks_.reserve(2 * std::size_t{graph_.operator_limit()});
+    marks_.assign(graph_.operator_limit(), {});
+  }
+
+  /// Something that a pattern could see has changed at this operator.
+  void touch(ir::OperatorId id, bool retype = false) { touch(id, depth_, retype); }
+  void touch(ir::OperatorId id, std::uint8_t reach, bool retype) {
+    Mark& own = mark(id);
+    own.stale |= retype;
+    if (own.state == Mark::State::ahead) return;
+    own.reach = std::max(own.reach, reach);
+    if (own.state == Mark::State::queued) return;
+    own.state = Mark::State::queued;
+    queue_.emplace(std::uint64_t{graph_[id].rank} << 32U | sequence_++, id);
+  }
+
+  /// For an operator that is new, or that has been moved behind the sweep.
+  void add(ir::OperatorId id) {
+    if (marks_.size() <= ir::index(id)) marks_.resize(graph_.operator_limit());
+    if (mark(id).state == Mark::State::ahead) mark(id).state = Mark::State::settled;
+    touch(id, 0, false);
+  }
+
+  [[nodiscard]] bool empty() const { return queue_.empty(); }
+  ir::OperatorId pop() {
+    const ir::OperatorId id = queue_.top().second;
+    queue_.pop();
+    return id;
+  }
+
+  Mark& mark(ir::OperatorId id) { return marks_[ir::index(id)]; }
+
+ private:
+  using Item = std::pair<std::uint64_t, ir::OperatorId>;
+
+  const ir::Graph& graph_;
+  ir::LargeVector<Mark> marks_;
+  std::priority_queue<Item, std::vector<Item>, std::greater<>> queue_;
+  std::uint32_t sequence_ = 0;
+  std::uint8_t depth_ = 0;
+};
+
+}  // namespace regraft::engine

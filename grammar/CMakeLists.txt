@@ -1,0 +1,24 @@
+find_package(BISON 3.8 REQUIRED)
+find_program(RE2C_EXECUTABLE re2c REQUIRED)
+
+set(out ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_command(OUTPUT ${out}/parser.cpp ${out}/parser.hpp
+  COMMAND ${BISON_EXECUTABLE} --header=${out}/parser.hpp -o ${out}/parser.cpp ${CMAKE_CURRENT_SOURCE_DIR}/parser.y
+  DEPENDS parser.y VERBATIM)
+add_custom_command(OUTPUT ${out}/lexer.cpp
+  COMMAND ${RE2C_EXECUTABLE} -W --no-generation-date -o ${out}/lexer.cpp ${CMAKE_CURRENT_SOURCE_DIR}/lexer.re
+  DEPENDS lexer.re VERBATIM)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prelude.rules)
+file(READ prelude.rules PRELUDE)
+configure_file(prelude.cpp.in prelude.cpp @ONLY)
+
+regraft_library(grammar
+  ${out}/lexer.cpp ${out}/parser.cpp ${out}/prelude.cpp
+  compile.cpp diagnostics.cpp emit.cpp emit_code.cpp modules.cpp parse.cpp plan.cpp reach.cpp schedule.cpp source.cpp
+  syntax.cpp types.cpp
+  check/builds.cpp check/calls.cpp check/context.cpp check/declarations.cpp check/dialects.cpp check/expressions.cpp
+  check/operators.cpp check/overlap.cpp check/patterns.cpp check/roots.cpp check/rules.cpp check/schemas.cpp
+  check/steps.cpp check/tests.cpp
+  PUBLIC regraft::ir)
+target_include_directories(regraft_grammar SYSTEM PRIVATE ${PROJECT_BINARY_DIR})

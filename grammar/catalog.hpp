@@ -1,0 +1,114 @@
+// What the engine must know of compiled rules besides how to match them. Generated code holds this as constant tables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "grammar/types.hpp"
+
+namespace regraft::grammar {
+
+/// How far a rule may change a model's results.
+enum class Fidelity : std::uint8_t { exact, rounding, lossy };
+
+constexpr std::string_view name(Fidelity fidelity) {
+  return std::array<std::string_view, 3>{"exact", "rounding", "lossy"}.at(static_cast<std::size_t>(fidelity));
+}
+
+/// What an argument is to the operator being built.
+enum class Role : std::uint8_t {
+  input,
+  spread,    ///< A list of inputs.
+  named,     ///< An attribute, or an input given by name.
+  rest,      ///< The attributes that a pattern left unnamed.
+  outputs,   ///< How many outputs it has.
+  replaces,  ///< The operator whose outputs it must have.
+};
+
+constexpr std::string_view name(Role role) {
+  return std::array<std::string_view, 6>{"input", "spread", "named", "rest", "outputs", "replaces"}.at(static_cast<std::size_t>(role));
+}
+
+struct KindName {
+  std::string_view dialect;
+  std::string_view name;
+};
+
+/// One question on the way to a rule: is the operator at this place of this kind? A key is a run of probes that starts
+/// with one of the root. A rule can match only where all the probes of one of its keys hold.
+struct Probe {
+  static constexpr int kRoot = -1;         ///< As a position.
+  static constexpr int kEitherInput = -2;  ///< As a position, under a commutative operator.
+  static constexpr int kAnyKind = -1;
+  static constexpr int kConstant = -2;
+
+  int from = 0;  ///< The earlier probe of this key whose operator reads the one in question.
+  int position = kRoot;
+  int kind = kAnyKind;  ///< An index into `Catalog::kinds`.
+
+  friend auto operator<=>(const Probe&, const Probe&) = default;
+};
+
+/// What a rule looks at, which decides when the engine must try it again.
+struct Reach {
+  int depth = 0;         ///< How many producers lie between the root and the farthest operator matched.
+  bool readers = false;  ///< It depends on who else reads a value.
+  bool sideways = false;  ///< It matches operators that the root does not depend on.
+  bool twins = false;     ///< It looks up operators equal to the root.
+};
+
+struct ParameterEntry {
+  std::string_view name;
+  Type type;
+  bool required = false;
+};
+
+struct RuleEntry {
+  std::string_view name;
+  std::string_view doc;
+  Fidelity fidelity = Fidelity::exact;
+  int priority = 0;
+  std::string_view path;
+  int line = 0;
+  Reach reach;
+  std::span<const Probe> keys;
+  std::span<const ParameterEntry> parameters;
+  std::span<const int> externals;  ///< The host's functions that it calls, as indices into `Catalog::externals`.
+};
+
+/// A pipeline, a set, or the rules of one file.
+struct GroupEntry {
+  static constexpr int kNextPhase = -1;
+  enum class Form : std::uint8_t { file, set, pipeline };
+
+  std::string_view name;
+  std::string_view doc;
+  Form form = Form::file;
+  std::string_view path;
+  std::span<const int> rules;  ///< Indices into `Catalog::rules`, with `kNextPhase` between phases.
+};
+
+struct ExternalEntry {
+  std::string_view name;
+  std::span<const Type> parameters;
+  Type result;
+};
+
+struct SourceEntry {
+  std::string_view path;
+  std::string_view text;
+  bool is_root = false;  ///< It was named to the compiler, not just imported.
+  bool has_dialect = false;
+};
+
+struct Catalog {
+  std::span<const SourceEntry> sources;
+  std::span<const KindName> kinds;
+  std::span<const ExternalEntry> externals;
+  std::span<const RuleEntry> rules;
+  std::span<const GroupEntry> groups;
+};
+
+}  // namespace regraft::grammar

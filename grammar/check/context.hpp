@@ -1,0 +1,122 @@
+// What every part of the checker shares: the program being built, and the names that each file can see.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <string>
+#include <vector>
+
+#include "grammar/diagnostics.hpp"
+#include "grammar/modules.hpp"
+#include "grammar/plan.hpp"
+
+namespace regraft::grammar::check {
+
+using plan::Expression;
+using syntax::Form;
+using syntax::Node;
+
+/// An operator with all its versions.
+struct OperatorInfo {
+  std::string name;
+  std::string dialect;
+  Span span;
+  std::vector<const ir::Schema*> versions;
+
+  /// The type of the attribute in the newest version that has it.
+  [[nodiscard]] std::optional<ir::AttributeType> attribute_type(std::string_view attribute) const;
+  [[nodiscard]] bool has_input(std::string_view input) const;
+  /// The names of its attributes and inputs.
+  [[nodiscard]] std::vector<std::string> argument_names() const;
+};
+
+/// The declarations of one sort. A file's own hide those that it imports.
+template <class T>
+class Table {
+ public:
+  struct Entry {
+    const Module* module;
+    Span span;
+    T item;
+  };
+
+  void declare(const Module& module, const syntax::Name& name, T item, Diagnostics& diagnostics) {
+    std::vector<Entry>& entries = entries_[name.text];
+    if (!entries.empty() && entries.back().module == &module) {
+      diagnostics.error(name.span, "`{}` is declared twice", name.text).note(entries.back().span, "first declared here");
+    } else {
+      entries.push_back({&module, name.span, std::move(item)});
+    }
+  }
+
+  const Entry* find(const Module& from, const std::string& name, Span use, Diagnostics& diagnostics) const {
+    const auto entries = entries_.find(name);
+    if (entries == entries_.end()) return nullptr;
+    const Entry* found = nullptr;
+    for (const Entry& entry : entries->second | std::views::reverse) {
+      if (!sees(from, entry)) continue;
+      if (found == nullptr) {
+        found = &entry;
+      } else if (!sees(*found->module, entry)) {
+        diagnostics.error(use, "`{}` is ambiguous", name).note(entry.span, "one is here").note(found->span, "and one here");
+      }
+    }
+    return found;
+  }
+
+  void list(const Module& from, std::vector<std::string>& names) const {
+    for (const auto& [name, entries] : entries_) {
+      if (std::ranges::any_of(entries, [&](const Entry& entry) { return sees(from, entry); })) names.push_back(name);
+    }
+  }
+
+ private:
+  static bool sees(const Module& from, const Entry& entry) { return std::ranges::count(from.visible, entry.module) > 0; }
+
+  std::map<std::string, std::vector<Entry>> entries_;
+};
+
+struct CheckedFunction {
+  plan::Op op = plan::Op::function;
+  std::uint32_t index = 0;
+  plan::Signature signature;
+  bool builds = false;
+};
+
+struct Context {
+  const Sources& sources;
+  Diagnostics& diagnostics;
+  plan::Program& program;
+
+  Table<const syntax::Function*> functions;
+  Table<const syntax::Pattern*> patterns;
+  std::multimap<std::string, std::uint32_t, std::less<>> builtins;
+  /// By dialect, then by name.
+  std::map<std::string, std::map<std::string, OperatorInfo>> operators;
+  /// Empty while the function's own body is being checked.
+  std::map<const syntax::Function*, std::optional<CheckedFunction>> checked_functions;
+  std::map<const OperatorInfo*, std::uint32_t> kind_indices;
+
+  /// `Name` is that of the first dialect to have one, and `dialect.Name` says which.
+  [[nodiscard]] const OperatorInfo* find_operator(const Module& from, const Node& name) const;
+  /// The same, but reports a name that is not an operator's, and suggests `other_names` too.
+  const OperatorInfo* require_operator(const Module& from, const Node& name, std::vector<std::string> other_names = {});
+  [[nodiscard]] std::vector<const OperatorInfo*> visible_operators(const Module& from) const;
+  [[nodiscard]] bool sees_dialect(const Module& from, std::string_view dialect) const;
+  Expression kind_of(const OperatorInfo& info, Span span);
+
+  /// Checks the function on first use, so that the order of declarations does not matter.
+  CheckedFunction check_function(const Module& module, const syntax::Function& function, Span use);
+  Type resolve_type(const Node& node, bool in_prelude = false);
+};
+
+/// Nothing for the attributes that rules cannot read, such as subgraphs.
+std::optional<Type> type_of(ir::AttributeType type);
+std::optional<ir::AttributeType> attribute_type_of(Type type);
+
+/// The value of a number, a string, `true`, `false` or an element type, written out.
+std::optional<Expression> literal_of(const Node& node, Diagnostics& diagnostics);
+
+}  // namespace regraft::grammar::check

@@ -1,0 +1,260 @@
+// Dialects: their operators, what each version implies about the others, and the parts that are expressions.
+#include <set>
+
+#include "grammar/check/declarations.hpp"
+#include "grammar/check/expressions.hpp"
+#include "grammar/check/schemas.hpp"
+
+namespace regraft::grammar::check {
+namespace {
+
+using Purpose = plan::Hook::Purpose;
+
+/// The blocks that declare one dialect, which may be in several files.
+struct Draft {
+  plan::Dialect* dialect = nullptr;
+  std::vector<std::pair<const Module*, const syntax::Dialect*>> blocks;
+  DialectScope scope;
+};
+
+struct HookSite {
+  const Module* module;
+  plan::Dialect* dialect;
+  const ir::Schema* schema;
+  PendingHook hook;
+};
+
+void report_unknown_target(const syntax::Clause& clause, Diagnostics& diagnostics) {
+  diagnostics.error(clause.left.span, "the operator has no such attribute, port or type variable");
+}
+
+/// Lets each version answer for the attributes that only others have: as the input of that name, or as the default.
+void imply_attributes(std::vector<ir::Schema>& versions) {
+  for (ir::Schema& schema : versions) {
+    for (const ir::Schema& other : versions | std::views::reverse) {
+      if (other.name != schema.name) continue;
+      for (ir::AttributeSchema attribute : other.attributes) {
+        if (schema.argument(attribute.name) != nullptr) continue;
+        attribute.required = false;
+        if (const std::optional<std::size_t> position = schema.input_position(attribute.name)) {
+          schema.inputs[*position].is_attribute_elsewhere = true;
+          attribute.default_value.reset();
+        }
+        schema.implied.push_back(std::move(attribute));
+      }
+    }
+  }
+}
+
+class DialectChecker {
+ public:
+  explicit DialectChecker(Context& context) : context_(context), diagnostics_(context.diagnostics) {}
+
+  void check(const std::deque<Module>& modules) {
+    std::map<std::string, Draft> drafts;
+    for (const Module& module : modules) {
+      for (const syntax::Dialect& block : module.file.dialects) open(drafts[block.name.text], module, block);
+    }
+    for (auto& [name, draft] : drafts) {
+      declare_operators(draft);
+      // Names come first, since they decide which versions are one operator.
+      extend(draft, true);
+      for (auto& [spelling, versions] : draft.dialect->declared.operators) imply_attributes(versions);
+      extend(draft, false);
+      publish(draft);
+    }
+    std::ranges::stable_sort(sites_, {}, [](const HookSite& site) { return site.hook.statements.front().span.begin; });
+    for (const HookSite& site : sites_) check_hook(site);
+    check_bodies_end();
+  }
+
+ private:
+  void open(Draft& draft, const Module& module, const syntax::Dialect& block) {
+    if (draft.dialect == nullptr) {
+      draft.dialect = &context_.program.dialects.emplace_back(plan::Dialect{{block.name.text, block.name.text}, block.name.span});
+    }
+    draft.blocks.emplace_back(&module, &block);
+    draft.dialect->fingerprint = ir::hash_bytes(std::as_bytes(std::span(module.source->text)), draft.dialect->fingerprint);
+    ir::Dialect& declared = draft.dialect->declared;
+    for (const Node& option : block.options) {
+      if (option.is(Form::labelled, "domain") && option[0].form == Form::string) {
+        declared.domain = option[0].text;
+      } else if (option.is(Form::labelled, "version")) {
+        declared.version = small_integer(option[0], diagnostics_);
+      } else if (option.is(Form::name, "internal")) {
+        declared.internal = true;
+      } else {
+        diagnostics_.error(option.span, R"(expected `domain: "…"`, `version: N` or `internal`)");
+      }
+    }
+    for (const syntax::Name& trait : block.traits) draft.scope.traits.push_back(trait.text);
+    for (const Node& let : block.lets) {
+      const std::optional<ir::ElementTypeSet> types = element_types(let[1], draft.scope);
+      if (!types || let[0].form != Form::name) diagnostics_.error(let.span, "a dialect's `let` names element types: `let floats = f16 | f32;`");
+      draft.scope.type_sets[let[0].text] = types.value_or(ir::ElementTypeSet::all());
+    }
+  }
+
+  void declare_operators(Draft& draft) {
+    ir::Dialect& declared = draft.dialect->declared;
+    std::map<std::string_view, std::size_t> counts;
+    for (const auto& [module, block] : draft.blocks) {
+      for (const syntax::Operator& op : block->operators) ++counts[op.name.text];
+    }
+    for (const auto& [module, block] : draft.blocks) {
+      for (const syntax::Operator& op : block->operators) {
+        std::vector<ir::Schema>& versions = declared.operators[op.name.text];
+        versions.reserve(counts[op.name.text]);  // Hooks point at the schemas, which must not move.
+        edit(draft, *module, versions.emplace_back(), [&](SchemaBuilder& builder) {
+          builder.declare(op);
+          for (const syntax::Clause& clause : op.clauses) {
+            if (!builder.apply(clause)) report_unknown_target(clause, diagnostics_);
+          }
+        });
+        if (versions.size() > 1 && versions[versions.size() - 2].since >= versions.back().since) {
+          diagnostics_.error(op.name.span, "`{}` is declared twice; a new version needs a later `since`", op.name.text);
+        }
+        declared.version = std::max(declared.version, versions.back().since);
+        places_[&versions.back()] = op.name.span;
+      }
+    }
+  }
+
+  template <class Edit>
+  void edit(const Draft& draft, const Module& module, ir::Schema& schema, const Edit& change) {
+    std::vector<PendingHook> hooks;
+    SchemaBuilder builder(schema, hooks, draft.scope, diagnostics_);
+    change(builder);
+    for (PendingHook& hook : hooks) sites_.push_back({&module, draft.dialect, &schema, std::move(hook)});
+  }
+
+  void extend(Draft& draft, bool renames) {
+    for (const auto& [module, block] : draft.blocks) {
+      for (const syntax::Extension& extension : block->extensions) {
+        const std::vector<ir::Schema*> schemas = extended_by(extension, draft.dialect->declared);
+        for (const syntax::Clause& clause : extension.clauses) {
+          if ((clause.verb == syntax::Clause::Verb::rename) != renames) continue;
+          bool applied = schemas.empty();
+          for (ir::Schema* schema : schemas) edit(draft, *module, *schema, [&](SchemaBuilder& builder) { applied |= builder.apply(clause); });
+          if (!applied) report_unknown_target(clause, diagnostics_);
+        }
+      }
+    }
+  }
+
+  std::vector<ir::Schema*> extended_by(const syntax::Extension& extension, ir::Dialect& dialect) {
+    const int since = extension.since ? small_integer(extension.since, diagnostics_) : 0;
+    const int before = extension.before ? small_integer(extension.before, diagnostics_) : INT32_MAX;
+    std::vector<ir::Schema*> schemas;
+    for (const syntax::Name& name : extension.operators) {
+      const auto versions = dialect.operators.find(name.text);
+      if (versions == dialect.operators.end()) {
+        const auto spellings = std::views::keys(dialect.operators);
+        const std::vector<std::string> known(spellings.begin(), spellings.end());
+        diagnostics_.error(name.span, "`{}` has no operator `{}`{}", dialect.name, name.text, did_you_mean(name.text, known));
+        continue;
+      }
+      for (ir::Schema& schema : versions->second) {
+        if (schema.since >= since && schema.since < before && !schema.removed) schemas.push_back(&schema);
+      }
+    }
+    return schemas;
+  }
+
+  void publish(const Draft& draft) {
+    const ir::Dialect& dialect = draft.dialect->declared;
+    auto& known = context_.operators[dialect.name];
+    for (const auto& [spelling, versions] : dialect.operators) {
+      for (const ir::Schema& schema : versions) {
+        if (schema.removed) continue;
+        known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name, places_[&schema]}).first->second.versions.push_back(&schema);
+      }
+    }
+  }
+
+  /// The names of the inputs and attributes stand for those of the operator in slot 0.
+  static void bind_arguments(const ir::Schema& schema, const Expression& self, Span span, Expressions& e) {
+    for (std::size_t position = 0; position < schema.inputs.size(); ++position) {
+      const ir::Port& port = schema.inputs[position];
+      e.scope.bindings.push_back({port.name, port.arity == ir::Arity::variadic
+          ? e.call("slice", span, {e.call("inputs", span, {self}), integer(position, span), integer(INT32_MAX, span)})
+          : e.call("_input", span, {self, integer(position, span)})});
+    }
+    for (const auto* attributes : {&schema.attributes, &schema.implied}) {
+      for (const ir::AttributeSchema& attribute : *attributes) {
+        if (type_of(attribute.type)) e.scope.bindings.push_back({attribute.name, e.read_attribute(self, attribute.name, attribute.type, span)});
+      }
+    }
+  }
+
+  void check_hook(const HookSite& site) {
+    const ir::Schema& schema = *site.schema;
+    const PendingHook& hook = site.hook;
+    const Span span = hook.statements.front().span;
+    plan::Function function{{schema.name, {kOperator}}, span};
+    Expressions e(context_, *site.module, function.slots, hook.purpose == Purpose::body ? Building::allowed : Building::forbidden);
+    bind_arguments(schema, e.new_slot("self", kOperator), span, e);
+    function.body = e.sequence(hook.statements, [&](const Node& last) {
+      switch (hook.purpose) {
+        case Purpose::fallback: return e.check(last, type_of(schema.argument(hook.target)->type).value_or(kError));
+        case Purpose::purity: return e.condition(last);
+        case Purpose::element_type: return e.check(last, kDtype);
+        case Purpose::shape: return e.check(last, kDim.list());
+        case Purpose::body: break;
+      }
+      Expression result = e.check(last);
+      if (result.type == kOperator) return e.call("outputs", last.span, {result});
+      return result.type.is_list() ? e.convert(result, kValue.list()) : e.list_of({result}, last.span, kValue);
+    });
+    function.result = function.body.type;
+    if (hook.purpose == Purpose::fallback) check_default_ends(site, function.body);
+    site.dialect->hooks.push_back({hook.purpose, schema.spelling, schema.since, hook.target, static_cast<std::uint32_t>(context_.program.functions.size())});
+    context_.program.functions.push_back(std::move(function));
+    if (hook.purpose == Purpose::body) bodies_[&context_.operators[site.dialect->declared.name][schema.name]].push_back(&context_.program.functions.back());
+  }
+
+  /// A default may read only those computed before it, so none can depend on itself.
+  void check_default_ends(const HookSite& site, const Expression& body) {
+    std::set<std::string>& read = read_by_defaults_[site.schema];
+    body.walk([&](const Expression& part) {
+      if (context_.program.calls(part, "_attribute")) read.insert(std::get<std::string>(part.operands[1].literal));
+    });
+    if (read.contains(site.hook.target)) {
+      diagnostics_.error(body.span, "the default of `{}` must come before the defaults that read it, and cannot read itself", site.hook.target);
+    }
+  }
+
+  /// No body may lead back to its own operator.
+  void check_bodies_end() {
+    for (const auto& [start, own] : bodies_) {
+      std::vector<const plan::Function*> pending = own;
+      std::set<const plan::Function*> seen;
+      while (!pending.empty() && !diagnostics_.has_errors()) {
+        const plan::Function* function = pending.back();
+        pending.pop_back();
+        if (!seen.insert(function).second) continue;
+        function->body.walk([&, origin = start](const Expression& part) {
+          if (part.op == plan::Op::function) pending.push_back(&context_.program.functions[part.index]);
+          if (part.op != plan::Op::kind) return;
+          const plan::KindReference& kind = context_.program.kinds[part.index];
+          const OperatorInfo* built = &context_.operators[kind.dialect][kind.name];
+          if (built == origin) diagnostics_.error(part.span, "`{}` is defined in terms of itself", kind.name);
+          if (const auto inner = bodies_.find(built); inner != bodies_.end()) pending.insert(pending.end(), inner->second.begin(), inner->second.end());
+        });
+      }
+    }
+  }
+
+  Context& context_;
+  Diagnostics& diagnostics_;
+  std::vector<HookSite> sites_;
+  std::map<const ir::Schema*, Span> places_;
+  std::map<const ir::Schema*, std::set<std::string>> read_by_defaults_;
+  std::map<const OperatorInfo*, std::vector<const plan::Function*>> bodies_;
+};
+
+}  // namespace
+
+void check_dialects(const std::deque<Module>& modules, Context& context) { DialectChecker(context).check(modules); }
+
+}  // namespace regraft::grammar::check

@@ -1,0 +1,86 @@
+// A rule: its parameters, roots, guards and replacement.
+#include "grammar/check/declarations.hpp"
+#include "grammar/check/patterns.hpp"
+#include "grammar/schedule.hpp"
+
+namespace regraft::grammar::check {
+namespace {
+
+using plan::Op;
+
+void declare_parameter(const syntax::Parameter& parameter, plan::Rule& rule, Expressions& e) {
+  const Type type = e.context.resolve_type(parameter.type);
+  const bool comes_from_a_graph = type.base >= Base::dim && type.base != Base::kind;
+  if (comes_from_a_graph || type.depth > 1 || type.optional || parameter.arity != Form::absent) {
+    e.context.diagnostics.error(parameter.type.span, "a rule's parameter is a bool, int, float, string, dtype or kind, or a list of one");
+  }
+  Expression value{Op::parameter, type, parameter.name.span, static_cast<std::uint32_t>(rule.parameters.size())};
+  if (parameter.fallback) value.operands.push_back(e.check(parameter.fallback, type));
+  rule.parameters.push_back({parameter.name.text, type, !parameter.fallback});
+  e.declare(parameter.name, std::move(value));
+}
+
+/// Replaces one root, or the siblings of one `each`.
+Expression replace(const Expression& root, const Node& node, Expressions& e) {
+  const Span span = node.span;
+  const OutputHint hint{Role::replaces, root};
+  Expression result = e.check(node, root.type == kOperator ? &hint : nullptr);
+  if (root.type == kOperator && (result.type == kInt || result.type == kFloat)) {
+    result = e.call("tensor", span, {e.call("dtype", span, {root}), e.list_of({}, span, kInt), e.list_of({result}, span)});
+  }
+  if (result.type == kTensor) result = e.call("constant", span, {result});
+  if (root.type.is_list() || result.type.is_list()) {
+    result = e.convert(std::move(result), kValue.list());
+  } else if (result.type != kOperator) {
+    result = e.convert(std::move(result), kValue);
+  }
+  return e.call("_replace", span, {root, std::move(result), literal(kBool, false, span)});
+}
+
+/// With one root a tuple gives its outputs. With several, it gives one result for each root in turn.
+Expression replace_roots(std::span<const Expression> roots, const Node& node, Expressions& e) {
+  if (roots.size() == 1 || node.form != Form::tuple) return replace(roots.front(), node, e);
+  if (node.children.size() > roots.size() || node.children.empty()) {
+    e.context.diagnostics.error(node.span, "{} results for {} roots; give one root's outputs as a list", node.children.size(), roots.size());
+    return invalid(node.span);
+  }
+  Expression all = replace(roots[0], node[0], e);
+  for (std::size_t at = 1; at < node.children.size(); ++at) {
+    all = combine(Op::conjunction, kBool, node.span, {std::move(all), replace(roots[at], node[at], e)});
+  }
+  return all;
+}
+
+}  // namespace
+
+plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context) {
+  plan::Rule checked{rule.name.text, rule.doc, rule.name.span, rule.fidelity};
+  if (rule.priority) checked.priority = small_integer(rule.priority, context.diagnostics);
+  Expressions e(context, module, checked.slots, Building::forbidden);
+  const Expression root = e.new_slot("", kOperator, rule.roots.front().span);
+  for (const syntax::Parameter& parameter : rule.parameters) declare_parameter(parameter, checked, e);
+
+  Patterns patterns(e, checked.steps);
+  const std::vector<Expression> roots = patterns.match_roots(rule.roots, root);
+  patterns.guards(rule.guards);
+
+  e.building = Building::allowed;
+  Expression result = e.sequence(rule.result, [&](const Node& last) { return replace_roots(roots, last, e); });
+  checked.steps.push_back({plan::Action::rewrite, rule.result.back().span, 0, std::move(result)});
+  if (module.is_root) e.warn_of_unused();
+  if (!context.diagnostics.has_errors()) {
+    protect_broadcasts(checked, context.program);
+    schedule(checked);
+  }
+  return checked;
+}
+
+void check_pattern(const Module& module, const syntax::Pattern& pattern, Context& context) {
+  plan::Slots slots;
+  plan::Steps steps;
+  Expressions e(context, module, slots, Building::forbidden);
+  Patterns(e, steps).expand(module, pattern, {e.new_slot("", kOperator)}, pattern.name.span);
+  if (module.is_root) e.warn_of_unused();
+}
+
+}  // namespace regraft::grammar::check

@@ -1,0 +1,113 @@
+#include "grammar/modules.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <sstream>
+
+#include "grammar/parse.hpp"
+
+namespace regraft::grammar {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string read_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("{}: {}", path.string(), std::generic_category().message(errno));
+  if (!fs::is_regular_file(path) && !fs::is_fifo(path)) throw Error("{}: not a file", path.string());
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
+
+class Loader {
+ public:
+  Loader(const SearchPath& search, Sources& sources, Diagnostics& diagnostics)
+      : search_(search), sources_(sources), diagnostics_(diagnostics) {}
+
+  /// Null while the file is still being loaded.
+  Module* load(const Root& root) {
+    std::error_code ignored;
+    const fs::path identity = root.is_embedded ? root.path : fs::weakly_canonical(fs::absolute(root.path), ignored);
+    const auto [entry, is_new] = loaded_.try_emplace({root.is_embedded, identity.empty() ? root.path : identity});
+    if (!is_new) return entry->second;
+
+    const SourceFile& source = sources_.add(root.path.string(), root.text ? *root.text : read_text(root.path));
+    Module module{&source, logical_path(root), root.path.stem().string(), false, root.is_embedded, parse(source, diagnostics_)};
+    for (const syntax::Name& import : module.file.imports) {
+      const Module* imported = load_import(root, import);
+      if (imported == nullptr) continue;
+      for (const Module* other : imported->visible) {
+        if (std::ranges::count(module.visible, other) == 0) module.visible.push_back(other);
+      }
+    }
+    Module& added = modules_.emplace_back(std::move(module));
+    added.visible.push_back(&added);
+    return entry->second = &added;
+  }
+
+  std::deque<Module> take() { return std::move(modules_); }
+
+ private:
+  const Module* load_import(const Root& importer, const syntax::Name& import) {
+    const std::optional<Root> found = find(importer, import.text);
+    if (!found) {
+      std::vector<std::string> known;
+      for (const SourceEntry& source : search_.embedded) known.emplace_back(source.path);
+      diagnostics_.error(import.span, "cannot find `{}`{}", import.text, did_you_mean(import.text, known));
+      return nullptr;
+    }
+    const Module* imported = load(*found);
+    if (imported == nullptr) diagnostics_.error(import.span, "`{}` imports this file in turn", import.text);
+    return imported;
+  }
+
+  /// A file never finds itself, so `onnx.rules` of one's own may `use onnx`.
+  [[nodiscard]] std::optional<Root> find(const Root& importer, const fs::path& relative) const {
+    const fs::path beside = (importer.path.parent_path() / relative).lexically_normal();
+    std::vector<fs::path> on_disk;
+    std::vector<fs::path> embedded{relative};
+    if (importer.is_embedded) {
+      embedded.insert(embedded.begin(), beside);
+    } else {
+      on_disk.push_back(beside);
+      for (const fs::path& folder : search_.folders) on_disk.push_back(folder / relative);
+    }
+    for (const fs::path& path : on_disk) {
+      std::error_code ignored;
+      if (fs::is_regular_file(path, ignored) && !fs::equivalent(path, importer.path, ignored)) return Root{path};
+    }
+    for (const fs::path& path : embedded) {
+      const auto source = std::ranges::find(search_.embedded, path.string(), &SourceEntry::path);
+      const bool is_importer = importer.is_embedded && path == importer.path;
+      if (source != search_.embedded.end() && !is_importer) return Root{path, std::string(source->text), true};
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string logical_path(const Root& root) const {
+    for (const fs::path& folder : search_.folders) {
+      const fs::path within = fs::absolute(root.path).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+      if (!root.is_embedded && !within.empty() && *within.begin() != "..") return within.string();
+    }
+    return root.path.lexically_normal().string();
+  }
+
+  const SearchPath& search_;
+  Sources& sources_;
+  Diagnostics& diagnostics_;
+  std::deque<Module> modules_;
+  std::map<std::pair<bool, fs::path>, Module*> loaded_;
+};
+
+}  // namespace
+
+std::deque<Module> load_modules(std::span<const Root> roots, const SearchPath& search, Sources& sources,
+                                Diagnostics& diagnostics) {
+  Loader loader(search, sources, diagnostics);
+  for (const Root& root : roots) loader.load(root)->is_root = true;
+  return loader.take();
+}
+
+}  // namespace regraft::grammar

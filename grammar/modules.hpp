@@ -1,0 +1,43 @@
+// Finds, reads and parses rule files and all that they import.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "grammar/diagnostics.hpp"
+#include "grammar/syntax.hpp"
+
+namespace regraft::grammar {
+
+/// Where `use` looks after the importing file's own folder.
+struct SearchPath {
+  std::vector<std::filesystem::path> folders;
+  std::vector<SourceEntry> embedded;  ///< The sources that compiled libraries carry.
+};
+
+/// A file to compile.
+struct Root {
+  std::filesystem::path path;
+  std::optional<std::string> text;  ///< If it is not to be read from `path`.
+  bool is_embedded = false;         ///< Its imports are found among the embedded sources alone.
+};
+
+struct Module {
+  const SourceFile* source = nullptr;
+  std::string logical_path;  ///< Relative to the folder that it was found in, where there is one.
+  std::string name;          ///< The file's stem.
+  bool is_root = false;
+  bool is_embedded = false;
+  syntax::File file;
+  /// Itself, last, and all that it imports directly or not.
+  std::vector<const Module*> visible;
+};
+
+/// Each module comes after those that it imports. Throws if a root cannot be read.
+std::deque<Module> load_modules(std::span<const Root> roots, const SearchPath& search, Sources& sources,
+                                Diagnostics& diagnostics);
+
+}  // namespace regraft::grammar

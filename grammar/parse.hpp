@@ -1,0 +1,12 @@
+// From text to a syntax tree.
+#pragma once
+
+#include "grammar/diagnostics.hpp"
+#include "grammar/syntax.hpp"
+
+namespace regraft::grammar {
+
+/// Reports every syntax error that it can, and returns the declarations that have none.
+syntax::File parse(const SourceFile& source, Diagnostics& diagnostics);
+
+}  // namespace regraft::grammar

@@ -1,0 +1,162 @@
+#include "grammar/reach.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace regraft::grammar {
+namespace {
+
+using plan::Action;
+using plan::Expression;
+using plan::Op;
+using plan::Step;
+
+constexpr std::size_t kMostKeys = 32;
+constexpr std::size_t kMostProbes = 8;
+
+/// Calls `visit` on every expression that the rule may evaluate, in the functions that it calls too.
+template <class Visit>
+void walk_all(const plan::Rule& rule, const plan::Program& program, const Visit& visit) {
+  std::vector<const Expression*> pending;
+  std::set<std::uint32_t> called;
+  plan::walk(rule.steps, [&](const Step& step) { pending.push_back(&step.value); });
+  while (!pending.empty()) {
+    const Expression* next = pending.back();
+    pending.pop_back();
+    next->walk([&](const Expression& part) {
+      visit(part);
+      if (part.op == Op::function && called.insert(part.index).second) pending.push_back(&program.functions[part.index].body);
+    });
+  }
+}
+
+/// One way through the rule's alternatives.
+struct Path {
+  /// An operator or a value of the match. `probe` is set once its kind is in the key.
+  struct Place {
+    int from = 0;
+    int position = Probe::kRoot;
+    int probe = -1;
+  };
+
+  std::vector<Probe> key{Probe{}};
+  std::vector<Place> places{{.probe = 0}};
+  std::map<std::uint32_t, std::size_t> place_of_slot{{0, 0}};
+};
+
+class KeyFinder {
+ public:
+  explicit KeyFinder(const plan::Program& program) : program_(program) {}
+
+  [[nodiscard]] std::vector<Path> follow(const plan::Steps& steps, std::vector<Path> paths) const {
+    for (const Step& step : steps) {
+      if (step.action == Action::either) {
+        std::vector<Path> forked;
+        for (const plan::Steps& branch : step.branches) {
+          std::ranges::move(follow(branch, paths), std::back_inserter(forked));
+        }
+        if (forked.size() <= std::max(kMostKeys, step.branches.size())) paths = std::move(forked);
+      } else if (step.action == Action::check) {
+        paths = check(step.value, std::move(paths));
+      } else if (step.action == Action::let || step.action == Action::note || step.action == Action::assign) {
+        for (Path& path : paths) {
+          if (const std::optional<std::size_t> place = locate(step.value, path)) path.place_of_slot[step.slot] = *place;
+        }
+      }
+    }
+    return paths;
+  }
+
+ private:
+  /// A value and its producer are one place.
+  std::optional<std::size_t> locate(const Expression& value, Path& path) const {
+    if (value.op == Op::slot) {
+      const auto found = path.place_of_slot.find(value.index);
+      return found == path.place_of_slot.end() ? std::nullopt : std::optional(found->second);
+    }
+    if (program_.calls(value, "_producer") || program_.calls(value, "result")) return locate(value.operands[0], path);
+    const bool commuted = program_.calls(value, "_commuted");
+    if (!commuted && !program_.calls(value, "_input")) return std::nullopt;
+    const std::optional<std::size_t> reader = locate(value.operands[0], path);
+    if (!reader || path.places[*reader].probe < 0) return std::nullopt;
+    const auto position = static_cast<int>(std::get<std::int64_t>(value.operands[1].literal));
+    path.places.push_back({path.places[*reader].probe, commuted ? Probe::kEitherInput : position});
+    return path.places.size() - 1;
+  }
+
+  [[nodiscard]] std::vector<int> kinds_required(const Expression& test) const {
+    if (program_.calls(test, "is_constant") || program_.calls(test, "_is_filled_with")) return {Probe::kConstant};
+    std::vector<int> kinds;
+    if (program_.calls(test, "_is") && test.operands[1].op == Op::kind) kinds.push_back(static_cast<int>(test.operands[1].index));
+    if (program_.calls(test, "_is_one_of")) {
+      for (const Expression& kind : test.operands[1].operands) kinds.push_back(static_cast<int>(kind.index));
+    }
+    return kinds;
+  }
+
+  [[nodiscard]] std::vector<Path> check(const Expression& test, std::vector<Path> paths) const {
+    const std::vector<int> kinds = kinds_required(test);
+    if (kinds.empty()) return paths;
+    const bool is_affordable = paths.size() * kinds.size() <= kMostKeys || kinds.size() == 1;
+    std::vector<Path> result;
+    for (Path& path : paths) {
+      const std::optional<std::size_t> at = locate(test.operands[0], path);
+      const bool is_open_root = at == 0 && path.key[0].kind == Probe::kAnyKind;
+      if (!at || !(is_open_root || (path.places[*at].probe < 0 && is_affordable && path.key.size() < kMostProbes))) {
+        result.push_back(std::move(path));
+        continue;
+      }
+      if (!is_open_root) {
+        path.places[*at].probe = static_cast<int>(path.key.size());
+        path.key.push_back({path.places[*at].from, path.places[*at].position});
+      }
+      for (const int kind : kinds) result.emplace_back(path).key[path.places[*at].probe].kind = kind;
+    }
+    return result;
+  }
+
+  const plan::Program& program_;
+};
+
+}  // namespace
+
+Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
+  Reach reach;
+  std::vector<int> depths(rule.slots.size());
+  plan::walk(rule.steps, [&](const Step& step) {
+    int deepest = 0;
+    int hops = 0;
+    step.value.walk([&](const Expression& part) {
+      if (part.op == Op::slot) deepest = std::max(deepest, depths[part.index]);
+      if (program.calls(part, "_producer") || program.calls(part, "_owner")) ++hops;
+    });
+    if (step.action == Action::check || step.action == Action::either || step.action == Action::rewrite) return;
+    depths[step.slot] = std::max(depths[step.slot], deepest + hops);
+    reach.depth = std::max(reach.depth, deepest + hops);
+  });
+  walk_all(rule, program, [&](const Expression& part) {
+    reach.twins |= program.calls(part, "_twins");
+    reach.sideways |= program.calls(part, "_readers");
+    reach.readers |= program.calls(part, "_is_sole") || program.calls(part, "uses");
+  });
+  return reach;
+}
+
+std::vector<Probe> keys_of(const plan::Rule& rule, const plan::Program& program) {
+  std::set<std::vector<Probe>> keys;
+  for (Path& path : KeyFinder(program).follow(rule.steps, {Path{}})) keys.insert(std::move(path.key));
+  std::vector<Probe> joined;
+  for (const std::vector<Probe>& key : keys) joined.insert(joined.end(), key.begin(), key.end());
+  return joined;
+}
+
+std::vector<int> externals_of(const plan::Rule& rule, const plan::Program& program) {
+  std::set<int> called;
+  walk_all(rule, program, [&](const Expression& part) {
+    if (part.op == Op::external) called.insert(static_cast<int>(part.index));
+  });
+  return {called.begin(), called.end()};
+}
+
+}  // namespace regraft::grammar
