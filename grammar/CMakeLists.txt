@@ -22,3 +22,4 @@ regraft_library(grammar
   check/steps.cpp check/tests.cpp
   PUBLIC regraft::ir)
 target_include_directories(regraft_grammar SYSTEM PRIVATE ${PROJECT_BINARY_DIR})
+set_source_files_properties(${out}/parser.cpp PROPERTIES COMPILE_OPTIONS -Wno-shadow)

@@ -6,6 +6,7 @@
 #include <optional>
 #include <ranges>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "grammar/diagnostics.hpp"
@@ -45,7 +46,8 @@ class Table {
   void declare(const Module& module, const syntax::Name& name, T item, Diagnostics& diagnostics) {
     std::vector<Entry>& entries = entries_[name.text];
     if (!entries.empty() && entries.back().module == &module) {
-      diagnostics.error(name.span, "`{}` is declared twice", name.text).note(entries.back().span, "first declared here");
+      diagnostics.error(name.span, "`{}` is declared twice", name.text)
+          .note(entries.back().span, "first declared here");
     } else {
       entries.push_back({&module, name.span, std::move(item)});
     }
@@ -60,7 +62,9 @@ class Table {
       if (found == nullptr) {
         found = &entry;
       } else if (!sees(*found->module, entry)) {
-        diagnostics.error(use, "`{}` is ambiguous", name).note(entry.span, "one is here").note(found->span, "and one here");
+        diagnostics.error(use, "`{}` is ambiguous", name)
+            .note(entry.span, "one is here")
+            .note(found->span, "and one here");
       }
     }
     return found;
@@ -73,7 +77,9 @@ class Table {
   }
 
  private:
-  static bool sees(const Module& from, const Entry& entry) { return std::ranges::count(from.visible, entry.module) > 0; }
+  static bool sees(const Module& from, const Entry& entry) {
+    return std::ranges::count(from.visible, entry.module) > 0;
+  }
 
   std::map<std::string, std::vector<Entry>> entries_;
 };
