@@ -32,7 +32,8 @@ std::string needs_opset(const ir::Graph& graph, const ir::Kind& kind, std::strin
 
 class Builder {
  public:
-  Builder(Match& match, KindId kind, const Schema& schema) : m_(match), graph_(match.graph), kind_(kind), schema_(schema) {}
+  Builder(Match& match, KindId kind, const Schema& schema)
+      : m_(match), graph_(match.graph), kind_(kind), schema_(schema) {}
 
   OperatorId build(List<Argument> arguments) {
     for (const Argument& argument : arguments) add(argument);
@@ -40,7 +41,8 @@ class Builder {
     if (rest_ != nullptr) add_rest(*rest_, arguments);
     const List<OperandId> inputs = make_inputs();
     if (m_.is_failing() || !is_complete(inputs)) return OperatorId::none;
-    const OperatorId y = graph_.stage({kind_, inputs, graph_.attribute_table().intern(attributes_), output_count(), m_.region});
+    const OperatorId y =
+        graph_.stage({kind_, inputs, graph_.attribute_table().intern(attributes_), output_count(), m_.region});
     omit_like_model(y);
     const bool is_valid = ir::infer(graph_, y).valid;
     for (const auto& [declared, value] : fixed_) {
@@ -81,7 +83,10 @@ class Builder {
         attributes_.push_back({std::string(name), *std::move(held)});
       }
     } else if (const std::optional<std::size_t> position = schema_.input_position(name)) {
-      if (*position < inputs_.size() && !inputs_[*position].is_none()) m_.fail("`{}` of {} is given twice", name, schema_.name);
+      if (*position < inputs_.size() && !inputs_[*position].is_none())
+        m_.fail("`{}` of {} is given twice", name, schema_.name);
+      const ir::AttributeSchema* implied = schema_.argument(name);
+      if (implied != nullptr && implied->default_value && is_default(m_, OperatorId::none, *implied, value)) return;
       const bool as_vector = schema_.traits.has(ir::Trait::vector_inputs) && value.as<Int>() != nullptr;
       set_input(*position, as_vector ? pack(m_, list(m_, {value})) : value);
     } else if (const ir::AttributeSchema* implied = schema_.argument(name)) {
@@ -93,13 +98,16 @@ class Builder {
 
   static bool overflows(const Value& value) {
     const auto* real = value.as<Float>();
-    return real != nullptr && std::isfinite(*real) && (std::isinf(static_cast<float>(*real)) || (*real != 0 && static_cast<float>(*real) == 0));
+    return real != nullptr && std::isfinite(*real) &&
+           (std::isinf(static_cast<float>(*real)) || (*real != 0 && static_cast<float>(*real) == 0));
   }
 
   template <class T>
   T lacks(String name) {
     return m_.fail<T>([&] {
-      return needs_opset(graph_, graph_[kind_], fmt::format("`{}` of {}", name, schema_.name), [&](const Schema& later) { return later.attribute(name) != nullptr || later.input_position(name); });
+      return needs_opset(
+          graph_, graph_[kind_], fmt::format("`{}` of {}", name, schema_.name),
+          [&](const Schema& later) { return later.attribute(name) != nullptr || later.input_position(name); });
     });
   }
 
@@ -109,7 +117,9 @@ class Builder {
       m_.fail("an operator with a subgraph, or a constant, cannot be built anew");
       return;
     }
-    const auto is_carried = [&](String name) { return !rest.names(name) && std::ranges::count(arguments, name, &Argument::name) == 0; };
+    const auto is_carried = [&](String name) {
+      return !rest.names(name) && std::ranges::count(arguments, name, &Argument::name) == 0;
+    };
     const ir::Attributes given = graph_.attributes(rest.source);
     if (source == &schema_) {
       std::ranges::copy_if(given, std::back_inserter(attributes_), is_carried, &ir::Attribute::name);
@@ -119,7 +129,8 @@ class Builder {
         if (is_carried(attribute.name) && source->attribute(attribute.name) == nullptr) lacks<bool>(attribute.name);
       }
       for (const ir::AttributeSchema& declared : source->attributes) {
-        if (is_carried(declared.name) && (ir::find(given, declared.name) != nullptr || declared.default_value)) carry(rest.source, declared);
+        if (is_carried(declared.name) && (ir::find(given, declared.name) != nullptr || declared.default_value))
+          carry(rest.source, declared);
       }
     }
     for (std::size_t position = rest.inputs; position < source->inputs.size(); ++position) {
@@ -137,7 +148,8 @@ class Builder {
   /// To an operator of another kind, which may lack the attribute as long as it has its default.
   void carry(OperatorId source, const ir::AttributeSchema& declared) {
     const Value value = read_argument(m_, source, declared);
-    if (schema_.argument(declared.name) != nullptr || !is_default(m_, source, declared, value)) add_named(declared.name, value);
+    if (schema_.argument(declared.name) != nullptr || !is_default(m_, source, declared, value))
+      add_named(declared.name, value);
   }
 
   List<OperandId> make_inputs() {
@@ -159,10 +171,12 @@ class Builder {
       return builtin::tensor(m_, type_for(position, DType::f32), shape, unpack<List<Float>>(m_, pack(m_, elements)));
     }
     const bool is_boolean = !elements.empty() && elements[0].as<bool>() != nullptr;
-    return builtin::tensor(m_, type_for(position, is_boolean ? DType::boolean : DType::i64), shape, map(m_, elements, [&](const Value& element) {
-      if (element.as<Dim>() != nullptr) return builtin::to_int(m_, *element.as<Dim>());
-      return is_boolean ? builtin::to_int(m_, unpack<bool>(m_, element)) : unpack<Int>(m_, element);
-    }));
+    return builtin::tensor(m_, type_for(position, is_boolean ? DType::boolean : DType::i64), shape,
+                           map(m_, elements, [&](const Value& element) {
+                             if (element.as<Dim>() != nullptr) return builtin::to_int(m_, *element.as<Dim>());
+                             return is_boolean ? builtin::to_int(m_, unpack<bool>(m_, element))
+                                               : unpack<Int>(m_, element);
+                           }));
   }
 
   /// A number takes the type of the inputs that must agree with it.
@@ -183,16 +197,19 @@ class Builder {
   bool is_complete(List<OperandId> inputs) {
     if (!inputs.empty() && ir::port_at(schema_.inputs, inputs.size() - 1) == nullptr) {
       return m_.fail([&] {
-        return needs_opset(graph_, graph_[kind_], fmt::format("{} with {} inputs", schema_.name, inputs.size()), [&](const Schema& later) { return later.inputs.size() >= inputs.size(); });
+        return needs_opset(graph_, graph_[kind_], fmt::format("{} with {} inputs", schema_.name, inputs.size()),
+                           [&](const Schema& later) { return later.inputs.size() >= inputs.size(); });
       });
     }
     for (std::size_t position = 0; position < std::max(inputs.size(), schema_.inputs.size()); ++position) {
       const ir::Port& port = *ir::port_at(schema_.inputs, position);
       const bool is_given = position < inputs.size() && present(inputs[position]);
-      if (!is_given && port.arity != ir::Arity::optional) return m_.fail("{} needs its input `{}`", schema_.name, port.name);
+      if (!is_given && port.arity != ir::Arity::optional)
+        return m_.fail("{} needs its input `{}`", schema_.name, port.name);
     }
     return std::ranges::all_of(schema_.attributes, [&](const ir::AttributeSchema& declared) {
-      return !declared.required || ir::find(attributes_, declared.name) != nullptr || m_.fail("{} needs its attribute `{}`", schema_.name, declared.name);
+      return !declared.required || ir::find(attributes_, declared.name) != nullptr ||
+             m_.fail("{} needs its attribute `{}`", schema_.name, declared.name);
     });
   }
 
@@ -201,15 +218,18 @@ class Builder {
     const Int required = std::ranges::count(ports, ir::Arity::one, &ir::Port::arity);
     const Int fewest = std::max<Int>(required, ports.empty() ? 0 : 1);
     const Int most = ir::port_at(ports, SIZE_MAX) != nullptr ? Int{kMostListElements} : std::ssize(ports);
-    if (outputs_ && (*outputs_ < fewest || *outputs_ > most)) m_.fail("{} cannot have {} outputs", schema_.name, *outputs_);
+    if (outputs_ && (*outputs_ < fewest || *outputs_ > most))
+      m_.fail("{} cannot have {} outputs", schema_.name, *outputs_);
     // Extra outputs change what a modal operator computes, so it does not take them over from another kind.
-    if (present(model_) && graph_[model_].kind != kind_ && schema_.traits.has(ir::Trait::modal_outputs)) model_ = OperatorId::none;
+    if (present(model_) && graph_[model_].kind != kind_ && schema_.traits.has(ir::Trait::modal_outputs))
+      model_ = OperatorId::none;
     return std::clamp<Int>(outputs_.value_or(present(model_) ? graph_[model_].output_count : 0), fewest, most);
   }
 
   void omit_like_model(OperatorId y) {
     if (outputs_ || !present(model_) || graph_[model_].kind != kind_) return;
-    for (std::uint32_t position = 0; position < std::min(graph_[y].output_count, graph_[model_].output_count); ++position) {
+    for (std::uint32_t position = 0; position < std::min(graph_[y].output_count, graph_[model_].output_count);
+         ++position) {
       if (graph_[graph_.output(model_, position)].omitted) graph_.omit(graph_.output(y, position));
     }
   }
@@ -217,10 +237,13 @@ class Builder {
   bool fold_now(OperatorId y) {
     const std::optional<std::vector<TensorId>> results = may_fold(graph_, y) ? fold(graph_, y) : std::nullopt;
     if (!results) return false;
-    const auto is_finite = [&](OperandId value) { return graph_.constant(value) == nullptr || graph_.constant(value)->all_finite(); };
+    const auto is_finite = [&](OperandId value) {
+      return graph_.constant(value) == nullptr || graph_.constant(value)->all_finite();
+    };
     for (std::uint32_t position = 0; position < results->size(); ++position) {
       const OperandId constant = builtin::constant(m_, (*results)[position]);
-      if (!is_finite(constant) && std::ranges::all_of(graph_.inputs(y), is_finite)) m_.fail("folding {} would make finite constants infinite or NaN", schema_.name);
+      if (!is_finite(constant) && std::ranges::all_of(graph_.inputs(y), is_finite))
+        m_.fail("folding {} would make finite constants infinite or NaN", schema_.name);
       m_.folded.emplace_back(graph_.output(y, position), constant);
     }
     return true;
@@ -228,8 +251,11 @@ class Builder {
 
   OperatorId refuse(OperatorId y, String verb) {
     return m_.fail<OperatorId>([&] {
-      const auto type = [&](OperandId value) { return present(value) ? graph_.shapes().to_string(graph_.type(value)) : "none"; };
-      return fmt::format("at this opset, {} {} ({}) -> ({})", schema_.name, verb, fmt::join(graph_.inputs(y) | std::views::transform(type), ", "),
+      const auto type = [&](OperandId value) {
+        return present(value) ? graph_.shapes().to_string(graph_.type(value)) : "none";
+      };
+      return fmt::format("at this opset, {} {} ({}) -> ({})", schema_.name, verb,
+                         fmt::join(graph_.inputs(y) | std::views::transform(type), ", "),
                          fmt::join(graph_.outputs(y) | std::views::transform(type), ", "));
     });
   }
@@ -252,7 +278,8 @@ OperatorId build(Match& m, KindId kind, List<Argument> arguments) {
   if (m.is_failing() || !present(kind)) return OperatorId::none;
   const ir::Kind& wanted = m.graph[kind];
   if (wanted.schema == nullptr) {
-    return m.fail<OperatorId>([&] { return needs_opset(m.graph, wanted, wanted.name(), [](const Schema& /*later*/) { return true; }); });
+    return m.fail<OperatorId>(
+        [&] { return needs_opset(m.graph, wanted, wanted.name(), [](const Schema& /*later*/) { return true; }); });
   }
   return Builder(m, kind, *wanted.schema).build(arguments);
 }

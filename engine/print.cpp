@@ -23,7 +23,8 @@ std::string show_tensor(const ir::Tensor& tensor, std::int64_t most) {
     if (type == DType::string) {
       elements.push_back(fmt::format("{:?}", tensor.strings()[at]));
     } else if (ir::info(type).precision > 0) {
-      elements.push_back(ir::is_float(type) ? show_real(tensor.number(at), type != DType::f64) : fmt::to_string(tensor.integer(at)));
+      elements.push_back(ir::is_float(type) ? show_real(tensor.number(at), type != DType::f64)
+                                            : fmt::to_string(tensor.integer(at)));
     }
   }
   if (std::ssize(elements) < count) elements.emplace_back("…");
@@ -61,7 +62,7 @@ struct ValuePrinter {
   }
   std::string operator()(ValueList list) const {
     std::vector<std::string> parts;
-    for (const Value& element : Value{list}.elements()) parts.push_back(std::visit(*this, element));
+    for (const Value& element : List<Value>(list.first, list.size)) parts.push_back(std::visit(*this, element));
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
 };
@@ -92,13 +93,16 @@ class GraphPrinter {
     if (!present(value)) return "none";
     const ir::Graph& graph = m_.graph;
     const OperatorId id = graph.producer(value);
-    if (graph[id].kind <= KindId::constant) return graph[id].kind == KindId::input ? std::string(graph.name(value)) : values_(value);
+    if (graph[id].kind <= KindId::constant)
+      return graph[id].kind == KindId::input ? std::string(graph.name(value)) : values_(value);
     if (uses_[id] == 1 && graph[id].output_count == 1) return call(id);
     if (!names_.contains(value)) {
       const std::string text = call(id);
       std::vector<std::string> names;
-      for (const OperandId output : graph.outputs(id)) names.push_back(names_.emplace(output, fmt::format("t{}", names_.size())).first->second);
-      lets_ += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text) : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
+      for (const OperandId output : graph.outputs(id))
+        names.push_back(names_.emplace(output, fmt::format("t{}", names_.size())).first->second);
+      lets_ += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text)
+                                 : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
     }
     return names_[value];
   }
@@ -109,7 +113,8 @@ class GraphPrinter {
     for (const ir::Attribute& attribute : m_.graph.attributes(id)) {
       const ir::AttributeSchema* declared = kind.schema != nullptr ? kind.schema->attribute(attribute.name) : nullptr;
       const Value value = declared != nullptr ? to_value(m_, attribute.value, declared->type) : Value{};
-      if (value.is_none() || !is_default(m_, id, *declared, value)) parts.push_back(fmt::format("{}: {}", attribute.name, std::visit(values_, value)));
+      if (value.is_none() || !is_default(m_, id, *declared, value))
+        parts.push_back(fmt::format("{}: {}", attribute.name, std::visit(values_, value)));
     }
     return fmt::format("{}({})", show_kind(m_.graph, kind), fmt::join(parts, ", "));
   }

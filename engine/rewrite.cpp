@@ -3,6 +3,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "engine/activation.hpp"
 #include "engine/index.hpp"
 #include "engine/transaction.hpp"
@@ -17,7 +19,13 @@ using State = Worklist::Mark::State;
 class Driver {
  public:
   Driver(ir::Graph& graph, const Options& options)
-      : graph_(graph), options_(options), match_(graph), transaction_(match_), worklist_(transaction_.worklist()), activation_(match_, options), fuel_(options.fuel.value_or(SIZE_MAX)) {}
+      : graph_(graph),
+        options_(options),
+        match_(graph),
+        transaction_(match_),
+        worklist_(transaction_.worklist()),
+        activation_(match_, options),
+        fuel_(options.fuel.value_or(SIZE_MAX)) {}
 
   Outcome run(const Pipeline& pipeline) {
     activation_.check_names(pipeline);
@@ -60,7 +68,8 @@ class Driver {
     }
     transaction_.reset(depth, has_twins_);
     constexpr std::size_t kFewestOperators = 100;
-    const std::size_t size = std::max(graph_.operator_count() + graph_.operator_count(KindId::constant), kFewestOperators);
+    const std::size_t size =
+        std::max(graph_.operator_count() + graph_.operator_count(KindId::constant), kFewestOperators);
     budget_ = std::min(options_.budget, SIZE_MAX / size) * size;
     spent_ = 0;
     witnesses_.clear();
@@ -71,7 +80,7 @@ class Driver {
     // No change upstream announces that a sibling has appeared or that another reader has gone.
     while (!watched_.empty() && std::exchange(changes_seen, transaction_.changes()) != transaction_.changes()) {
       transaction_.tried_groups().clear();
-      for (const OperatorId id : std::exchange(watched_, {})) {
+      for (const OperatorId id : std::exchange(watched_, std::vector<OperatorId>{})) {
         worklist_.mark(id).watched = false;
         worklist_.touch(id, 0, false);
       }
@@ -95,7 +104,8 @@ class Driver {
   }
 
   void visit(OperatorId id) {
-    const Worklist::Mark mark = std::exchange(worklist_.mark(id), {State::settled, false, worklist_.mark(id).watched});
+    const Worklist::Mark mark =
+        std::exchange(worklist_.mark(id), Worklist::Mark{State::settled, false, worklist_.mark(id).watched});
     const ir::Operator& op = graph_[id];
     if (op.state != ir::Operator::State::live || op.kind == KindId::input) return;
     if (op.kind == KindId::output) {
@@ -106,7 +116,8 @@ class Driver {
     const auto for_each_reader = [&](const auto& touch) {
       for (const OperandId output : graph_.outputs(id)) graph_.for_each_reader(output, touch);
     };
-    if (mark.stale && ir::infer(graph_, id).changed) for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
+    if (mark.stale && ir::infer(graph_, id).changed)
+      for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
     if (!transaction_.is_pinned(id)) {
       if (fuel_ > 0 && try_rules(id) && !graph_.is_live(id)) return;
       if (has_twins_) transaction_.twins().insert(id);
@@ -148,8 +159,10 @@ class Driver {
 
   [[nodiscard]] Error over_budget(OperatorId at) const {
     std::vector<std::string> names;
-    for (const grammar::RuleEntry* rule : witnesses_) names.push_back(fmt::format("`{}` ({}:{})", rule->name, rule->path, rule->line));
-    return {"the rules did not stop within their budget of {} rewrites; still firing, near {}: {}", budget_, graph_.describe(at), fmt::join(names, ", ")};
+    for (const grammar::RuleEntry* rule : witnesses_)
+      names.push_back(fmt::format("`{}` ({}:{})", rule->name, rule->path, rule->line));
+    return {"the rules did not stop within their budget of {} rewrites; still firing, near {}: {}", budget_,
+            graph_.describe(at), fmt::join(names, ", ")};
   }
 
   ir::Graph& graph_;
@@ -173,6 +186,8 @@ class Driver {
 
 }  // namespace
 
-Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options) { return Driver(graph, options).run(pipeline); }
+Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options) {
+  return Driver(graph, options).run(pipeline);
+}
 
 }  // namespace regraft::engine

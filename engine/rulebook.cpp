@@ -1,5 +1,7 @@
 #include "engine/rulebook.hpp"
 
+#include <ranges>
+
 #include "engine/hooks.hpp"
 #include "grammar/compile.hpp"
 
@@ -15,12 +17,13 @@ std::shared_ptr<const Shelf> shelve(std::shared_ptr<const grammar::Compilation> 
   return std::make_shared<const Shelf>(Shelf{library, std::move(compilation)});
 }
 
-std::shared_ptr<const grammar::Compilation> compile_embedded(const Catalog& catalog, bool SourceEntry::*is_wanted) {
+std::shared_ptr<const grammar::Compilation> compile_embedded(const Catalog& catalog, bool SourceEntry::* is_wanted) {
   std::vector<grammar::Root> roots;
   for (const SourceEntry& source : catalog.sources) {
     if (source.*is_wanted) roots.push_back({source.path, std::string(source.text), true});
   }
-  auto compilation = grammar::compile(roots, {.search = {.embedded = {catalog.sources.begin(), catalog.sources.end()}}});
+  auto compilation =
+      grammar::compile(roots, {.search = {.embedded = {catalog.sources.begin(), catalog.sources.end()}}});
   compilation->require_success();
   return compilation;
 }
@@ -42,7 +45,8 @@ std::optional<Pipeline> find_in(const std::shared_ptr<const Shelf>& shelf, std::
 }  // namespace
 
 bool is_own(const Catalog& catalog, std::string_view path) {
-  return std::ranges::any_of(catalog.sources, [&](const SourceEntry& source) { return source.is_root && source.path == path; });
+  return std::ranges::any_of(catalog.sources,
+                             [&](const SourceEntry& source) { return source.is_root && source.path == path; });
 }
 
 Pipeline Pipeline::of(const std::shared_ptr<const Shelf>& shelf, std::span<const int> rules) {
@@ -68,10 +72,11 @@ void Rulebook::add(const Library& library) {
   shelves_.push_back(std::make_shared<const Shelf>(Shelf{library, nullptr}));
 }
 
-std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, const grammar::WarningOptions& warnings, bool colour) {
-  grammar::CompileOptions options{.warnings = warnings};
+std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
+                                            bool colour) {
   for (const auto& shelf : shelves_) {
-    if (shelf->compilation == nullptr) std::ranges::copy(shelf->library.catalog.sources, std::back_inserter(options.search.embedded));
+    if (shelf->compilation == nullptr)
+      std::ranges::copy(shelf->library.catalog.sources, std::back_inserter(options.search.embedded));
   }
   const auto compilation = grammar::compile(roots, options);
   compilation->require_success(colour);
@@ -79,14 +84,18 @@ std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots
   return shelves_.emplace_back(shelve(compilation));
 }
 
-Pipeline Rulebook::load_file(const std::filesystem::path& path) { return pipeline_of_file(load(std::array{grammar::Root{path}}, {})); }
+Pipeline Rulebook::load_file(const std::filesystem::path& path) {
+  return pipeline_of_file(load(std::array{grammar::Root{path}}, {}));
+}
 
 Pipeline Rulebook::load_text(std::string text, const std::filesystem::path& path) {
   return pipeline_of_file(load(std::array{grammar::Root{path, std::move(text)}}, {}));
 }
 
 // A file comes after all that it imports, and its own group after those that it declares.
-Pipeline Rulebook::pipeline_of_file(const std::shared_ptr<const Shelf>& shelf) { return Pipeline::of(shelf, shelf->library.catalog.groups.back().rules); }
+Pipeline Rulebook::pipeline_of_file(const std::shared_ptr<const Shelf>& shelf) {
+  return Pipeline::of(shelf, shelf->library.catalog.groups.back().rules);
+}
 
 Pipeline Rulebook::pipeline(std::string_view name) const {
   std::vector<std::string> known;
@@ -111,14 +120,17 @@ void Rulebook::install(const std::shared_ptr<const grammar::Compilation>& compil
       dialects_->add(with_hooks(dialect, compilation));
       fingerprints_.emplace(dialect.declared.name, dialect.fingerprint);
     } else if (known->second != dialect.fingerprint) {
-      throw Error("{}: the dialect `{}` is already loaded, and is declared differently here; new operators need a dialect of their own",
-                  compilation->sources.locate(dialect.span).file->path, dialect.declared.name);
+      throw Error(
+          "{}: the dialect `{}` is already loaded, and is declared differently here; new operators need a dialect of "
+          "their own",
+          compilation->sources.locate(dialect.span).file->path, dialect.declared.name);
     }
   }
 }
 
 std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf) {
-  return shelf->compilation != nullptr ? shelf : shelve(compile_embedded(shelf->library.catalog, &SourceEntry::is_root));
+  return shelf->compilation != nullptr ? shelf
+                                       : shelve(compile_embedded(shelf->library.catalog, &SourceEntry::is_root));
 }
 
 }  // namespace regraft::engine

@@ -13,7 +13,7 @@
 namespace regraft::grammar {
 struct Compilation;
 struct Root;
-struct WarningOptions;
+struct CompileOptions;
 }  // namespace regraft::grammar
 
 namespace regraft::engine {
@@ -48,7 +48,8 @@ class Rulebook {
   /// The library must outlive the rulebook, as a generated one does.
   void add(const Library& library);
   /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
-  std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, const grammar::WarningOptions& warnings, bool colour = false);
+  std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
+                                    bool colour = false);
   /// Loads one file, and returns its pipeline `default` or else its rules as one phase.
   Pipeline load_file(const std::filesystem::path& path);
   Pipeline load_text(std::string text, const std::filesystem::path& path = "<rules>");

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace regraft::engine {
 
@@ -25,7 +26,8 @@ void TwinTable::insert(OperatorId id) {
 
 void TwinTable::grow() {
   buckets_.assign(4 * buckets_.size(), 0);
-  for (std::uint32_t at = 1; at < entries_.size(); ++at) entries_[at].next = std::exchange(bucket(entries_[at].hash), at);
+  for (std::uint32_t at = 1; at < entries_.size(); ++at)
+    entries_[at].next = std::exchange(bucket(entries_[at].hash), at);
 }
 
 std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
@@ -53,7 +55,8 @@ bool TwinTable::commutes(OperatorId id) const {
 
 std::uint32_t TwinTable::hash(OperatorId id, ir::RegionId region) {
   const auto pair = [](std::uint64_t high, std::uint32_t low) { return high << 32U | low; };
-  std::uint64_t key = ir::hash_mix(index(region) + graph_[id].output_count * 0x10000ULL, pair(index(graph_[id].kind), index(canonical(id))));
+  std::uint64_t key = ir::hash_mix(index(region) + graph_[id].output_count * 0x10000ULL,
+                                   pair(index(graph_[id].kind), index(canonical(id))));
   const std::span<const OperandId> inputs = graph_.inputs(id);
   if (commutes(id)) {
     key = ir::hash_mix(key, pair(index(std::min(inputs[0], inputs[1])), index(std::max(inputs[0], inputs[1]))));
@@ -81,7 +84,8 @@ ir::AttributesId TwinTable::canonical(OperatorId id) {
     std::vector<ir::Attribute> kept;
     for (const ir::Attribute& given : graph_.attributes(id)) {
       const ir::AttributeSchema* declared = schema != nullptr ? schema->attribute(given.name) : nullptr;
-      if (declared == nullptr || !declared->default_value || !ir::identical(given.value, *declared->default_value)) kept.push_back(given);
+      if (declared == nullptr || !declared->default_value || !ir::identical(given.value, *declared->default_value))
+        kept.push_back(given);
     }
     cached = {op.kind, graph_.attribute_table().intern(kept)};
   }

@@ -26,7 +26,7 @@ class Worklist {
   void reset(int depth) {
     depth_ = static_cast<std::uint8_t>(std::min(depth, UINT8_MAX));
     marks_.reserve(2 * std::size_t{graph_.operator_limit()});
-    marks_.assign(graph_.operator_limit(), {});
+    marks_.assign(graph_.operator_limit(), Mark{});
   }
 
   /// Something that a pattern could see has changed at this operator.

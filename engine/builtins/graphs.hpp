@@ -13,7 +13,9 @@ List<Dim> shape(Match& m, OperandId x);
 bool same_shape(Match& m, OperandId a, OperandId b);
 List<Dim> contents(Match& m, OperandId x);
 bool has_contents(Match& m, OperandId x);
-inline bool is_constant(Match& m, OperandId x) { return present(x) && m.graph[m.graph.producer(x)].kind == KindId::constant; }
+inline bool is_constant(Match& m, OperandId x) {
+  return present(x) && m.graph[m.graph.producer(x)].kind == KindId::constant;
+}
 Int uses(Match& m, OperandId x);
 
 TensorId tensor(Match& m, OperandId x);
@@ -35,7 +37,6 @@ OperandId result(Match& m, OperatorId y);
 bool is_pure(Match& m, OperatorId y);
 bool uses_fp8(Match& m, OperatorId y);
 bool is_legal(Match& m, OperatorId y);
-bool share_type(Match& m, OperatorId y, Int a, Int b);
 bool has_trait(Match& m, KindId op, String trait);
 Int opset(Match& m, KindId op);
 bool is_foldable(Match& m, OperatorId y);

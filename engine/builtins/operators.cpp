@@ -15,7 +15,9 @@ bool exists(Match& m, OperatorId y) { return present(y) || m.fail("an operator i
 KindId kind(Match& m, OperatorId y) { return exists(m, y) ? m.graph[y].kind : KindId::none; }
 
 // A copy, since building may move the graph's own array.
-List<OperandId> inputs(Match& m, OperatorId y) { return exists(m, y) ? m.arena.copy(m.graph.inputs(y)) : List<OperandId>{}; }
+List<OperandId> inputs(Match& m, OperatorId y) {
+  return exists(m, y) ? m.arena.copy(m.graph.inputs(y)) : List<OperandId>{};
+}
 
 List<OperandId> outputs(Match& m, OperatorId y) {
   const std::uint32_t count = exists(m, y) ? m.graph[y].output_count : 0;
@@ -27,8 +29,10 @@ bool can_drop_outputs(Match& m, OperatorId y, std::size_t count) {
   for (auto position = static_cast<std::uint32_t>(count); position < m.graph[y].output_count; ++position) {
     const ir::Operand& extra = m.graph[m.graph.output(y, position)];
     const ir::Port* port = kind.schema != nullptr ? ir::port_at(kind.schema->outputs, position) : nullptr;
-    const bool is_idle = extra.use_count == 0 && port != nullptr && port->arity == ir::Arity::optional && !kind.traits.has(ir::Trait::modal_outputs);
-    if (!extra.omitted && !is_idle) return m.fail([&] { return fmt::format("{} also has an output {}", m.graph.describe(y), position); });
+    const bool is_idle = extra.use_count == 0 && port != nullptr && port->arity == ir::Arity::optional &&
+                         !kind.traits.has(ir::Trait::modal_outputs);
+    if (!extra.omitted && !is_idle)
+      return m.fail([&] { return fmt::format("{} also has an output {}", m.graph.describe(y), position); });
   }
   return true;
 }
@@ -44,20 +48,11 @@ bool is_pure(Match& m, OperatorId y) { return exists(m, y) && m.graph.is_pure(y)
 
 bool uses_fp8(Match& m, OperatorId y) {
   const auto is_fp8 = [&](OperandId value) { return present(value) && ir::is_fp8(m.graph.type(value).element); };
-  return exists(m, y) && (std::ranges::any_of(m.graph.outputs(y), is_fp8) || std::ranges::any_of(m.graph.inputs(y), is_fp8));
+  return exists(m, y) &&
+         (std::ranges::any_of(m.graph.outputs(y), is_fp8) || std::ranges::any_of(m.graph.inputs(y), is_fp8));
 }
 
 bool is_legal(Match& m, OperatorId y) { return exists(m, y) && ir::accepts_types(m.graph, y); }
-
-bool share_type(Match& m, OperatorId y, Int a, Int b) {
-  const ir::Schema* schema = exists(m, y) ? m.graph.kind_of(y).schema : nullptr;
-  if (schema == nullptr || a < 0 || b < 0) return false;
-  const auto variable = [&, count = Int{m.graph[y].input_count}](Int at) {
-    const ir::Port* port = at < count ? ir::port_at(schema->inputs, at) : ir::port_at(schema->outputs, at - count);
-    return port != nullptr ? port->type_variable : -1;
-  };
-  return variable(a) >= 0 && variable(a) == variable(b);
-}
 
 bool has_trait(Match& m, KindId op, String trait) {
   if (!present(op)) return false;
@@ -81,8 +76,10 @@ List<OperandId> folded(Match& m, OperatorId y) {
 
 List<OperandId> expanded(Match& m, OperatorId y) {
   const ir::Schema* schema = exists(m, y) ? m.graph.kind_of(y).schema : nullptr;
-  const std::vector<OperandId> results = schema != nullptr && schema->body ? schema->body(m.graph, y) : std::vector<OperandId>{};
-  return results.empty() ? m.fail<List<OperandId>>("it has no body, or that cannot be built") : m.arena.copy<OperandId>(results);
+  const std::vector<OperandId> results =
+      schema != nullptr && schema->body ? schema->body(m.graph, y) : std::vector<OperandId>{};
+  return results.empty() ? m.fail<List<OperandId>>("it has no body, or that cannot be built")
+                         : m.arena.copy<OperandId>(results);
 }
 
 }  // namespace regraft::engine::builtin
