@@ -15,12 +15,20 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Targets.cmake)
+include(cmake/RegraftRules.cmake)
 
 find_package(fmt REQUIRED)
 
-add_subdirectory(ir)
-
 if(REGRAFT_TESTS)
   enable_testing()
+endif()
+
+add_subdirectory(ir)
+add_subdirectory(grammar)
+add_subdirectory(engine)
+add_subdirectory(rules)
+add_subdirectory(tools)
+
+if(REGRAFT_TESTS)
   add_subdirectory(tests)
 endif()

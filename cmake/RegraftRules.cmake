@@ -1,0 +1,55 @@
+# regraft_add_rules(TARGET FILES file… [FUNCTION name] [INCLUDE_DIRECTORIES folder…] [OPTIONS flag…] [NO_TESTS])
+#
+# Compiles rule files into TARGET, which is made as a static library unless it exists. Its code can then include
+# "TARGET.rules.hpp" and pass `TARGET_rules()`, or FUNCTION, to `Rulebook::add`. `use` looks beside each file, then in
+# INCLUDE_DIRECTORIES, then among regraft's own rules. OPTIONS go to rulec. The `test` lines become a CTest test.
+
+set_property(GLOBAL PROPERTY REGRAFT_RULES_DIR ${CMAKE_CURRENT_LIST_DIR}/../rules)
+
+function(regraft_add_rules target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS" "FUNCTION" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
+  if(NOT arg_FILES OR arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: regraft_add_rules(TARGET FILES file... [FUNCTION name] "
+                        "[INCLUDE_DIRECTORIES folder...] [OPTIONS flag...] [NO_TESTS])")
+  endif()
+  if(NOT arg_FUNCTION)
+    string(MAKE_C_IDENTIFIER ${target}_rules arg_FUNCTION)
+  endif()
+
+  get_property(own_rules GLOBAL PROPERTY REGRAFT_RULES_DIR)
+  set(search)
+  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES own_rules)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    list(APPEND search -I ${folder})
+  endforeach()
+  set(files)
+  foreach(file IN LISTS arg_FILES)
+    cmake_path(ABSOLUTE_PATH file NORMALIZE)
+    list(APPEND files ${file})
+  endforeach()
+
+  # The depfile covers the files that these import.
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}.rules)
+  set(stem ${folder}/${target}.rules)
+  file(MAKE_DIRECTORY ${folder})
+  add_custom_command(OUTPUT ${stem}.cpp ${stem}.hpp
+    COMMAND regraft::rulec ${files} ${search} ${arg_OPTIONS} --name ${arg_FUNCTION}
+            -o ${stem}.cpp --header ${stem}.hpp --depfile ${stem}.d
+    DEPENDS regraft::rulec ${files}
+    DEPFILE ${stem}.d
+    COMMENT "Compiling the rules of ${target}"
+    VERBATIM)
+
+  if(NOT TARGET ${target})
+    add_library(${target} STATIC)
+  endif()
+  target_sources(${target} PRIVATE ${stem}.cpp ${stem}.hpp)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${folder}>)
+  # Set as properties, since the target's owner may use either signature of target_link_libraries.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES regraft::engine)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES regraft::engine)
+
+  if(NOT arg_NO_TESTS)
+    add_test(NAME ${target}.rules COMMAND regraft::regraft test ${files} ${search})
+  endif()
+endfunction()

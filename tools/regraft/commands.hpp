@@ -1,0 +1,48 @@
+// The commands, and the arguments that each takes. Each returns its exit status, or throws.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/rewrite.hpp"
+
+namespace regraft::tools {
+
+/// How to read a model, and which rules to run on it.
+struct RewritingArguments {
+  std::string input;
+  std::vector<std::string> rules;
+  std::vector<std::string> settings;
+  std::vector<std::string> disabled;
+  std::vector<std::string> warnings;
+  std::vector<std::string> dimensions;
+  std::optional<int> opset;
+  std::optional<std::size_t> fuel;
+  std::size_t budget = engine::Options::kDefaultBudget;
+  bool lossy = false;
+  bool trace = false;
+};
+
+struct OptArguments : RewritingArguments {
+  std::string output;
+  std::string report;
+};
+
+struct ExplainArguments : RewritingArguments {
+  std::string rule;
+  std::string at;
+};
+
+struct TestArguments {
+  std::vector<std::string> paths;
+  std::vector<std::string> folders;
+  std::vector<std::string> warnings;
+};
+
+int opt(const OptArguments& arguments);
+int explain(const ExplainArguments& arguments);
+int test(const TestArguments& arguments);
+int list_rules(const std::vector<std::string>& names);
+
+}  // namespace regraft::tools

@@ -1,0 +1,93 @@
+// regraft: the command line.
+#include <CLI/CLI.hpp>
+
+#include "tools/front.hpp"
+#include "tools/regraft/commands.hpp"
+
+namespace {
+
+using namespace regraft::tools;
+
+/// An option that may be given several times, with one value each time.
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<std::string>& values, const char* shape,
+                      const char* help) {
+  CLI::Option* option = command.add_option(name, values, help)->option_text(shape)->allow_extra_args(false);
+  if (std::string_view(shape).find('=') == std::string_view::npos) return option;
+  return option->check([shape](const std::string& value) {
+    return value.find('=') == std::string::npos ? std::string("expected ") + shape : "";
+  });
+}
+
+void add_warnings(CLI::App& command, std::vector<std::string>& warnings) {
+  add_list(command, "-W", warnings, "error|no-NAME", "Makes warnings about rules errors, or switches one off");
+}
+
+void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
+  command.add_option("IN", arguments.input, "An .onnx or .onnxtxt model")->required();
+  add_list(command, "--rules", arguments.rules, "SET_OR_FILE",
+           "What to run in place of `default`; several run in turn");
+  add_list(command, "--set", arguments.settings, "RULE.PARAM=VALUE", "Sets a parameter of a rule");
+  add_list(command, "--disable", arguments.disabled, "RULE", "Turns a rule off");
+  add_list(command, "--dim", arguments.dimensions, "NAME=SIZE", "Fixes a dynamic dimension");
+  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first")->option_text("N");
+  command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
+  command.add_flag("--trace", arguments.trace, "Prints each rewrite");
+  command.add_option("--fuel", arguments.fuel, "Stops after N rewrites")
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("N");
+  command
+      .add_option("--budget", arguments.budget,
+                  "Rewrites that a phase may make for each operator before it counts as a loop (default 20)")
+      ->check(CLI::PositiveNumber)
+      ->option_text("N");
+  add_warnings(command, arguments.warnings);
+}
+
+/// The subcommands, each with the arguments that it fills.
+class Commands {
+ public:
+  explicit Commands(CLI::App& app) : app_(app) {}
+
+  template <class Arguments, class Declare>
+  void add(const char* name, const char* help, int (*command)(const Arguments&), const Declare& declare) {
+    const auto arguments = std::make_shared<Arguments>();
+    CLI::App* subcommand = app_.add_subcommand(name, help);
+    declare(*subcommand, *arguments);
+    subcommand->callback([=, this] { chosen_ = [=] { return command(*arguments); }; });
+  }
+
+  int operator()() const { return chosen_(); }
+
+ private:
+  CLI::App& app_;
+  std::function<int()> chosen_;
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declaring options throws only on a bug here
+  CLI::App app("Rewrites neural-network graphs by declarative rules.", "regraft");
+  app.set_version_flag("--version", REGRAFT_VERSION);
+  app.require_subcommand(1);
+  Commands commands(app);
+  commands.add("opt", "Rewrites a model", opt, [](CLI::App& command, OptArguments& arguments) {
+    command.add_option("-o,--output", arguments.output, "The model to write")->required()->option_text("OUT");
+    add_rewriting(command, arguments);
+    command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
+  });
+  commands.add(
+      "explain", "Says why a rule does not match", explain, [](CLI::App& command, ExplainArguments& arguments) {
+        command.add_option("--rule", arguments.rule, "The rule to explain")->required()->option_text("NAME");
+        command.add_option("--at", arguments.at, "A node, by its name or that of an output")->option_text("NODE");
+        add_rewriting(command, arguments);
+      });
+  commands.add("test", "Runs the `test` lines of rule files", test, [](CLI::App& command, TestArguments& arguments) {
+    command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
+    add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
+    add_warnings(command, arguments.warnings);
+  });
+  commands.add("rules", "Lists sets and rules", list_rules, [](CLI::App& command, std::vector<std::string>& names) {
+    command.add_option("SET_OR_FILE", names, "Lists just these");
+  });
+  return run_program<CLI::ParseError>(app, argc, argv, commands);
+}

@@ -1,0 +1,61 @@
+// regraft opt
+#include <chrono>
+
+#include "ir/error.hpp"
+#include "ir/output_file.hpp"
+#include "tools/regraft/report.hpp"
+#include "tools/regraft/rewriting.hpp"
+
+namespace regraft::tools {
+namespace {
+
+class Stopwatch {
+ public:
+  /// The seconds since the last call.
+  double lap() {
+    const auto now = std::chrono::steady_clock::now();
+    return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+bool is_same_file(const std::filesystem::path& left, const std::filesystem::path& right) {
+  std::error_code ignored;
+  return absolute(left).lexically_normal() == absolute(right).lexically_normal() || equivalent(left, right, ignored);
+}
+
+}  // namespace
+
+int opt(const OptArguments& arguments) {
+  const Rewriting rewriting(arguments);
+  // Opened first, so that a report that cannot be written stops the run before the model is replaced.
+  std::optional<ir::OutputFile> report;
+  if (!arguments.report.empty()) {
+    if (is_same_file(arguments.report, arguments.input) || is_same_file(arguments.report, arguments.output)) {
+      throw Error("{}: the report would overwrite a model", arguments.report);
+    }
+    report.emplace(arguments.report);
+  }
+
+  Stopwatch watch;
+  Seconds seconds;
+  onnx::Model model = rewriting.read_model();
+  const Census before = census(model.graph);
+  seconds.read = watch.lap();
+  const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, rewriting.options);
+  seconds.rewrite = watch.lap();
+  onnx::write_model(model, arguments.output);
+  seconds.write = watch.lap();
+
+  const Census after = census(model.graph);
+  if (report) {
+    report->write(json_report(model.graph, before, after, outcome, seconds));
+    report->commit();
+  }
+  if (!is_same_file(arguments.output, "/dev/stdout")) print_summary(before, after, outcome);
+  return 0;
+}
+
+}  // namespace regraft::tools
