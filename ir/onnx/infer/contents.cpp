@@ -1,5 +1,6 @@
 // Follows the elements of small integer tensors from Shape through elementwise operators.
 #include <array>
+#include <cmath>
 #include <functional>
 
 #include "ir/onnx/infer/rules.hpp"
@@ -30,11 +31,11 @@ Element narrowed(const Shapes& shapes, Dim value, ElementType type) {
   return low_bits > largest ? low_bits - span : low_bits;
 }
 
-/// The inputs' elements, each broadcast to the result. Empty if they cannot be followed.
-std::vector<Dims> operands(const Call& call) {
+/// The elements of the first `count` inputs, each broadcast to the result. Empty if they cannot be followed.
+std::vector<Dims> operands(const Call& call, std::size_t count) {
   std::vector<Dims> all;
   if (!call.can_hold_contents()) return all;
-  for (std::size_t position = 0; position < call.input_count(); ++position) {
+  for (std::size_t position = 0; position < count; ++position) {
     if (!call.elements(position)) return {};
     all.push_back(rearranged(call, position, broadcast_layout(call, position)));
   }
@@ -54,7 +55,7 @@ using Operation = Element (*)(const Call&, Dim, Dim);
 
 /// Folds the inputs from left to right. With one input, `operation` must ignore its second argument.
 void combine(Call& call, Operation operation, bool is_unary) {
-  const std::vector<Dims> inputs = operands(call);
+  const std::vector<Dims> inputs = operands(call, is_unary ? 1 : call.input_count());
   if (inputs.empty()) return;
   std::vector<Element> results(inputs.front().begin(), inputs.front().end());
   for (const Dims& input : std::span(inputs).subspan(is_unary ? 0 : 1)) {
@@ -115,19 +116,36 @@ Element at_most(const Call& call, Dim first, Dim second) {
 Element greater(const Call& call, Dim left, Dim right) { return less(call, right, left); }
 Element at_least(const Call& call, Dim left, Dim right) { return at_most(call, right, left); }
 
+/// Exporters write the integer bounds of a Range as casts of floats.
+void cast_whole_numbers(Call& call, const Tensor& constant) {
+  const ir::ElementInfo& target = ir::info(call.results()[0].element);
+  std::vector<Element> elements(constant.size());
+  for (std::int64_t at = 0; at < constant.size(); ++at) {
+    const double value = constant.number(at);
+    if (value == std::trunc(value) && value >= target.lowest && value <= target.largest && std::abs(value) < 0x1p53) {
+      elements[at] = constant.integer(at);
+    }
+  }
+  set_narrowed(call, elements);
+}
+
+void cast(Call& call) {
+  if (call.type(0).contents != ShapeId::none) return combine(call, same, true);
+  const Tensor* constant = call.constant(0);
+  if (constant != nullptr && ir::is_float(constant->type()) && call.can_hold_contents()) {
+    cast_whole_numbers(call, *constant);
+  }
+}
+
 void cast_like(Call& call) {
   call.results()[0] = {.element = call.type(1).element, .shape = call.type(0).shape};
-  if (call.type(0).contents == ShapeId::none || !call.can_hold_contents()) return;
-  const std::span<const Dim> contents = call.shapes().dims(call.type(0).contents);
-  std::vector<Element> elements;
-  for (const Dim dim : contents) elements.push_back(call.is_undecided(dim) ? std::nullopt : Element(dim));
-  set_narrowed(call, elements);
+  cast(call);
 }
 
 void where(Call& call) {
   if (call.type(0).contents == ShapeId::none) return;
-  std::vector<Dims> inputs = operands(call);
-  if (inputs.size() != 3) return;
+  std::vector<Dims> inputs = operands(call, 3);
+  if (inputs.empty()) return;
   Dims& chosen = inputs[1];
   for (std::size_t at = 0; at < chosen.size(); ++at) {
     if (inputs[0][at] == 0) chosen[at] = inputs[2][at];
@@ -161,7 +179,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Abs", elementwise<absolute, true>, 0},
     {"Add", elementwise<exact<&Dimensions::add>>, 0},
     {"And", elementwise<exact<&Dimensions::minimum>>, 0},
-    {"Cast", elementwise<same, true>, 0},
+    {"Cast", cast, 0},
     {"CastLike", cast_like, 0},
     {"Div", elementwise<quotient>, 0},
     {"Equal", elementwise<equal>, 0},

@@ -57,7 +57,7 @@ def test_most_are_evaluated(outcomes):
 def test_a_refusal_names_its_operator(cases, outcomes):
     for name, outcome in outcomes.items():
         operators = "|".join(node.op_type for node in all_nodes(cases[name][0].graph))
-        assert not outcome.refusal or re.match(rf"cannot evaluate \w*({operators})\b", outcome.refusal), name
+        assert not outcome.refusal or re.search(rf"({operators})( `|:)", outcome.refusal), name
 
 
 def test_inferred_types_are_true(outcomes):

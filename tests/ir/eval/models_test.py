@@ -33,6 +33,7 @@ SIZES = "s = Shape(x) n = Gather(s, zero) m = Gather(s, one) "
         ("float[N] x, float[M] z", "y = Add(x, z)", "f32[broadcast(N, M)]"),
         ("float[N] x, float[64] z", "s = Shape(x) p = Slice(z, zero, s) y = Add(x, p)", "f32[N]"),
         ("float[N,1] x", "y = Squeeze(x)", "f32"),
+        ("int8 x", "c = Constant<value_floats=[-2.0, 1.5, 300.0]>() y = CastLike(c, x)", "i8[3] = [-2, _, _]"),
         ("float[N,M] x", "s = Shape(x) e = Equal(s, last) y = Where(e, one, s)", "i64[2] = [N, M]"),
         ("float[N,M] x", "s = Shape(x) y = Equal(s, one)", "bool[2]"),
         ("float[N,300] x", "s = Shape(x) y = Cast<to=2>(s)", "u8[2] = [_, 44]"),
