@@ -168,6 +168,9 @@ enum class AttributeCode : std::uint8_t {
 /// Of subgraphs and function calls together. Protobuf's own parser stops at about a third of this.
 inline constexpr int kDeepestNesting = 100;
 
+/// Before this IR version, a model imports nothing and means opset 1.
+inline constexpr std::int64_t kImportsSince = 3;
+
 /// Before this IR version, every initializer is a constant and must also be listed as an input.
 inline constexpr std::int64_t kUnlistedInitializersSince = 4;
 

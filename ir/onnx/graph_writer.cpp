@@ -77,6 +77,7 @@ void GraphWriter::find_true_declarations() {
 
 Encoder GraphWriter::write(ExternalWriter* external) {
   external_ = external;
+  identities_ = 0;
   return write_graph(RegionId::root);
 }
 
@@ -110,7 +111,7 @@ void GraphWriter::write_node(OperatorId id, Encoder& node) {
   const Kind& kind = graph_.kind_of(id);
   for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, layout_.name(value));
   for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, layout_.name(value));
-  if (const std::string_view name = layout_.name(id); !name.empty()) node.add(NodeField::kName, name);
+  if (const std::string_view name = graph_.name(id); !name.empty()) node.add(NodeField::kName, name);
   node.add(NodeField::kOpType, kind.spelling);
   const std::string_view original = envelope_.nodes[id];
   for (const Attribute& attribute : graph_.attributes(id)) write_attribute(attribute, original, node);
@@ -173,6 +174,7 @@ void GraphWriter::write_copy(const Layout::Output& output, Encoder& graph) {
   node.add(NodeField::kOutput, graph_.name(output.name));
   node.add(NodeField::kOpType, "Identity");
   graph.add(GraphField::kNode, node);
+  ++identities_;
 }
 
 void GraphWriter::write_sparse(OperandId value, Encoder& graph) {
@@ -221,7 +223,10 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
     const Type& type = graph_.type(outputs[position].value);
     const bool is_better_known = has_new_inputs && type.container == Container::tensor &&
                                  type.element != ElementType::unknown && graph_.shapes().extents(type.shape);
-    graph.add(GraphField::kOutput, declaration.empty() || is_better_known
+    // ONNX's checker takes a missing type to contradict that of an initializer.
+    const bool lacks_type = graph_.constant(outputs[position].value) != nullptr &&
+                            find_field(declaration, ValueField::kType).bytes().empty();
+    graph.add(GraphField::kOutput, declaration.empty() || is_better_known || lacks_type
                                        ? encode_declaration(name, declaration, graph_.shapes(), type)
                                        : encode_declaration(name, declaration));
   }

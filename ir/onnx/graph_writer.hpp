@@ -17,7 +17,8 @@ class GraphWriter {
 
   /// The result refers to the graph's tensors. Large ones go to `external`, if there is one.
   Encoder write(ExternalWriter* external);
-  [[nodiscard]] bool needs_identity() const { return layout_.has_copies(); }
+  /// How many Identity nodes the last `write` added.
+  [[nodiscard]] std::size_t identities() const { return identities_; }
 
  private:
   Encoder write_graph(ir::RegionId region);
@@ -38,6 +39,7 @@ class GraphWriter {
   Layout layout_;
   std::unordered_map<ir::RegionId, std::vector<ir::OperandId>> declared_;
   ExternalWriter* external_ = nullptr;
+  std::size_t identities_ = 0;
 };
 
 }  // namespace regraft::onnx

@@ -35,18 +35,12 @@ Layout::Layout(Model& model, bool hoist_constants)
     : graph_(model.graph),
       bodies_(graph_.region_limit()),
       homes_(graph_.operand_limit(), RegionId::none),
-      value_names_(graph_.operand_limit()),
-      node_names_(graph_.operator_limit()) {
+      value_names_(graph_.operand_limit()) {
   if (graph_[RegionId::root].output == OperatorId::none) throw Error("the graph has no outputs");
   place_quantization(model.envelope);
   place_operators(model, hoist_constants);
   name_nodes();
   name_values(model.envelope.operand_limit);
-}
-
-bool Layout::has_copies() const {
-  return std::ranges::any_of(bodies_,
-                             [](const Body& body) { return std::ranges::any_of(body.outputs, &Output::is_copy); });
 }
 
 /// Constants that only a note refers to have been removed as unread, and are brought back.
@@ -149,13 +143,17 @@ void Layout::name_values(std::uint32_t first_made) {
 void Layout::name_nodes() {
   std::vector<LargeVector<Request>> requests(graph_.region_limit());
   requests.front().reserve(graph_.operator_count());
+  LargeVector<NameId> names(graph_.operator_limit());
   for (std::uint32_t id = 0; id < graph_.operator_limit(); ++id) {
     const Operator& op = graph_[OperatorId{id}];
     if (op.state != Operator::State::live || op.name == NameId::empty) continue;
-    node_names_[id] = op.name;
+    names[id] = op.name;
     requests[index(op.region)].push_back({id, RegionId::root});
   }
-  for (const LargeVector<Request>& each : requests) NameTable(graph_, each.size()).claim_all(each, node_names_);
+  for (const LargeVector<Request>& each : requests) {
+    NameTable(graph_, each.size()).claim_all(each, names);
+    for (const Request request : each) graph_.set_name(OperatorId{request.index}, names[request.index]);
+  }
 }
 
 }  // namespace regraft::onnx

@@ -28,6 +28,7 @@ class Layout {
     std::vector<const QuantizationNote*> quantization;
   };
 
+  /// Makes the names of operators unique in the graph itself.
   /// `hoist_constants` puts them all in the main graph. Throws if two values of the interface share a name.
   Layout(Model& model, bool hoist_constants);
 
@@ -36,11 +37,8 @@ class Layout {
   [[nodiscard]] std::string_view name(ir::OperandId value) const {
     return value == ir::OperandId::none ? "" : graph_.name(value_names_[ir::index(value)]);
   }
-  [[nodiscard]] std::string_view name(ir::OperatorId id) const { return graph_.name(node_names_[ir::index(id)]); }
   /// The graph that defines the value, or `none` if it is not written.
   [[nodiscard]] ir::RegionId home(ir::OperandId value) const { return homes_[ir::index(value)]; }
-  /// Whether some output needs an Identity or a second constant.
-  [[nodiscard]] bool has_copies() const;
 
  private:
   void place_operators(const Model& model, bool hoist_constants);
@@ -56,7 +54,6 @@ class Layout {
   std::vector<Body> bodies_;
   ir::LargeVector<ir::RegionId> homes_;
   ir::LargeVector<ir::NameId> value_names_;
-  ir::LargeVector<ir::NameId> node_names_;
 };
 
 }  // namespace regraft::onnx

@@ -32,8 +32,9 @@ Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects
                        const ReadOptions& options = {});
 
 /// Writes a binary model whole or not at all. Weights go to a file beside it if they were read from external data or
-/// pass 2 GB. No existing data file is changed, so `path` may be the one that was read.
-void write_model(Model& model, const std::filesystem::path& path);
+/// pass 2 GB. No existing data file is changed, so `path` may be the one that was read. Gives the graph's
+/// operators the names that they have in the file, and returns how many Identity nodes the file has beyond them.
+std::size_t write_model(Model& model, const std::filesystem::path& path);
 /// The bytes of a binary model with its weights inside.
 std::string serialize_model(Model& model);
 

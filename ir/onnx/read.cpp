@@ -47,8 +47,8 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
   if (graphs.size() != 1) throw Error("it is not an ONNX model: it has {} graphs", graphs.size());
   if (envelope.ir_version <= 0) throw Error("it is not an ONNX model: it has no IR version");
   if (envelope.domains.empty()) {
-    // Imports came with IR version 3. They are the last field, so they are also what a cut file lacks.
-    if (envelope.ir_version >= 3) throw Error("it imports no operator set, and may be truncated");
+    // Imports follow the graph, so they are what a cut file lacks.
+    if (envelope.ir_version >= kImportsSince) throw Error("it imports no operator set, and may be truncated");
     model.graph.set_version("", 1);
   }
 
@@ -82,8 +82,8 @@ auto decode_file(const fs::path& path, Decode decode) {
 
 Model read_model(const fs::path& path, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
   return decode_file(path, [&](const SharedBytes& file) {
-    return decode_model(path.extension() == kTextExtension ? share(text_to_binary(file.bytes)) : file,
-                        path.parent_path(), std::move(dialects), options);
+    return decode_model(names_text_form(path) ? share(text_to_binary(file.bytes)) : file, path.parent_path(),
+                        std::move(dialects), options);
   });
 }
 

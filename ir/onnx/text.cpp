@@ -1,6 +1,7 @@
 #include "ir/onnx/text.hpp"
 
 #include <onnx/defs/parser.h>
+#include <strings.h>
 
 #include <algorithm>
 
@@ -28,6 +29,10 @@ void limit_nesting(std::string_view text) {
 }
 
 }  // namespace
+
+bool names_text_form(const std::filesystem::path& path) {
+  return strcasecmp(path.extension().c_str(), ".onnxtxt") == 0;
+}
 
 std::string text_to_binary(std::string_view text) {
   if (constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF"; text.starts_with(kByteOrderMark)) {

@@ -99,23 +99,6 @@ void grid_sample_20(Draft& draft) {
   }
 }
 
-/// The scale and bias were for each group, and are now for each channel.
-void group_normalization_21(Draft& draft) {
-  const Graph& graph = draft.graph;
-  const auto apply = [&](std::string_view op_type, std::initializer_list<OperandId> operands,
-                         std::vector<Attribute> given = {}) {
-    return graph.output(draft.add(op_type, operands, std::move(given)));
-  };
-  const auto integers = [&](const Integers& values) { return constant(draft, tensor_from(values), "shape"); };
-  const std::int64_t groups = std::get<std::int64_t>(*find(draft.attributes, "num_groups"));
-  const OperandId channels = apply("Shape", {draft.inputs[0]}, {{"start", std::int64_t{1}}, {"end", std::int64_t{2}}});
-  const OperandId group_size = apply("Div", {channels, integers({groups})});
-  for (OperandId& parameter : std::span(draft.inputs).subspan(1)) {
-    const OperandId column = apply("Reshape", {parameter, integers({-1, 1})});
-    parameter = apply("Reshape", {apply("Expand", {column, group_size}), channels});
-  }
-}
-
 void pad_11(Draft& draft) {
   move_to_input<Integers>(draft, "pads", 1);
   const float value = take<float>(draft, "value").value_or(0);
@@ -231,7 +214,6 @@ constexpr auto kSteps = std::to_array<UpgradeStep>({
     {18, "Split", split_18},
     {20, "DFT", dft_20},
     {20, "GridSample", grid_sample_20},
-    {21, "GroupNormalization", group_normalization_21},
 });
 static_assert(std::ranges::is_sorted(kSteps, {}, &UpgradeStep::version));
 

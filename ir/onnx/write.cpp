@@ -67,22 +67,18 @@ void refuse_rewritten_training(const Model& model) {
 /// A ModelProto in three parts, which spares a copy of the largest.
 class EncodedModel {
  public:
-  explicit EncodedModel(Model& model) : model_(model), ir_version_(ir_version_of(model)), writer_(model, ir_version_) {
+  explicit EncodedModel(Model& model)
+      : model_(model),
+        domains_(imported_domains(model)),
+        ir_version_(ir_version_of(model)),
+        writer_(model, ir_version_) {
     refuse_rewritten_training(model);
-    std::vector<std::string> domains = imported_domains(model);
-    if (domains.empty() || (writer_.needs_identity() && std::ranges::count(domains, "") == 0)) domains.emplace_back();
-    for (const std::string& domain : domains) {
-      Encoder import;
-      import.add(OpsetField::kDomain, domain);
-      import.add(OpsetField::kVersion, version_of(model.graph, domain));
-      if (ir_version_ >= 3 || !model.envelope.domains.empty()) tail_.add(ModelField::kOpsetImport, import);
-    }
-    for (const std::string& function : model.envelope.functions) tail_.add_view(ModelField::kFunction, function);
   }
 
   /// False if the result is too large for protobuf.
   bool encode(ExternalWriter* external) {
     graph_ = writer_.write(external);
+    encode_tail();
     head_.clear();
     head_.add(ModelField::kIrVersion, ir_version_);
     head_.append(model_.envelope.other_fields);
@@ -96,8 +92,23 @@ class EncodedModel {
     return all;
   }
 
+  [[nodiscard]] std::size_t identities() const { return writer_.identities(); }
+
  private:
+  void encode_tail() {
+    if (domains_.empty() || (identities() > 0 && std::ranges::count(domains_, "") == 0)) domains_.emplace_back();
+    tail_.clear();
+    for (const std::string& domain : domains_) {
+      Encoder import;
+      import.add(OpsetField::kDomain, domain);
+      import.add(OpsetField::kVersion, version_of(model_.graph, domain));
+      if (ir_version_ >= kImportsSince || !model_.envelope.domains.empty()) tail_.add(ModelField::kOpsetImport, import);
+    }
+    for (const std::string& function : model_.envelope.functions) tail_.add_view(ModelField::kFunction, function);
+  }
+
   Model& model_;
+  std::vector<std::string> domains_;
   std::int64_t ir_version_;
   GraphWriter writer_;
   Encoder head_;
@@ -130,8 +141,8 @@ void write_with_external_data(EncodedModel& encoded, const fs::path& path, Outpu
 
 }  // namespace
 
-void write_model(Model& model, const fs::path& path) {
-  if (path.extension() == kTextExtension) {
+std::size_t write_model(Model& model, const fs::path& path) {
+  if (names_text_form(path)) {
     throw Error("cannot write {}: ONNX's text form loses data, so it is for input only", path.string());
   }
   EncodedModel encoded(model);
@@ -144,6 +155,7 @@ void write_model(Model& model, const fs::path& path) {
     write_with_external_data(encoded, path, file);
   }
   file.commit();
+  return encoded.identities();
 }
 
 std::string serialize_model(Model& model) {

@@ -46,10 +46,11 @@ int opt(const OptArguments& arguments) {
   seconds.read = watch.lap();
   const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, rewriting.options);
   seconds.rewrite = watch.lap();
-  onnx::write_model(model, arguments.output);
+  const std::size_t identities = onnx::write_model(model, arguments.output);
   seconds.write = watch.lap();
 
-  const Census after = census(model.graph);
+  Census after = census(model.graph);
+  if (identities > 0) after["Identity"] += identities;
   if (report) {
     report->write(json_report(model.graph, before, after, outcome, seconds));
     report->commit();
