@@ -15,12 +15,16 @@ bool is_within(const fs::path& path, const fs::path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-/// A Hugging Face cache holds `models--NAME/snapshots/REVISION/…` as links into `models--NAME/blobs`.
+/// A Hugging Face cache holds `models--NAME/snapshots/REVISION/…` as links into `models--NAME/blobs`, whose entries
+/// may in turn be links into the `blobs` that all its repositories share.
 bool is_cached_blob(const fs::path& file, fs::path folder) {
   for (; folder.has_relative_path(); folder = folder.parent_path()) {
     const fs::path repository = folder.parent_path();
     if (folder.filename() == "snapshots" && repository.filename().string().find("--") != std::string::npos) {
-      return is_within(file, repository / "blobs");
+      std::error_code ignored;
+      const fs::path store = repository.parent_path() / "blobs";
+      return is_within(file, repository / "blobs") ||
+             (is_within(file, store) && fs::exists(store / ".huggingface-shared-blobs", ignored));
     }
   }
   return false;

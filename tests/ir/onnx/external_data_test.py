@@ -122,13 +122,19 @@ def test_faulty_references_are_refused(source, tmp_path, entries, message):
     assert not (tmp_path / "out.onnx").exists()
 
 
-def test_a_hugging_face_cache_is_read_through_its_links(source, tmp_path):
+@pytest.mark.parametrize("deduplicated", [False, True])
+def test_a_hugging_face_cache_is_read_through_its_links(source, tmp_path, deduplicated):
     snapshot = tmp_path / "hub/models--owner--name/snapshots/revision/onnx"
     snapshot.mkdir(parents=True)
     blobs = source.parent.rename(tmp_path / "hub/models--owner--name/blobs")
     for blob in list(blobs.iterdir()):
         (snapshot / blob.name).symlink_to(f"../../../blobs/hash{blob.suffix}")
         blob.rename(blobs / f"hash{blob.suffix}")
+    if deduplicated:
+        (tmp_path / "hub/blobs/ab").mkdir(parents=True)
+        (tmp_path / "hub/blobs/.huggingface-shared-blobs").write_text("1")
+        (blobs / "hash.data").rename(tmp_path / "hub/blobs/ab/abcd")
+        (blobs / "hash.data").symlink_to("../../blobs/ab/abcd")
     regraft("opt", snapshot / "m.onnx", "-o", tmp_path / "out.onnx")
     assert_equivalent(example(), onnx.load(tmp_path / "out.onnx"))
 
