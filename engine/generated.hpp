@@ -19,9 +19,14 @@
 
 namespace regraft::engine::generated {
 
-using namespace grammar;                // NOLINT(*-using-namespace): only generated code lives here
+using namespace grammar;                    // NOLINT(*-using-namespace): only generated code lives here
 using namespace std::string_view_literals;  // NOLINT(*-using-namespace)
 
 inline constexpr Float kInfinity = std::numeric_limits<Float>::infinity();
+
+template <auto kFunction>
+Value packed(Match& m, OperatorId self) {
+  return pack(m, kFunction(m, self));
+}
 
 }  // namespace regraft::engine::generated

@@ -2,6 +2,8 @@
 
 #include "engine/arguments.hpp"
 #include "engine/interpreter.hpp"
+#include "grammar/compile.hpp"
+#include "grammar/dialect_image.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -11,7 +13,7 @@ using Purpose = Hook::Purpose;
 
 /// One of a dialect's expressions.
 struct Closure {
-  std::shared_ptr<const grammar::Compilation> compilation;
+  std::shared_ptr<const Shelf> shelf;
   std::uint32_t function;
 
   /// Passes the result to `read` while it is still alive, and returns `Result{}` if it is undefined.
@@ -19,20 +21,25 @@ struct Closure {
   auto operator()(const ir::Graph& graph, OperatorId id, const Read& read) const {
     // Only a body stages operators, and its caller has the graph to change. The others at most intern a dimension.
     Match m(const_cast<ir::Graph&>(graph));  // NOLINT(*-const-cast)
-    Linkage linkage(compilation->catalog);
+    Linkage linkage(shelf->library.catalog);
     const ActiveRule rule{nullptr, &linkage, {}};
     m.rule = &rule;
     m.region = graph[id].region;
-    const Value self{id};
-    const Value value = Interpreter(m, compilation->program).call(compilation->program.functions[function], {&self, 1});
+    const Value value = shelf->compilation != nullptr ? interpret(m, id) : shelf->library.hooks[function](m, id);
     using Result = decltype(read(m, value));
     return m.failed() ? Result{} : read(m, value);
+  }
+
+  Value interpret(Match& m, const Value& self) const {
+    const grammar::plan::Program& program = shelf->compilation->program;
+    return Interpreter(m, program).call(program.functions[function], {&self, 1});
   }
 };
 
 /// Runs `step` after whatever inference the schema has already.
 void refine(ir::Schema& schema, std::function<void(ir::Graph&, OperatorId, std::span<ir::Type>)> step) {
-  schema.infer = [earlier = std::move(schema.infer), step = std::move(step)](ir::Graph& graph, OperatorId id, std::span<ir::Type> results) {
+  schema.infer = [earlier = std::move(schema.infer), step = std::move(step)](ir::Graph& graph, OperatorId id,
+                                                                             std::span<ir::Type> results) {
     if (earlier && !earlier(graph, id, results)) return false;
     step(graph, id, results);
     return true;
@@ -52,7 +59,8 @@ void infer_by_body(ir::Graph& graph, OperatorId id, std::span<ir::Type> results)
     // The unknowns of values that are about to be forgotten would come to mean something else.
     std::vector<Dim> dims;
     for (const Dim dim : graph.shapes().dims(type.shape)) {
-      const bool lasts = graph.shapes().all_unknowns(dim, [&](OperandId value) { return ir::index(value) < first_operand; });
+      const bool lasts =
+          graph.shapes().all_unknowns(dim, [&](OperandId value) { return ir::index(value) < first_operand; });
       dims.push_back(lasts ? dim : graph.shapes().unknown(graph.output(id, at), dims.size()));
     }
     results[at].shape = graph.shapes().intern(dims);
@@ -63,23 +71,25 @@ void infer_by_body(ir::Graph& graph, OperatorId id, std::span<ir::Type> results)
 void install_result_hook(ir::Schema& schema, const Hook& hook, const Closure& closure) {
   const std::size_t port = std::ranges::find(schema.outputs, hook.target, &ir::Port::name) - schema.outputs.begin();
   const std::size_t count = schema.outputs[port].arity == ir::Arity::variadic ? SIZE_MAX : 1;
-  refine(schema, [=, is_shape = hook.purpose == Purpose::shape](ir::Graph& graph, OperatorId id, std::span<ir::Type> results) {
-    closure(graph, id, [&](Match& m, const Value& value) {
-      for (std::size_t at = port; at < results.size() && at - port < count; ++at) {
-        if (is_shape) {
-          results[at].shape = graph.shapes().intern(unpack<List<Dim>>(m, value));
-        } else {
-          results[at].element = unpack<DType>(m, value);
-        }
-      }
-      return true;
-    });
-  });
+  refine(schema,
+         [=, is_shape = hook.purpose == Purpose::shape](ir::Graph& graph, OperatorId id, std::span<ir::Type> results) {
+           closure(graph, id, [&](Match& m, const Value& value) {
+             for (std::size_t at = port; at < results.size() && at - port < count; ++at) {
+               if (is_shape) {
+                 results[at].shape = graph.shapes().intern(unpack<List<Dim>>(m, value));
+               } else {
+                 results[at].element = unpack<DType>(m, value);
+               }
+             }
+             return true;
+           });
+         });
 }
 
 void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
   if (hook.purpose == Purpose::fallback) {
-    auto& declared = const_cast<ir::AttributeSchema&>(*schema.argument(hook.target));  // NOLINT(*-const-cast): the schema is ours
+    auto& declared =
+        const_cast<ir::AttributeSchema&>(*schema.argument(hook.target));  // NOLINT(*-const-cast): the schema is ours
     declared.computed_default = [closure, type = declared.type](const ir::Graph& graph, OperatorId id) {
       return closure(graph, id, [&](Match& /*m*/, const Value& value) { return to_attribute(value, type); });
     };
@@ -100,13 +110,13 @@ void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
 
 }  // namespace
 
-ir::Dialect with_hooks(const grammar::plan::Dialect& dialect, const std::shared_ptr<const grammar::Compilation>& compilation) {
-  ir::Dialect result = dialect.declared;
+ir::Dialect load_dialect(const grammar::DialectEntry& entry, const std::shared_ptr<const Shelf>& shelf) {
+  grammar::plan::Dialect dialect = grammar::from_image(entry.image);
   for (const Hook& hook : dialect.hooks) {
-    std::vector<ir::Schema>& versions = result.operators.at(hook.spelling);
-    install(*std::ranges::find(versions, hook.since, &ir::Schema::since), hook, {compilation, hook.function});
+    std::vector<ir::Schema>& versions = dialect.declared.operators.at(hook.spelling);
+    install(*std::ranges::find(versions, hook.since, &ir::Schema::since), hook, {shelf, hook.function});
   }
-  return result;
+  return std::move(dialect.declared);
 }
 
 }  // namespace regraft::engine

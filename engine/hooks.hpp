@@ -1,11 +1,11 @@
 // Makes the expressions in a dialect callable from its schemas.
 #pragma once
 
-#include "grammar/compile.hpp"
+#include "engine/rulebook.hpp"
 
 namespace regraft::engine {
 
-/// The schemas keep `compilation` alive.
-ir::Dialect with_hooks(const grammar::plan::Dialect& dialect, const std::shared_ptr<const grammar::Compilation>& compilation);
+/// The schemas keep the shelf alive.
+ir::Dialect load_dialect(const grammar::DialectEntry& entry, const std::shared_ptr<const Shelf>& shelf);
 
 }  // namespace regraft::engine

@@ -17,17 +17,6 @@ std::shared_ptr<const Shelf> shelve(std::shared_ptr<const grammar::Compilation> 
   return std::make_shared<const Shelf>(Shelf{library, std::move(compilation)});
 }
 
-std::shared_ptr<const grammar::Compilation> compile_embedded(const Catalog& catalog, bool SourceEntry::* is_wanted) {
-  std::vector<grammar::Root> roots;
-  for (const SourceEntry& source : catalog.sources) {
-    if (source.*is_wanted) roots.push_back({source.path, std::string(source.text), true});
-  }
-  auto compilation =
-      grammar::compile(roots, {.search = {.embedded = {catalog.sources.begin(), catalog.sources.end()}}});
-  compilation->require_success();
-  return compilation;
-}
-
 std::optional<Pipeline> find_in(const std::shared_ptr<const Shelf>& shelf, std::string_view name) {
   const Catalog& catalog = shelf->library.catalog;
   const auto is_it = [&](const auto& entry) { return entry.name == name && is_own(catalog, entry.path); };
@@ -66,11 +55,7 @@ Pipeline& Pipeline::then(const Pipeline& other) {
   return *this;
 }
 
-void Rulebook::add(const Library& library) {
-  // Schemas are read from the text of the dialects, so compiled and loaded rules share one definition of them.
-  install(compile_embedded(library.catalog, &SourceEntry::has_dialect));
-  shelves_.push_back(std::make_shared<const Shelf>(Shelf{library, nullptr}));
-}
+void Rulebook::add(const Library& library) { install(std::make_shared<const Shelf>(Shelf{library, nullptr})); }
 
 std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
                                             bool colour) {
@@ -80,8 +65,7 @@ std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots
   }
   const auto compilation = grammar::compile(roots, options);
   compilation->require_success(colour);
-  install(compilation);
-  return shelves_.emplace_back(shelve(compilation));
+  return install(shelve(compilation));
 }
 
 Pipeline Rulebook::load_file(const std::filesystem::path& path) {
@@ -113,24 +97,32 @@ ir::Dialect& Rulebook::dialect(std::string_view name) {
   return *found;
 }
 
-void Rulebook::install(const std::shared_ptr<const grammar::Compilation>& compilation) {
-  for (const grammar::plan::Dialect& dialect : compilation->program.dialects) {
-    const auto known = fingerprints_.find(dialect.declared.name);
+std::shared_ptr<const Shelf> Rulebook::install(std::shared_ptr<const Shelf> shelf) {
+  for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
+    const auto known = fingerprints_.find(dialect.name);
     if (known == fingerprints_.end()) {
-      dialects_->add(with_hooks(dialect, compilation));
-      fingerprints_.emplace(dialect.declared.name, dialect.fingerprint);
+      dialects_->add(load_dialect(dialect, shelf));
+      fingerprints_.emplace(dialect.name, dialect.fingerprint);
     } else if (known->second != dialect.fingerprint) {
       throw Error(
           "{}: the dialect `{}` is already loaded, and is declared differently here; new operators need a dialect of "
           "their own",
-          compilation->sources.locate(dialect.span).file->path, dialect.declared.name);
+          dialect.path, dialect.name);
     }
   }
+  return shelves_.emplace_back(std::move(shelf));
 }
 
 std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf) {
-  return shelf->compilation != nullptr ? shelf
-                                       : shelve(compile_embedded(shelf->library.catalog, &SourceEntry::is_root));
+  if (shelf->compilation != nullptr) return shelf;
+  const std::span<const SourceEntry> sources = shelf->library.catalog.sources;
+  std::vector<grammar::Root> roots;
+  for (const SourceEntry& source : sources) {
+    if (source.is_root) roots.push_back({source.path, std::string(source.text), true});
+  }
+  const auto compilation = grammar::compile(roots, {.search = {.embedded = {sources.begin(), sources.end()}}});
+  compilation->require_success();
+  return shelve(compilation);
 }
 
 }  // namespace regraft::engine

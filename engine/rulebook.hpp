@@ -65,11 +65,11 @@ class Rulebook {
   ir::Dialect& dialect(std::string_view name);
 
  private:
-  void install(const std::shared_ptr<const grammar::Compilation>& compilation);
+  std::shared_ptr<const Shelf> install(std::shared_ptr<const Shelf> shelf);
 
   std::vector<std::shared_ptr<const Shelf>> shelves_;
   std::shared_ptr<ir::Dialects> dialects_ = std::make_shared<ir::Dialects>();
-  std::map<std::string, std::uint64_t> fingerprints_;
+  std::map<std::string, std::uint64_t, std::less<>> fingerprints_;
 };
 
 /// The same rules, compiled again from the sources that the library carries, for what needs their plan.

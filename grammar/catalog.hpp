@@ -28,7 +28,8 @@ enum class Role : std::uint8_t {
 };
 
 constexpr std::string_view name(Role role) {
-  return std::array<std::string_view, 6>{"input", "spread", "named", "rest", "outputs", "replaces"}.at(static_cast<std::size_t>(role));
+  return std::array<std::string_view, 6>{"input", "spread", "named", "rest", "outputs", "replaces"}.at(
+      static_cast<std::size_t>(role));
 }
 
 struct KindName {
@@ -53,8 +54,8 @@ struct Probe {
 
 /// What a rule looks at, which decides when the engine must try it again.
 struct Reach {
-  int depth = 0;         ///< How many producers lie between the root and the farthest operator matched.
-  bool readers = false;  ///< It depends on who else reads a value.
+  int depth = 0;          ///< How many producers lie between the root and the farthest operator matched.
+  bool readers = false;   ///< It depends on who else reads a value.
   bool sideways = false;  ///< It matches operators that the root does not depend on.
   bool twins = false;     ///< It looks up operators equal to the root.
 };
@@ -100,11 +101,18 @@ struct SourceEntry {
   std::string_view path;
   std::string_view text;
   bool is_root = false;  ///< It was named to the compiler, not just imported.
-  bool has_dialect = false;
+};
+
+struct DialectEntry {
+  std::string_view name;
+  std::string_view path;
+  std::uint64_t fingerprint = 0;  ///< Of the files that declare it.
+  std::string_view image;
 };
 
 struct Catalog {
   std::span<const SourceEntry> sources;
+  std::span<const DialectEntry> dialects;
   std::span<const KindName> kinds;
   std::span<const ExternalEntry> externals;
   std::span<const RuleEntry> rules;

@@ -1,6 +1,7 @@
 #include "grammar/compile.hpp"
 
 #include "grammar/check/declarations.hpp"
+#include "grammar/dialect_image.hpp"
 #include "grammar/parse.hpp"
 #include "grammar/reach.hpp"
 
@@ -20,22 +21,40 @@ Catalog make_catalog(Compilation& compilation) {
   std::map<const SourceFile*, std::string_view> paths;
   for (const Module& module : compilation.modules) paths[module.source] = module.logical_path;
   return {
-      table(storage, compilation.modules, [](const Module& module) {
-        return SourceEntry{module.logical_path, module.source->text, module.is_root, !module.file.dialects.empty()};
-      }),
+      table(storage, compilation.modules,
+            [](const Module& module) { return SourceEntry{module.logical_path, module.source->text, module.is_root}; }),
+      table(storage, program.dialects,
+            [&](const plan::Dialect& dialect) {
+              return DialectEntry{dialect.declared.name, paths[compilation.sources.locate(dialect.span).file],
+                                  dialect.fingerprint, storage.copy(std::string_view(to_image(dialect)))};
+            }),
       table(storage, program.kinds, [](const plan::KindReference& kind) { return KindName{kind.dialect, kind.name}; }),
-      table(storage, program.externals, [](const plan::Signature& function) { return ExternalEntry{function.name, function.parameters, function.result}; }),
-      table(storage, program.rules, [&](const plan::Rule& rule) {
-        const Location place = compilation.sources.locate(rule.span);
-        const auto parameters = table(storage, rule.parameters, [](const plan::Parameter& parameter) {
-          return ParameterEntry{parameter.name, parameter.type, parameter.required};
-        });
-        return RuleEntry{rule.name, rule.doc, rule.fidelity, rule.priority, paths[place.file], place.line, reach_of(rule, program),
-                         storage.copy<Probe>(keys_of(rule, program)), parameters, storage.copy<int>(externals_of(rule, program))};
-      }),
-      table(storage, program.groups, [&](const plan::Group& group) {
-        return GroupEntry{group.name, group.doc, group.form, paths[compilation.sources.locate(group.span).file], group.rules};
-      }),
+      table(storage, program.externals,
+            [](const plan::Signature& function) {
+              return ExternalEntry{function.name, function.parameters, function.result};
+            }),
+      table(storage, program.rules,
+            [&](const plan::Rule& rule) {
+              const Location place = compilation.sources.locate(rule.span);
+              const auto parameters = table(storage, rule.parameters, [](const plan::Parameter& parameter) {
+                return ParameterEntry{parameter.name, parameter.type, parameter.required};
+              });
+              return RuleEntry{rule.name,
+                               rule.doc,
+                               rule.fidelity,
+                               rule.priority,
+                               paths[place.file],
+                               place.line,
+                               reach_of(rule, program),
+                               storage.copy<Probe>(keys_of(rule, program)),
+                               parameters,
+                               storage.copy<int>(externals_of(rule, program))};
+            }),
+      table(storage, program.groups,
+            [&](const plan::Group& group) {
+              return GroupEntry{group.name, group.doc, group.form, paths[compilation.sources.locate(group.span).file],
+                                group.rules};
+            }),
   };
 }
 

@@ -19,7 +19,8 @@ std::string in_namespace(std::string_view qualified, fmt::format_string<std::str
     const std::size_t end = std::min(qualified.find("::", start), qualified.size());
     const std::string_view word = qualified.substr(start, end - start);
     const auto is_letter = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; };
-    if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0 || !std::ranges::all_of(word, is_letter)) {
+    if (word.empty() || std::isdigit(static_cast<unsigned char>(word[0])) != 0 ||
+        !std::ranges::all_of(word, is_letter)) {
       throw Error("`{}` is not a C++ name", qualified);
     }
     start = end + 2;
@@ -27,10 +28,13 @@ std::string in_namespace(std::string_view qualified, fmt::format_string<std::str
   const std::size_t split = qualified.rfind("::");
   std::string_view name = qualified.substr(split == std::string_view::npos ? 0 : split + 2);
   const std::string body = fmt::format(text, name);
-  return split == std::string_view::npos ? body : fmt::format("namespace {} {{\n{}}}\n", qualified.substr(0, split), body);
+  return split == std::string_view::npos ? body
+                                         : fmt::format("namespace {} {{\n{}}}\n", qualified.substr(0, split), body);
 }
 
-std::string cpp_value(Type type) { return fmt::format("{{Base{{{}}}, {}, {}}}", static_cast<int>(type.base), type.depth, type.optional); }
+std::string cpp_value(Type type) {
+  return fmt::format("{{Base{{{}}}, {}, {}}}", static_cast<int>(type.base), type.depth, type.optional);
+}
 
 /// Constant tables, so that a library costs nothing until it is used.
 class Tables {
@@ -69,13 +73,17 @@ std::string cpp_text(std::string_view text) {
 }
 
 std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
-  const std::string keys = tables.add("Probe", rule.keys, [](const Probe& probe) { return fmt::format("{{{}, {}, {}}}", probe.from, probe.position, probe.kind); });
+  const std::string keys = tables.add("Probe", rule.keys, [](const Probe& probe) {
+    return fmt::format("{{{}, {}, {}}}", probe.from, probe.position, probe.kind);
+  });
   const std::string parameters = tables.add("ParameterEntry", rule.parameters, [](const ParameterEntry& parameter) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
   });
   const Reach& reach = rule.reach;
-  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}}", cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity),
-                     rule.priority, cpp_string(rule.path), rule.line, reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters, tables.add(rule.externals));
+  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}}", cpp_string(rule.name),
+                     cpp_string(rule.doc), name(rule.fidelity), rule.priority, cpp_string(rule.path), rule.line,
+                     reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
+                     tables.add(rule.externals));
 }
 
 std::string emit_library(const Compilation& compilation) {
@@ -84,27 +92,63 @@ std::string emit_library(const Compilation& compilation) {
   const std::vector<plan::Rule>& rules = compilation.program.rules;
   Tables tables;
   const std::vector<std::string> parts{
-      tables.add("SourceEntry", catalog.sources, [](const SourceEntry& source) {
-        return fmt::format("{{{}, {}, {}, {}}}", cpp_string(source.path), cpp_text(source.text), source.is_root, source.has_dialect);
-      }, kNewLine),
-      tables.add("KindName", catalog.kinds, [](const KindName& kind) { return fmt::format("{{{}, {}}}", cpp_string(kind.dialect), cpp_string(kind.name)); }),
-      tables.add("ExternalEntry", catalog.externals, [&](const ExternalEntry& function) { return fmt::format("{{{}, {}, {}}}", cpp_string(function.name), tables.add("Type", function.parameters, cpp_value), cpp_value(function.result)); }),
-      tables.add("RuleEntry", catalog.rules, [&](const RuleEntry& rule) { return emit_rule_entry(rule, tables); }, kNewLine),
-      tables.add("GroupEntry", catalog.groups, [&](const GroupEntry& group) {
-        return fmt::format("{{{}, {}, GroupEntry::Form{{{}}}, {}, {}}}", cpp_string(group.name), cpp_string(group.doc), static_cast<int>(group.form), cpp_string(group.path), tables.add(group.rules));
-      }, kNewLine),
+      tables.add(
+          "SourceEntry", catalog.sources,
+          [](const SourceEntry& source) {
+            return fmt::format("{{{}, {}, {}}}", cpp_string(source.path), cpp_text(source.text), source.is_root);
+          },
+          kNewLine),
+      tables.add(
+          "DialectEntry", catalog.dialects,
+          [](const DialectEntry& dialect) {
+            return fmt::format("{{{}, {}, {}U, {}}}", cpp_string(dialect.name), cpp_string(dialect.path),
+                               dialect.fingerprint, cpp_text(dialect.image));
+          },
+          kNewLine),
+      tables.add("KindName", catalog.kinds,
+                 [](const KindName& kind) {
+                   return fmt::format("{{{}, {}}}", cpp_string(kind.dialect), cpp_string(kind.name));
+                 }),
+      tables.add("ExternalEntry", catalog.externals,
+                 [&](const ExternalEntry& function) {
+                   return fmt::format("{{{}, {}, {}}}", cpp_string(function.name),
+                                      tables.add("Type", function.parameters, cpp_value), cpp_value(function.result));
+                 }),
+      tables.add(
+          "RuleEntry", catalog.rules, [&](const RuleEntry& rule) { return emit_rule_entry(rule, tables); }, kNewLine),
+      tables.add(
+          "GroupEntry", catalog.groups,
+          [&](const GroupEntry& group) {
+            return fmt::format("{{{}, {}, GroupEntry::Form{{{}}}, {}, {}}}", cpp_string(group.name),
+                               cpp_string(group.doc), static_cast<int>(group.form), cpp_string(group.path),
+                               tables.add(group.rules));
+          },
+          kNewLine),
   };
-  const std::string matchers = tables.add("Matcher", rules, [&](const plan::Rule& rule) { return cpp_name(rule, &rule - rules.data()); }, kNewLine);
-  return fmt::format("{}\nconstexpr Library kLibrary{{{{{}}}, {}}};\n", tables.text(), fmt::join(parts, ", "), matchers);
+  const std::string matchers = tables.add(
+      "Matcher", rules, [&](const plan::Rule& rule) { return cpp_name(rule, &rule - rules.data()); }, kNewLine);
+  std::vector<std::string> hooks(compilation.program.functions.size(), "nullptr");
+  for (const plan::Dialect& dialect : compilation.program.dialects) {
+    for (const plan::Hook& hook : dialect.hooks)
+      hooks[hook.function] =
+          fmt::format("packed<{}>", cpp_name(compilation.program.functions[hook.function], hook.function));
+  }
+  const std::string hook_table = tables.add("HookFunction", hooks, std::identity{});
+  return fmt::format("{}\nconstexpr Library kLibrary{{{{{}}}, {}, {}}};\n", tables.text(), fmt::join(parts, ", "),
+                     matchers, hook_table);
 }
 
-/// The functions that some rule calls, directly or not. Each comes after those that it calls.
+/// The functions that some rule or dialect calls, directly or not. Each comes after those that it calls.
 std::vector<bool> needed_functions(const plan::Program& program) {
   std::vector<bool> needed(program.functions.size());
   const auto note = [&](const plan::Expression& part) {
     if (part.op == plan::Op::function) needed[part.index] = true;
   };
-  for (const plan::Rule& rule : program.rules) plan::walk(rule.steps, [&](const plan::Step& step) { step.value.walk(note); });
+  for (const plan::Rule& rule : program.rules)
+    plan::walk(rule.steps, [&](const plan::Step& step) { step.value.walk(note); });
+  for (const plan::Dialect& dialect : program.dialects) {
+    for (const plan::Hook& hook : dialect.hooks) needed[hook.function] = true;
+  }
   for (std::size_t index = needed.size(); index-- > 0;) {
     if (needed[index]) program.functions[index].body.walk(note);
   }
@@ -114,14 +158,17 @@ std::vector<bool> needed_functions(const plan::Program& program) {
 }  // namespace
 
 std::string emit_header(std::string_view name) {
-  return fmt::format("{}#pragma once\n\n#include \"engine/library.hpp\"\n\n{}", kBanner, in_namespace(name, "const ::regraft::engine::Library& {}();\n"));
+  return fmt::format("{}#pragma once\n\n#include \"engine/library.hpp\"\n\n{}", kBanner,
+                     in_namespace(name, "const ::regraft::engine::Library& {}();\n"));
 }
 
 std::string emit_source(const Compilation& compilation, std::string_view name, std::string_view path) {
   const plan::Program& program = compilation.program;
-  std::string text = fmt::format("{}#include \"engine/generated.hpp\"\n\nnamespace regraft::engine::generated {{\nnamespace {{\n\n", kBanner);
+  std::string text = fmt::format(
+      "{}#include \"engine/generated.hpp\"\n\nnamespace regraft::engine::generated {{\nnamespace {{\n\n", kBanner);
   text += "enum : std::uint32_t {\n";
-  for (std::size_t index = 0; index < program.kinds.size(); ++index) text += fmt::format("  {},\n", cpp_name(program.kinds[index], index));
+  for (std::size_t index = 0; index < program.kinds.size(); ++index)
+    text += fmt::format("  {},\n", cpp_name(program.kinds[index], index));
   text += "  kKindCount\n};\n\n";
   const std::vector<bool> needed = needed_functions(program);
   for (std::uint32_t index = 0; index < needed.size(); ++index) {
@@ -130,18 +177,26 @@ std::string emit_source(const Compilation& compilation, std::string_view name, s
   for (std::uint32_t index = 0; index < program.rules.size(); ++index) text += emit_rule(compilation, index);
   text += fmt::format("#line {} {}\n", std::ranges::count(text, '\n') + 2, cpp_string(path));
   text += emit_library(compilation) + "\n}  // namespace\n}  // namespace regraft::engine::generated\n\n";
-  return text + in_namespace(name, "const ::regraft::engine::Library& {}() {{ return ::regraft::engine::generated::kLibrary; }}\n");
+  return text +
+         in_namespace(name,
+                      "const ::regraft::engine::Library& {}() {{ return ::regraft::engine::generated::kLibrary; }}\n");
 }
 
 std::string emit_builtin_table(const plan::Program& program) {
-  std::string text = fmt::format("{}#include \"engine/generated.hpp\"\n#include \"engine/interpreter.hpp\"\n\nnamespace regraft::engine {{\n\n"
-                                 "const Builtin kBuiltins[] = {{\n", kBanner);
+  std::string text = fmt::format(
+      "{}#include \"engine/generated.hpp\"\n#include \"engine/interpreter.hpp\"\n\nnamespace regraft::engine {{\n\n"
+      "const Builtin kBuiltins[] = {{\n",
+      kBanner);
   for (const plan::Signature& builtin : program.builtins) {
     std::string arguments;
-    for (std::size_t at = 0; at < builtin.parameters.size(); ++at) arguments += fmt::format(", unpack<{}>(m, a[{}])", cpp_type(builtin.parameters[at]), at);
-    text += fmt::format("    [](Match& m, const Value* a) {{ return pack(m, {}(m{})); }},\n", cpp_builtin(builtin.name), arguments);
+    for (std::size_t at = 0; at < builtin.parameters.size(); ++at)
+      arguments += fmt::format(", unpack<{}>(m, a[{}])", cpp_type(builtin.parameters[at]), at);
+    text += fmt::format("    [](Match& m, const Value* a) {{ return pack(m, {}(m{})); }},\n", cpp_builtin(builtin.name),
+                        arguments);
   }
-  return text + "};\n\nBuiltin builtin_at(std::uint32_t index) { return kBuiltins[index]; }\n\n}  // namespace regraft::engine\n";
+  return text +
+         "};\n\nBuiltin builtin_at(std::uint32_t index) { return kBuiltins[index]; }\n\n}  // namespace "
+         "regraft::engine\n";
 }
 
 }  // namespace regraft::grammar

@@ -13,14 +13,11 @@ using plan::Expression;
 using plan::Op;
 using plan::Step;
 
-// Every name from a rule file gets a prefix and a number, so none can be a keyword, a macro or another's twin.
-std::string function_name(const plan::Program& program, std::uint32_t index) {
-  return fmt::format("fn{}_{}", index, program.functions[index].name);
-}
-
 std::string cpp_literal(std::monostate /*none*/, Type type) { return fmt::format("nothing<{}>()", cpp_type(type)); }
 std::string cpp_literal(bool value, Type /*type*/) { return value ? "true" : "false"; }
-std::string cpp_literal(std::int64_t value, Type /*type*/) { return value == INT64_MIN ? "Int{INT64_MIN}" : fmt::format("Int{{{}}}", value); }
+std::string cpp_literal(std::int64_t value, Type /*type*/) {
+  return value == INT64_MIN ? "Int{INT64_MIN}" : fmt::format("Int{{{}}}", value);
+}
 std::string cpp_literal(ir::ElementType value, Type /*type*/) {
   return fmt::format("DType::{}", value == ir::ElementType::boolean ? "boolean" : ir::name(value));
 }
@@ -38,16 +35,21 @@ class Emitter {
   [[nodiscard]] std::string variable(std::uint32_t slot) const {
     return slots_[slot].name.empty() ? fmt::format("v{}", slot) : fmt::format("v{}_{}", slot, slots_[slot].name);
   }
-  [[nodiscard]] std::string declaration(std::uint32_t slot) const { return cpp_type(slots_[slot].type) + " " + variable(slot); }
+  [[nodiscard]] std::string declaration(std::uint32_t slot) const {
+    return cpp_type(slots_[slot].type) + " " + variable(slot);
+  }
 
   [[nodiscard]] std::string print(const Expression& expression) const {
     std::vector<std::string> parts;
     for (const Expression& operand : expression.operands) parts.push_back(print(operand));
-    const auto call = [&](std::string_view name) { return fmt::format("{}(m{}{})", name, parts.empty() ? "" : ", ", fmt::join(parts, ", ")); };
+    const auto call = [&](std::string_view name) {
+      return fmt::format("{}(m{}{})", name, parts.empty() ? "" : ", ", fmt::join(parts, ", "));
+    };
     const std::uint32_t index = expression.index;
     const std::string type = cpp_type(expression.type);
     switch (expression.op) {
-      case Op::literal: return std::visit([&](const auto& value) { return cpp_literal(value, expression.type); }, expression.literal);
+      case Op::literal:
+        return std::visit([&](const auto& value) { return cpp_literal(value, expression.type); }, expression.literal);
       case Op::slot: return variable(index);
       case Op::parameter: {
         const std::string given = fmt::format("unpack<{}>(m, m.parameter({}))", type, index);
@@ -59,17 +61,21 @@ class Emitter {
         const std::string called = call(cpp_builtin(builtin.name));
         return builtin.result.base == Base::any ? fmt::format("unpack<{}>(m, {})", type, called) : called;
       }
-      case Op::function: return call(function_name(program_, index));
+      case Op::function: return call(cpp_name(program_.functions[index], index));
       case Op::external:
         for (std::string& part : parts) part = fmt::format("pack(m, {})", part);
-        return fmt::format("unpack<{}>(m, m.call_external({} /* {} */, {{{}}}))", type, index, program_.externals[index].name, fmt::join(parts, ", "));
-      case Op::list: return fmt::format("list<{}>(m, {{{}}})", cpp_type(expression.type.element()), fmt::join(parts, ", "));
+        return fmt::format("unpack<{}>(m, m.call_external({} /* {} */, {{{}}}))", type, index,
+                           program_.externals[index].name, fmt::join(parts, ", "));
+      case Op::list:
+        return fmt::format("list<{}>(m, {{{}}})", cpp_type(expression.type.element()), fmt::join(parts, ", "));
       case Op::conditional: return fmt::format("({} ? {} : {})", parts[0], parts[1], parts[2]);
       case Op::conjunction: return fmt::format("({} && {})", parts[0], parts[1]);
       case Op::disjunction: return fmt::format("({} || {})", parts[0], parts[1]);
       case Op::let: return fmt::format("[&] {{ const {} = {}; return {}; }}()", declaration(index), parts[0], parts[1]);
       case Op::map:
-      case Op::filter: return fmt::format("{}(m, {}, [&]({}) {{ return {}; }})", expression.op == Op::map ? "map" : "filter", parts[0], declaration(index), parts[1]);
+      case Op::filter:
+        return fmt::format("{}(m, {}, [&]({}) {{ return {}; }})", expression.op == Op::map ? "map" : "filter", parts[0],
+                           declaration(index), parts[1]);
       case Op::present: return fmt::format("present({})", parts[0]);
       case Op::unwrap: return call("unwrap");
       case Op::wrap: return fmt::format("{}({})", type, parts[0]);
@@ -78,7 +84,8 @@ class Emitter {
     std::vector<std::string> arguments;
     for (const plan::Argument& argument : expression.arguments) {
       const std::string label = argument.name.empty() ? "" : ", " + cpp_string(argument.name);
-      arguments.push_back(fmt::format("{{Role::{}, pack(m, {}){}}}", name(argument.role), parts[arguments.size() + 1], label));
+      arguments.push_back(
+          fmt::format("{{Role::{}, pack(m, {}){}}}", name(argument.role), parts[arguments.size() + 1], label));
     }
     return fmt::format("build(m, {}, {{{}}})", parts[0], fmt::join(arguments, ", "));
   }
@@ -86,7 +93,8 @@ class Emitter {
   void mark(Span span) {
     const Location place = sources_.locate(span);
     // Consecutive steps often come from one line, and each needs its own mark to stay there.
-    text_ += fmt::format("#line {}{}\n", place.line, place.file == marked_file_ ? "" : " " + cpp_string(place.file->path));
+    text_ +=
+        fmt::format("#line {}{}\n", place.line, place.file == marked_file_ ? "" : " " + cpp_string(place.file->path));
     marked_file_ = place.file;
   }
 
@@ -135,7 +143,8 @@ class Emitter {
  private:
   void simple(const Step& step, std::string_view fail) {
     const std::string value = print(step.value);
-    const std::string check = step.value.op == Op::slot || step.value.op == Op::literal ? "" : fmt::format(" if (m.failed()) {}", fail);
+    const std::string check =
+        step.value.op == Op::slot || step.value.op == Op::literal ? "" : fmt::format(" if (m.failed()) {}", fail);
     mark(step.span);
     switch (step.action) {
       case Action::let: return line(fmt::format("const {} = {};{}", declaration(step.slot), value, check));
@@ -189,14 +198,17 @@ std::string cpp_string(std::string_view text) {
     } else if (byte == '\n') {
       result += "\\n";
     } else {
-      result += byte >= ' ' && byte <= '~' ? std::string(1, byte) : fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+      result +=
+          byte >= ' ' && byte <= '~' ? std::string(1, byte) : fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
     }
   }
   return result + '"';
 }
 
 std::string cpp_type(Type type, std::string_view generic) {
-  constexpr auto kNames = std::to_array<std::string_view>({"Value", "Nothing", "", "Value", "bool", "Int", "Float", "String", "DType", "Dim", "OperandId", "OperatorId", "KindId", "TensorId", "Rest"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"Value", "Nothing", "", "Value", "bool", "Int", "Float", "String", "DType",
+                                       "Dim", "OperandId", "OperatorId", "KindId", "TensorId", "Rest"});
   std::string result(type.base == Base::generic ? generic : kNames.at(static_cast<std::size_t>(type.base)));
   for (int level = 0; level < type.depth; ++level) result = fmt::format("List<{}>", result);
   return type.optional ? fmt::format("Maybe<{}>", result) : result;
@@ -207,7 +219,14 @@ std::string cpp_builtin(std::string_view name) {
   return fmt::format("builtin::{}{}", name == "int" || name == "float" ? "to_" : "", name);
 }
 
-std::string cpp_name(const plan::KindReference& kind, std::size_t index) { return fmt::format("k{}_{}", index, kind.name); }
+// Every name from a rule file gets a prefix and a number, so none can be a keyword, a macro or another's twin.
+std::string cpp_name(const plan::Function& function, std::size_t index) {
+  return fmt::format("fn{}_{}", index, function.name);
+}
+
+std::string cpp_name(const plan::KindReference& kind, std::size_t index) {
+  return fmt::format("k{}_{}", index, kind.name);
+}
 
 std::string cpp_name(const plan::Rule& rule, std::size_t index) { return fmt::format("rule{}_{}", index, rule.name); }
 
@@ -215,9 +234,10 @@ std::string emit_function(const Compilation& compilation, std::uint32_t index) {
   const plan::Function& function = compilation.program.functions[index];
   Emitter emitter(compilation, function.slots);
   std::string parameters = "Match& m";
-  for (std::uint32_t slot = 0; slot < function.parameters.size(); ++slot) parameters += ", " + emitter.declaration(slot);
+  for (std::uint32_t slot = 0; slot < function.parameters.size(); ++slot)
+    parameters += ", " + emitter.declaration(slot);
   emitter.mark(function.span);
-  emitter.open(fmt::format("{} {}({}) {{", cpp_type(function.result), function_name(compilation.program, index), parameters));
+  emitter.open(fmt::format("{} {}({}) {{", cpp_type(function.result), cpp_name(function, index), parameters));
   emitter.mark(function.body.span);
   emitter.line(fmt::format("return {};", emitter.print(function.body)));
   emitter.close("}\n");

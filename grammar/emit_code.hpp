@@ -14,6 +14,7 @@ std::string cpp_string(std::string_view text);
 std::string cpp_type(Type type, std::string_view generic = "Value");
 std::string cpp_builtin(std::string_view name);
 std::string cpp_name(const plan::KindReference& kind, std::size_t index);
+std::string cpp_name(const plan::Function& function, std::size_t index);
 std::string cpp_name(const plan::Rule& rule, std::size_t index);
 
 std::string emit_function(const Compilation& compilation, std::uint32_t index);

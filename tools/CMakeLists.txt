@@ -11,8 +11,8 @@ function(regraft_program name)
   regraft_configure(${name})
 endfunction()
 
-# Optimising the argument parser would cost more time in each build than it could ever save.
-set_source_files_properties(rulec.cpp regraft/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The argument parser is slow to compile, and runs once.
+set_source_files_properties(rulec.cpp regraft/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 regraft_program(rulec rulec.cpp LIBRARIES regraft::grammar CLI11::CLI11)
 
