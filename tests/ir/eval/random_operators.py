@@ -240,8 +240,9 @@ def reductions(d):
 
 def products(d):
     batches, (rows, depth, columns), dtype = d.shape(0, 2, smallest=1), d.shape(3, 3), d.choice(COMMON)
-    left = d.choice([[depth], *[[*d.part_of(batches), rows, depth]] * 3])
-    right = d.choice([[depth], *[[*d.part_of(batches), depth, columns]] * 3])
+    vectors = [[depth]] if depth else []  # Times an empty vector, ONNX Runtime leaves its result uninitialised.
+    left = d.choice(vectors + [[*d.part_of(batches), rows, depth]] * 3)
+    right = d.choice(vectors + [[*d.part_of(batches), depth, columns]] * 3)
     addend = d.maybe(d.tensor(d.part_of([rows, columns])))
     equation = d.choice(["...ij,...jk", "...ij,...jk->...ki", "...ij,...jk->...j"])
     return d.choice(
