@@ -27,6 +27,7 @@ add_subdirectory(ir)
 add_subdirectory(grammar)
 add_subdirectory(engine)
 add_subdirectory(rules)
+add_subdirectory(backends/rocm)
 add_subdirectory(tools)
 
 if(REGRAFT_TESTS)

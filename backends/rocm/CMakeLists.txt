@@ -1,0 +1,35 @@
+find_package(nlohmann_json 3.11 REQUIRED)
+
+# What comes before the kernels in every generated source, as one string literal.
+set(prelude_parts
+  backends/rocm/device/host.hpp backends/rocm/device/prelude.hip
+  ir/scalar/narrow.hpp ir/scalar/cast.hpp ir/scalar/arithmetic.hpp ir/scalar/operations.hpp
+  backends/rocm/device/conversions.hip backends/rocm/device/library.hip)
+set(prelude "")
+foreach(part IN LISTS prelude_parts)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${part})
+  file(READ ${PROJECT_SOURCE_DIR}/${part} text)
+  string(REGEX REPLACE "#(pragma once|include)[^\n]*\n" "" text "${text}")
+  string(APPEND prelude "${text}\n")
+endforeach()
+file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
+
+# Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
+regraft_library(rocm_runtime
+  architecture.cpp program.cpp session.cpp
+  runtime/blas.cpp runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
+  runtime/shared_library.cpp
+  PUBLIC regraft::ir
+  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+
+regraft_library(rocm
+  compile.cpp
+  loops/expressions.cpp loops/indices.cpp loops/kernel.cpp
+  operators/definition.cpp operators/elementwise.cpp operators/folds.cpp operators/gathers.cpp operators/products.cpp
+  operators/reductions.cpp operators/views.cpp operators/windows.cpp
+  plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/planner.cpp plan/schedules.cpp
+  plan/specialise.cpp plan/support.cpp
+  runtime/compiler.cpp
+  PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer)
+target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})
+set_property(SOURCE runtime/compiler.cpp PROPERTY COMPILE_DEFINITIONS REGRAFT_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -1,0 +1,59 @@
+#include "backends/rocm/compile.hpp"
+
+#include <fmt/ranges.h>
+
+#include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/planner.hpp"
+#include "backends/rocm/plan/specialise.hpp"
+#include "backends/rocm/runtime/blas.hpp"
+#include "backends/rocm/runtime/compiler.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+/// No architecture has arithmetic on fp8, but some convert it fast enough for a product to read it as it is.
+engine::Options with_fp8_settings(engine::Options options, const Architecture& architecture) {
+  std::vector<std::string_view> arithmetic{"MatMul"};
+  for (const auto& [name, definition] : definitions()) {
+    if (definition.role >= Role::elementwise && !name.starts_with("rocm.")) arithmetic.push_back(name);
+  }
+  std::vector<std::string_view> native(architecture.native_fp8.size());
+  std::ranges::transform(architecture.native_fp8, native.begin(), ir::name);
+  options.settings.try_emplace("upcast_fp8.unsupported", fmt::to_string(fmt::join(arithmetic, ",")));
+  options.settings.try_emplace("keep_fp8_product.native", fmt::to_string(fmt::join(native, ",")));
+  return options;
+}
+
+}  // namespace
+
+std::filesystem::path default_cache() {
+  const std::string user = environment("XDG_CACHE_HOME", environment("HOME", ".") + "/.cache");
+  return environment("REGRAFT_CACHE", user + "/regraft/kernels");
+}
+
+Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
+  const auto announce = [&](const std::string& stage) {
+    if (options.progress) options.progress(stage);
+  };
+  const Architecture& architecture = options.architecture;
+  fix_shapes(graph, options.inputs);
+  const Inputs fixed = fix_structure(graph, options.inputs);
+
+  announce("rewriting");
+  engine::Pipeline pipeline = book.pipeline("rocm_fp8");
+  pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower"));
+  Compiled compiled{.outcome = rewrite(graph, pipeline, with_fp8_settings(options.rewriting, architecture))};
+  check_support(graph);
+
+  announce("generating kernels");
+  Program& program = compiled.program;
+  program = plan(graph, fixed, options.use_blas ? *options.use_blas : Blas::is_installed(architecture.platform));
+  program.architecture = architecture.name;
+  program.source = complete_source(program.source);
+
+  announce("compiling kernels for " + architecture.name);
+  program.code = compile_cached(find_compiler(architecture), program.source, options.cache);
+  return compiled;
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,283 @@
+#include "backends/rocm/loops/kernel.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstdlib>
+#include <ranges>
+#include <set>
+#include <span>
+
+#include "backends/rocm/loops/indices.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+std::string type_of(Expr value) {
+  if (value->form != Form::pack) return std::string(name(value->type));
+  return fmt::format("Pack<{}, {}>", name(value->type), value->numbers[0]);
+}
+
+/// Prints each expression once, in the outermost loop that binds its variables.
+class Printer {
+ public:
+  /// `kept` are values that one unrolled loop computes and a later one needs. They are held in arrays in between.
+  Printer(const Kernel& kernel, std::set<Expr> kept) : kernel_(kernel), kept_(std::move(kept)) {}
+
+  PrintedKernel print() {
+    // What threads combine comes first and in order, so that each loop finds the values of those before it.
+    for (const Expr value : all_) {
+      if (value->form == Form::reduction && !inside_loop(value)) spell(value);
+    }
+    if (kernel_.product) {
+      print_product(*kernel_.product);
+    } else {
+      print_stores();
+    }
+    return {fmt::format("({}) {{\n{}{}}}\n", fmt::join(parameters_, ", "), arrays_, scopes_[0].text), arguments_};
+  }
+
+  /// Those that should have been kept.
+  [[nodiscard]] const std::set<Expr>& missed() const { return missed_; }
+
+ private:
+  struct Scope {
+    std::vector<Expr> variables;
+    std::string text;
+    std::map<Expr, std::string> names;
+  };
+
+  static bool inside_loop(Expr value) {
+    return std::ranges::any_of(value->variables, [](Expr variable) { return variable->form == Form::variable; });
+  }
+
+  template <class... Arguments>
+  void line(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    const std::string text = fmt::format(format, std::forward<Arguments>(arguments)...);
+    scopes_.back().text += std::string(2 * scopes_.size(), ' ') + text + '\n';
+  }
+
+  /// Ends the innermost scope. Its opening is printed only now, after what was hoisted out of it.
+  void close(const std::string& opening, std::string_view closing) {
+    const std::string body = std::move(scopes_.back().text);
+    scopes_.pop_back();
+    line("{} {{", opening);
+    scopes_.back().text += body;
+    line("{}", closing);
+  }
+
+  void open_loops(std::span<const Expr> variables) {
+    for (const Expr variable : variables) scopes_.push_back({.variables = {variable}});
+  }
+
+  void close_loops(std::span<const Expr> variables) {
+    for (const Expr variable : variables | std::views::reverse) {
+      close(fmt::format("{0}for ({1} {2} = 0; {2} < {3}; ++{2})", variable->is_loop(Loop::serial) ? "" : "UNROLL ",
+                        name(variable->type), variable->text, variable->extent()),
+            "}");
+    }
+  }
+
+  std::string spell(Expr value) {
+    if (value->form == Form::literal || value->form == Form::variable) return value->text;
+    if (value->is_constant()) return fmt::to_string(value->numbers[0]) + (value->type == ElementType::i64 ? "LL" : "");
+    const std::size_t depth = depth_of(value);
+    if (const auto found = scopes_[depth].names.find(value); found != scopes_[depth].names.end()) return found->second;
+
+    const auto hidden = scopes_.begin() + static_cast<std::ptrdiff_t>(depth) + 1;
+    std::vector<Scope> inner(std::make_move_iterator(hidden), std::make_move_iterator(scopes_.end()));
+    scopes_.erase(hidden, scopes_.end());
+    std::string result = define(value);
+    scopes_.back().names[value] = result;
+    std::ranges::move(inner, std::back_inserter(scopes_));
+    return result;
+  }
+
+  [[nodiscard]] std::size_t depth_of(Expr value) const {
+    std::size_t depth = scopes_.size() - 1;
+    const auto is_used = [&](Expr variable) { return value->depends_on(variable); };
+    while (depth > 0 && std::ranges::none_of(scopes_[depth].variables, is_used)) --depth;
+    return depth;
+  }
+
+  std::string define(Expr value) {
+    if (value->form == Form::address) return define_parameter(value);
+    if (value->form == Form::reduction) return define_reduction(value);
+    const bool can_keep = value->reads_memory && in_unrolled_loops();
+    if (const auto found = earlier_.find(value); can_keep && found != earlier_.end()) {
+      missed_.insert(value);
+      return found->second;
+    }
+    const std::string code = code_of(value);
+    std::string result = fresh_name();
+    if (can_keep && kept_.contains(value)) {
+      arrays_ += fmt::format("  {} {}", type_of(value), result);
+      for (const Scope& scope : scopes_ | std::views::drop(1)) {
+        arrays_ += fmt::format("[{}]", scope.variables[0]->extent());
+        result += fmt::format("[{}]", scope.variables[0]->text);
+      }
+      arrays_ += ";\n";
+      line("{} = {};", result, code);
+    } else {
+      line("const {} {} = {};", type_of(value), result, code);
+    }
+    if (can_keep) earlier_[value] = result;
+    return result;
+  }
+
+  [[nodiscard]] bool in_unrolled_loops() const {
+    return scopes_.size() > 1 && std::ranges::none_of(scopes_ | std::views::drop(1), [](const Scope& scope) {
+             return scope.variables.size() != 1 || scope.variables[0]->is_loop(Loop::serial);
+           });
+  }
+
+  std::string define_parameter(Expr address) {
+    // Loads go through other nodes, so an address that a call takes is one that it writes to.
+    const auto writes = [&](Expr value) {
+      return value->form == Form::call && std::ranges::count(value->operands, address) > 0;
+    };
+    const bool is_written =
+        std::ranges::count(kernel_.stores, address, &Store::address) > 0 || std::ranges::any_of(all_, writes);
+    std::string result = fmt::format("{}{}", is_written ? "out" : "in", parameters_.size());
+    parameters_.push_back(fmt::format("{}{}* __restrict__ {}", is_written ? "" : "const ", type_of(address), result));
+    arguments_.push_back(static_cast<BufferId>(address->numbers[0]));
+    return result;
+  }
+
+  std::string define_reduction(Expr value) {
+    const auto variables = std::span(value->operands).subspan(2);
+    std::string result = fresh_name();
+    line("{} {} = {};", type_of(value), result, spell(value->operands[0]));
+    open_loops(variables);
+    line("{0} = {1}({0}, {2});", result, value->text, spell(value->operands[1]));
+    close_loops(variables);
+    return result;
+  }
+
+  std::string code_of(Expr value) {
+    std::vector<std::string> parts;
+    for (const Expr operand : value->operands) parts.push_back(spell(operand));
+    switch (value->form) {
+      case Form::sum: return sum_code(value, parts);
+      case Form::quotient: return fmt::format("quotient<{}>({})", value->numbers[0], parts[0]);
+      case Form::remainder: return fmt::format("remainder<{}>({})", value->numbers[0], parts[0]);
+      case Form::load:
+      case Form::element: return fmt::format("{}[{}]", parts[0], parts[1]);
+      case Form::pack: return fmt::format("load<{}>({} + {})", value->numbers[0], parts[0], parts[1]);
+      case Form::call: return fmt::format("{}({})", value->text, fmt::join(parts, ", "));
+      default: return value->text;
+    }
+  }
+
+  static std::string sum_code(Expr sum, const std::vector<std::string>& parts) {
+    std::string code;
+    const auto append = [&](std::int64_t weight, const std::string& term) {
+      if (!code.empty())
+        code += weight < 0 ? " - " : " + ";
+      else if (weight < 0)
+        code += '-';
+      code += term;
+    };
+    for (std::size_t at = 0; at < parts.size(); ++at) {
+      const std::int64_t size = std::abs(sum->numbers[at]);
+      const bool widens = sum->type == ElementType::i64 && sum->operands[at]->type != ElementType::i64;
+      const std::string term = widens ? fmt::format("i64{{{}}}", parts[at]) : parts[at];
+      append(sum->numbers[at], size == 1 ? term : fmt::format("{} * {}", term, size));
+    }
+    if (sum->numbers.back() != 0) append(sum->numbers.back(), fmt::to_string(std::abs(sum->numbers.back())));
+    return code;
+  }
+
+  std::string guard() {
+    const Expr condition = kernel_.condition;
+    return condition == condition->table->truth(true) ? "" : fmt::format("if ({}) ", spell(condition));
+  }
+
+  /// Packs that the inner loop loads and the outer one walks, as in a transposition, are loaded once before both.
+  void print_crosswise_loads(Expr outer, Expr inner) {
+    for (const Expr value : all_) {
+      if (value->form != Form::element || value->operands[1] != outer || !value->depends_on(inner)) continue;
+      open_loops({&inner, 1});
+      spell(value->operands[0]);
+      close_loops({&inner, 1});
+    }
+  }
+
+  /// A store to adjacent elements is gathered in the innermost loop, and made at once after it.
+  void print_stores() {
+    std::vector<Expr> loops = kernel_.loops;
+    std::erase_if(loops, [](Expr loop) { return loop->is_constant(); });
+    if (loops.size() == 2) print_crosswise_loads(loops[0], loops[1]);
+    open_loops(loops);
+    std::vector<std::pair<Store, std::string>> packs;
+    for (const Store& store : kernel_.stores) {
+      const std::string value = spell(store.value);
+      if (!loops.empty() && adjacent_lane(store.offset) == loops.back()) {
+        line("{}[{}] = {};", packs.emplace_back(store, fresh_name()).second, loops.back()->text, value);
+      } else {
+        const std::string offset = spell(store.offset);
+        const std::string address = spell(store.address);
+        line("{}{}[{}] = {};", guard(), address, offset, value);
+      }
+    }
+    if (loops.empty()) return;
+    for (const auto& [store, pack] : packs) {
+      scopes_[scopes_.size() - 2].text += fmt::format("{:{}}Pack<{}, {}> {};\n", "", 2 * (scopes_.size() - 1),
+                                                      type_of(store.address), loops.back()->extent(), pack);
+    }
+    close_loops(std::span(loops).last(1));
+    for (const auto& [store, pack] : packs) {
+      const std::string offset = spell(store.offset - loops.back());
+      const std::string address = spell(store.address);
+      line("{}store({} + {}, {});", guard(), address, offset, pack);
+    }
+    close_loops(std::span(loops).first(loops.size() - 1));
+  }
+
+  template <class Body>
+  void print_function(std::string_view function, const std::vector<Expr>& parameters, const Body& body) {
+    std::vector<std::string> declarations;
+    declarations.reserve(parameters.size());
+    for (const Expr parameter : parameters) declarations.push_back(type_of(parameter) + ' ' + parameter->text);
+    scopes_.push_back({.variables = parameters});
+    body();
+    close(fmt::format("const auto {} = [&]({})", function, fmt::join(declarations, ", ")), "};");
+  }
+
+  void print_product(const TiledProduct& product) {
+    print_function("left", {product.row, product.depth}, [&] { line("return {};", spell(product.left)); });
+    print_function("right", {product.column, product.depth}, [&] { line("return {};", spell(product.right)); });
+    print_function("finish", {product.row, product.column, product.total}, [&] { print_stores(); });
+    line("{}(left, right, finish);", product.function);
+  }
+
+  std::string fresh_name() { return fmt::format("v{}", name_count_++); }
+
+  const Kernel& kernel_;
+  std::vector<Expr> all_ = kernel_.expressions();
+  std::set<Expr> kept_;
+  std::set<Expr> missed_;
+  std::map<Expr, std::string> earlier_;
+  std::vector<Scope> scopes_ = std::vector<Scope>(1);
+  std::string arrays_;
+  std::vector<std::string> parameters_;
+  std::vector<BufferId> arguments_;
+  int name_count_ = 0;
+};
+
+}  // namespace
+
+std::vector<Expr> Kernel::expressions() const {
+  std::vector roots{condition};
+  for (const Store& store : stores) roots.insert(roots.end(), {store.offset, store.value});
+  if (product) roots.insert(roots.end(), {product->left, product->right});
+  return reachable(std::move(roots));
+}
+
+PrintedKernel print(const Kernel& kernel) {
+  Printer trial(kernel, {});
+  PrintedKernel printed = trial.print();
+  return trial.missed().empty() ? printed : Printer(kernel, trial.missed()).print();
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,144 @@
+// What each operator means to the kernel generator: one element of its result, as an expression of its position.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "backends/rocm/loops/indices.hpp"
+#include "ir/onnx/infer/call.hpp"
+
+namespace regraft::rocm {
+
+using ir::Extents;
+
+/// Requires a static shape.
+Extents shape_of(const ir::Graph& graph, ir::OperandId value);
+std::int64_t count_of(const ir::Graph& graph, ir::OperandId value);
+
+/// One result of one operator, all of whose shapes are static.
+class Operation : public onnx::infer::Call {
+ public:
+  Operation(ir::Graph& graph, ir::OperandId result)
+      : Call(graph, graph.producer(result)), result_(result), shape_(shape_of(graph, result)) {}
+
+  /// Which of its operator's results this is.
+  [[nodiscard]] std::uint32_t output() const { return index(result_) - index(graph().output(id())); }
+  [[nodiscard]] const Extents& shape() const { return shape_; }
+  [[nodiscard]] ElementType element() const { return graph().type(result_).element; }
+  [[nodiscard]] Extents shape(std::size_t input) const { return shape_of(graph(), graph().input(id(), input)); }
+  [[nodiscard]] ElementType element(std::size_t input) const { return type(input).element; }
+
+ private:
+  ir::OperandId result_;
+  Extents shape_;
+};
+
+/// What a loop combines at each of its steps.
+using Term = std::function<Expr(Expr step)>;
+
+/// The kernel that is being built, as definitions see it.
+class Context {
+ public:
+  Context() = default;
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  Context(Context&&) = delete;
+  Context& operator=(Context&&) = delete;
+  virtual ~Context() = default;
+
+  /// The element of a value at a row-major position.
+  virtual Expr element(ir::OperandId value, Expr at) = 0;
+  /// The element of a tensor that is known while compiling.
+  virtual Expr lookup(const ir::Tensor& tensor, Expr at) = 0;
+  /// An index that was read from a tensor, made safe. The run fails if it was out of range.
+  virtual Expr checked(Expr index, std::int64_t extent) = 0;
+  /// Combines `count` terms into the result at `at`. `identity` must leave any term as it is.
+  virtual Expr combine(const std::string& combiner, Expr identity, std::int64_t count, Expr at, const Term& term) = 0;
+};
+
+/// An operation within a kernel.
+class Site : public Operation {
+ public:
+  Site(Operation operation, Context& kernel, Expressions& expressions)
+      : Operation(std::move(operation)), context(kernel), table(expressions) {}
+
+  [[nodiscard]] Expr read(std::size_t input, Expr at) const { return context.element(graph().input(id(), input), at); }
+  [[nodiscard]] Expr read(std::size_t input, std::span<const Expr> at) const {
+    return read(input, position(table, at, shape(input)));
+  }
+  /// The element that NumPy broadcasting puts at a position of the result.
+  [[nodiscard]] Expr broadcast(std::size_t input, Expr at) const {
+    return read(input, broadcast_position(at, shape(), shape(input)));
+  }
+  static Expr broadcast_position(Expr at, std::span<const std::int64_t> to, std::span<const std::int64_t> from);
+
+  Context& context;
+  Expressions& table;
+};
+
+/// How an operator reads its inputs, which decides what it may be fused with.
+enum class Role : std::uint8_t {
+  reshape,      ///< The same elements in the same order.
+  view,         ///< Elements of one input, or of none, each at most about once. It costs only index arithmetic.
+  spread,       ///< A view that repeats elements.
+  gather,       ///< Elements chosen among several inputs, or by one.
+  conversion,   ///< The same elements in another type.
+  elementwise,  ///< Arithmetic on the broadcast of its inputs.
+  reduction,    ///< Each element of the input goes into one of the result.
+  window,       ///< Each element of the input goes into several.
+  product,      ///< A batch of matrix products.
+};
+
+/// The elements that go into each result of a reduction.
+struct Reduced {
+  std::int64_t count = 1;
+  bool adjacent = true;
+};
+
+/// A result laid out as `[batch, rows, columns]`, each element of it a sum of `depth` products.
+struct Product {
+  /// An element of an operand. `side` is the row of the left one, or the column of the right one.
+  using Operand = std::function<Expr(const Site&, Expr batch, Expr side, Expr depth)>;
+
+  std::int64_t batch = 1;
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+  std::int64_t depth = 1;
+  Operand left;
+  Operand right;
+  float scale = 1;       ///< Applied to each sum before it is rounded.
+  bool windows = false;  ///< The right operand is made of windows on the first input.
+
+  /// The element of the result for a finished sum.
+  [[nodiscard]] Expr finish(Expr total, ElementType type) const;
+};
+
+/// Its functions throw an `Error` with the reason if they meet a form of the operator that they do not cover.
+struct Definition {
+  Role role = Role::elementwise;
+  std::function<Expr(const Site&, Expr at)> element;
+  std::function<Reduced(const Operation&)> reduced;  ///< Of a reduction.
+  std::function<Product(const Operation&)> product;  ///< Of a product.
+};
+
+/// By the name that rules use: `Add`, `rocm.OneHot`.
+using Definitions = std::map<std::string, Definition, std::less<>>;
+
+void define_elementwise(Definitions& definitions);
+void define_views(Definitions& definitions);
+void define_gathers(Definitions& definitions);
+void define_reductions(Definitions& definitions);
+void define_windows(Definitions& definitions);
+void define_products(Definitions& definitions);
+
+const Definitions& definitions();
+/// Null for an operator that has no kernel.
+const Definition* find_definition(const ir::Kind& kind);
+
+/// Whether an input decides shapes or loop bounds, so that kernels are built for its value and never read it.
+bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input);
+
+}  // namespace regraft::rocm

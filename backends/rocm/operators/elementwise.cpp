@@ -1,0 +1,131 @@
+// The elementwise operators, as calls of the functions in ir/scalar.
+#include <array>
+
+#include "backends/rocm/operators/folds.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+enum class Inputs : std::uint8_t {
+  any,     ///< The function takes them as they are.
+  real,    ///< It takes floats only, so integers go through f64.
+  folded,  ///< It takes two, and the operator any number.
+};
+
+struct Row {
+  std::string_view name;
+  std::string_view function;
+  Inputs inputs = Inputs::real;
+  std::array<std::string_view, 2> attributes;
+};
+
+// clang-format off
+constexpr auto kRows = std::to_array<Row>({
+    {"Abs", "abs", Inputs::any}, {"Neg", "neg", Inputs::any}, {"Sign", "sign", Inputs::any},
+    {"Add", "add", Inputs::any}, {"Sub", "sub", Inputs::any}, {"Mul", "mul", Inputs::any}, {"Div", "div", Inputs::any},
+    {"Pow", "pow", Inputs::any}, {"Relu", "relu", Inputs::any}, {"PRelu", "prelu", Inputs::any},
+    {"Sum", "add", Inputs::folded}, {"Max", "max", Inputs::folded}, {"Min", "min", Inputs::folded},
+    {"Equal", "equal", Inputs::any}, {"Less", "less", Inputs::any}, {"LessOrEqual", "less_or_equal", Inputs::any},
+    {"Greater", "greater", Inputs::any}, {"GreaterOrEqual", "greater_or_equal", Inputs::any},
+    {"And", "logical_and", Inputs::any}, {"Or", "logical_or", Inputs::any},
+    {"Xor", "logical_xor", Inputs::any}, {"Not", "logical_not", Inputs::any},
+    {"BitwiseAnd", "bitwise_and", Inputs::any}, {"BitwiseOr", "bitwise_or", Inputs::any},
+    {"BitwiseXor", "bitwise_xor", Inputs::any}, {"BitwiseNot", "bitwise_not", Inputs::any},
+    {"Acos", "acos"}, {"Acosh", "acosh"}, {"Asin", "asin"}, {"Asinh", "asinh"}, {"Atan", "atan"}, {"Atanh", "atanh"},
+    {"Cos", "cos"}, {"Cosh", "cosh"}, {"Sin", "sin"}, {"Sinh", "sinh"}, {"Tan", "tan"}, {"Tanh", "tanh"},
+    {"Ceil", "ceil"}, {"Floor", "floor"}, {"Round", "round"}, {"IsNaN", "is_nan"},
+    {"Erf", "erf"}, {"Exp", "exp"}, {"Log", "log"}, {"Sqrt", "sqrt"}, {"Reciprocal", "reciprocal"},
+    {"Sigmoid", "sigmoid"}, {"HardSwish", "hard_swish"}, {"Mish", "mish"},
+    {"Softplus", "softplus"}, {"Softsign", "softsign"},
+    {"Celu", "celu", Inputs::real, {"alpha"}},
+    {"Elu", "elu", Inputs::real, {"alpha"}},
+    {"HardSigmoid", "hard_sigmoid", Inputs::real, {"alpha", "beta"}},
+    {"LeakyRelu", "leaky_relu", Inputs::real, {"alpha"}},
+    {"Selu", "selu", Inputs::real, {"alpha", "gamma"}},
+    {"Shrink", "shrink", Inputs::any, {"bias", "lambd"}},
+    {"Swish", "swish", Inputs::real, {"alpha"}},
+    {"ThresholdedRelu", "thresholded_relu", Inputs::real, {"alpha"}},
+});
+// clang-format on
+
+/// The result before it is rounded to its type.
+Expr compute(const Site& site, Expr at, const Row& row) {
+  std::vector<Expr> arguments;
+  for (std::size_t input = 0; input < site.input_count(); ++input) {
+    const Expr value = widen(site.broadcast(input, at));
+    arguments.push_back(row.inputs == Inputs::real && !is_float(value->type) ? cast(value, ElementType::f64) : value);
+  }
+  const std::string function(row.function);
+  if (row.inputs == Inputs::folded) {
+    Expr total = arguments[0];
+    for (const Expr next : std::span(arguments).subspan(1)) total = apply(function, {total, next});
+    return total;
+  }
+  for (const std::string_view attribute : row.attributes) {
+    if (!attribute.empty()) arguments.push_back(site.table.number(ElementType::f32, site.real(attribute)));
+  }
+  return call(function, site.element() == ElementType::boolean ? site.element() : arguments[0]->type, arguments);
+}
+
+Expr evaluate(const Site& site, Expr at, const Row& row) { return narrow(compute(site, at, row), site.element()); }
+
+Expr mean(const Site& site, Expr at) {
+  const Expr total = compute(site, at, {.function = "add", .inputs = Inputs::folded});
+  const Expr count = site.table.number(total->type, static_cast<double>(site.input_count()));
+  return narrow(apply("div", {total, count}), site.element());
+}
+
+/// The bounds were attributes before they were inputs. A missing one is the type's last finite value.
+Expr clip(const Site& site, Expr at) {
+  const Expr value = widen(site.read(0, at));
+  const auto bound = [&](std::size_t input, std::string_view attribute, Fold fold, double last) {
+    if (site.has(input)) return widen(site.read(input, site.table.index(0)));
+    if (!is_float(value->type)) return identity(site.table, fold, value->type);
+    return site.table.number(value->type, site.spells(attribute) ? site.real(attribute) : last);
+  };
+  const Expr low = bound(1, "min", Fold::max, info(site.element()).lowest);
+  const Expr high = bound(2, "max", Fold::min, info(site.element()).largest);
+  return narrow(apply("clip", {value, low, high}), site.element());
+}
+
+Expr is_inf(const Site& site, Expr at) {
+  return call("is_inf", ElementType::boolean,
+              {widen(site.read(0, at)), site.table.truth(site.flag("detect_negative")),
+               site.table.truth(site.flag("detect_positive"))});
+}
+
+Expr convert(const Site& site, Expr at) {
+  return cast(site.read(0, at), site.element(), site.integer("saturate", 1) != 0);
+}
+
+Expr where(const Site& site, Expr at) {
+  const Expr condition = site.broadcast(0, at);
+  const Expr when_true = site.broadcast(1, at);
+  return select(condition, when_true, site.broadcast(2, at));
+}
+
+}  // namespace
+
+void define_elementwise(Definitions& definitions) {
+  const auto define = [&](std::string_view name, decltype(Definition::element) element) {
+    definitions[std::string(name)] = {Role::elementwise, std::move(element)};
+  };
+  for (const Row& row : kRows) define(row.name, [&row](const Site& site, Expr at) { return evaluate(site, at, row); });
+  define("BitShift", [](const Site& site, Expr at) {
+    const bool left = site.text("direction") == "LEFT";
+    return evaluate(site, at, {.function = left ? "shift_left" : "shift_right", .inputs = Inputs::any});
+  });
+  define("Gelu", [](const Site& site, Expr at) {
+    return evaluate(site, at, {.function = site.text("approximate") == "tanh" ? "gelu_tanh" : "gelu"});
+  });
+  define("Mod", [](const Site& site, Expr at) {
+    return evaluate(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Inputs::any});
+  });
+  definitions["Cast"] = {Role::conversion, convert};
+  define("Clip", clip);
+  define("IsInf", is_inf);
+  define("Mean", mean);
+  define("Where", where);
+}
+
+}  // namespace regraft::rocm

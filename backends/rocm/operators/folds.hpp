@@ -1,0 +1,19 @@
+// The ways to combine a run of terms, shared by reductions, pools and products. Narrow floats are combined as f32.
+#pragma once
+
+#include "backends/rocm/operators/definition.hpp"
+
+namespace regraft::rocm {
+
+enum class Fold : std::uint8_t { sum, product, max, min };
+
+/// The value that leaves any other as it is.
+Expr identity(Expressions& table, Fold fold, ElementType type);
+
+/// The result at `at`, from `count` terms of the given type.
+Expr fold(const Site& site, Fold kind, ElementType type, std::int64_t count, Expr at, const Term& term);
+
+/// The first or the last step, as an i64, whose term is the greatest or the least. NaN counts as both.
+Expr find_extreme(const Site& site, Fold kind, bool last, std::int64_t count, Expr at, const Term& term);
+
+}  // namespace regraft::rocm

@@ -1,0 +1,91 @@
+// The operators that choose each element among their inputs, or by one of them.
+#include "backends/rocm/operators/definition.hpp"
+#include "ir/error.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+/// A position as `[outer, middle, inner]`, where the middle is the axes from `first` up to `last`.
+std::vector<Expr> around(Expr at, std::span<const std::int64_t> shape, std::size_t first, std::size_t last) {
+  return coordinates(
+      at, Extents{ir::element_count(shape.first(first)), ir::element_count(shape.subspan(first, last - first)),
+                  ir::element_count(shape.subspan(last))});
+}
+
+Expr checked(const Site& site, Expr index, std::int64_t extent) {
+  if (extent == 0) throw Error("it gathers from an empty axis");
+  return site.context.checked(index, extent);
+}
+
+Expr concatenate(const Site& site, Expr at) {
+  const std::size_t axis = site.axis(site.shape().size());
+  std::vector<Expr> from = coordinates(at, site.shape());
+  Expr along = from[axis];
+  Expr result;
+  for (std::size_t input = 0; input < site.input_count(); ++input) {
+    const std::int64_t extent = site.shape(input)[axis];
+    if (extent == 0) continue;
+    from[axis] = confine(along, extent);
+    const Expr piece = site.read(input, from);
+    result = result ? select(inside(along, extent), piece, result) : piece;
+    along = along - extent;
+  }
+  return result;
+}
+
+Expr gather(const Site& site, Expr at) {
+  const Extents data = site.shape(0);
+  const std::size_t axis = site.axis(data.size());
+  const std::vector<Expr> to = around(at, site.shape(), axis, axis + site.rank(1));
+  const Expr chosen = checked(site, site.read(1, to[1]), data[axis]);
+  return site.read(0, (((to[0] * data[axis]) + chosen) * ir::element_count(std::span(data).subspan(axis + 1))) + to[2]);
+}
+
+Expr gather_elements(const Site& site, Expr at) {
+  const Extents data = site.shape(0);
+  const std::size_t axis = site.axis(data.size());
+  std::vector<Expr> from = coordinates(at, site.shape());
+  from[axis] = checked(site, site.read(1, at), data[axis]);
+  for (std::size_t other = 0; other < data.size(); ++other) {
+    if (from[other]->range.high >= data[other]) throw Error("its indices are larger than its data");
+  }
+  return site.read(0, from);
+}
+
+Expr gather_tuples(const Site& site, Expr at) {
+  const Extents data = site.shape(0);
+  const Extents indices = site.shape(1);
+  const std::vector<Expr> to = coordinates(at, site.shape());
+  const auto slice = to.begin() + std::ssize(indices) - 1;
+  const Expr tuple = position(site.table, to, std::span(indices).first(indices.size() - 1));
+  std::vector<Expr> from(to.begin(), to.begin() + site.integer("batch_dims", 0));
+  for (std::int64_t part = 0; part < indices.back(); ++part) {
+    from.push_back(checked(site, site.read(1, (tuple * indices.back()) + part), data[from.size()]));
+  }
+  from.insert(from.end(), slice, to.end());
+  return site.read(0, from);
+}
+
+Expr one_hot(const Site& site, Expr at, std::size_t values) {
+  const std::size_t axis = site.axis(site.shape().size());
+  const std::vector<Expr> to = around(at, site.shape(), axis, axis + 1);
+  const std::int64_t inner = ir::element_count(std::span(site.shape()).subspan(axis + 1));
+  const Expr index = cast(site.read(0, (to[0] * inner) + to[2]), ElementType::i64);
+  const auto is = [&](Expr wanted) { return call("equal", ElementType::boolean, {index, cast(wanted, index->type)}); };
+  const Expr is_hot = apply("logical_or", {is(to[1]), is(to[1] - site.shape()[axis])});
+  const Expr off = site.read(values, site.table.index(0));
+  return select(is_hot, site.read(values, site.table.index(1)), off);
+}
+
+}  // namespace
+
+void define_gathers(Definitions& definitions) {
+  definitions["Concat"] = {Role::gather, concatenate};
+  definitions["Gather"] = {Role::gather, gather};
+  definitions["GatherElements"] = {Role::gather, gather_elements};
+  definitions["GatherND"] = {Role::gather, gather_tuples};
+  definitions["OneHot"] = {Role::gather, [](const Site& site, Expr at) { return one_hot(site, at, 2); }};
+  definitions["rocm.OneHot"] = {Role::gather, [](const Site& site, Expr at) { return one_hot(site, at, 1); }};
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,91 @@
+// Matrix products, and convolutions as products of weights and windows.
+#include <utility>
+
+#include "backends/rocm/operators/folds.hpp"
+#include "backends/rocm/operators/windows.hpp"
+#include "ir/error.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+namespace infer = onnx::infer;
+
+Product matrix_product(const Operation& operation) {
+  Extents left = operation.shape(0);
+  Extents right = operation.shape(1);
+  const std::size_t matrix_axes = (left.size() > 1 ? 1 : 0) + (right.size() > 1 ? 1 : 0);
+  if (left.size() == 1) left.insert(left.begin(), 1);
+  if (right.size() == 1) right.push_back(1);
+  const Extents batches(operation.shape().begin(), operation.shape().end() - static_cast<std::ptrdiff_t>(matrix_axes));
+  Product product{ir::element_count(batches), left.end()[-2], right.back(), left.back()};
+  product.scale = operation.real("scale", 1);
+  left.resize(left.size() - 2);
+  right.resize(right.size() - 2);
+  // With one matrix on the right, the batch is only more rows.
+  if (ir::element_count(right) == 1) product.rows *= std::exchange(product.batch, 1);
+
+  const auto matrix = [batches, single = product.batch == 1](Expr batch, const Extents& own) {
+    return single ? batch : Site::broadcast_position(batch, batches, own);
+  };
+  product.left = [=, rows = product.rows, depth = product.depth](const Site& site, Expr batch, Expr row, Expr k) {
+    return site.read(0, (((matrix(batch, left) * rows) + row) * depth) + k);
+  };
+  product.right = [=, columns = product.columns, depth = product.depth](const Site& site, Expr batch, Expr column,
+                                                                        Expr k) {
+    return site.read(1, (((matrix(batch, right) * depth) + k) * columns) + column);
+  };
+  return product;
+}
+
+/// A product for each image and group: its filters, times the windows on its channels.
+Product convolution(bool transposed, const Operation& operation) {
+  if (operation.has(2)) throw Error("its bias was not lowered");
+  const Windows windows(operation,
+                        transposed ? infer::transposed_windows(operation) : infer::convolution_windows(operation, 1));
+  const std::int64_t groups = operation.integer("group");
+  const std::int64_t channels = operation.shape(0)[1] / groups;
+  const std::int64_t filters = operation.shape()[1] / groups;
+  const std::int64_t taps = windows.taps();
+  Product product{operation.shape()[0] * groups, filters, windows.output_plane(), channels * taps};
+  product.windows = taps > 1 || windows.input_plane() != windows.output_plane();
+  product.left = [=](const Site& site, Expr batch, Expr filter, Expr k) {
+    const Expr group = batch % groups * (filters * channels * taps);
+    return site.read(1, group + (transposed ? (((k / taps * filters) + filter) * taps) + (k % taps)
+                                            : (filter * (channels * taps)) + k));
+  };
+  product.right = [=](const Site& site, Expr batch, Expr window, Expr k) {
+    const Windows::Tap tap = transposed ? windows.transposed_tap(window, k % taps) : windows.tap(window, k % taps);
+    const Expr value = site.read(0, (((batch * channels) + (k / taps)) * windows.input_plane()) + tap.at);
+    return select(tap.is_inside, value, site.table.number(value->type, 0));
+  };
+  return product;
+}
+
+/// One element by itself, for the products that are too slight for tiles.
+Expr dot(const Product& product, const Site& site, Expr at) {
+  const std::vector<Expr> to = coordinates(at, Extents{product.batch, product.rows, product.columns});
+  const Expr total = fold(site, Fold::sum, site.element(), product.depth, at, [&](Expr k) {
+    const Expr left = widen(product.left(site, to[0], to[1], k));
+    return apply("mul", {left, widen(product.right(site, to[0], to[2], k))});
+  });
+  return product.finish(total, site.element());
+}
+
+}  // namespace
+
+Expr Product::finish(Expr total, ElementType type) const {
+  return narrow(scale == 1 ? total : apply("mul", {total, total->table->number(total->type, scale)}), type);
+}
+
+void define_products(Definitions& definitions) {
+  const auto define = [&](const char* name, const auto& product) {
+    definitions[name] = {.role = Role::product,
+                         .element = [=](const Site& site, Expr at) { return dot(product(site), site, at); },
+                         .product = product};
+  };
+  define("rocm.MatMul", &matrix_product);
+  define("Conv", std::bind_front(convolution, false));
+  define("ConvTranspose", std::bind_front(convolution, true));
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,120 @@
+// The operators that combine the elements along some axes.
+#include "backends/rocm/operators/folds.hpp"
+#include "ir/error.hpp"
+#include "ir/onnx/infer/algebra.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+/// The input's shape, as the axes that stay and those that are reduced. Each has 1 in the other's places.
+struct Axes {
+  Extents kept;
+  Extents reduced;
+
+  Axes(const Operation& operation, const std::vector<bool>& is_reduced) : kept(operation.shape(0)), reduced(kept) {
+    for (std::size_t axis = 0; axis < kept.size(); ++axis) (is_reduced[axis] ? kept : reduced)[axis] = 1;
+  }
+
+  [[nodiscard]] Reduced describe() const {
+    const auto first = std::ranges::find_if(reduced, [](std::int64_t extent) { return extent != 1; }) - reduced.begin();
+    return {ir::element_count(reduced), ir::element_count(std::span(kept).subspan(first)) == 1};
+  }
+
+  [[nodiscard]] Term terms(const Site& site, Expr at) const {
+    return [this, &site, at](Expr step) {
+      const auto [count, adjacent] = describe();
+      if (adjacent) return site.read(0, (at * count) + step);
+      std::vector<Expr> from = coordinates(at, kept);
+      std::ranges::transform(from, coordinates(step, reduced), from.begin(), std::plus{});
+      return site.read(0, from);
+    };
+  }
+};
+
+Axes listed_axes(const Operation& operation) { return {operation, onnx::infer::reduced_axes(operation).value()}; }
+
+Axes single_axis(const Operation& operation) {
+  std::vector<bool> is_reduced(operation.rank(0));
+  is_reduced[operation.axis(is_reduced.size())] = true;
+  return {operation, is_reduced};
+}
+
+Expr reduce_by(Fold kind, const Site& site, Expr at) {
+  const Axes axes = listed_axes(site);
+  return narrow(fold(site, kind, site.element(), axes.describe().count, at, axes.terms(site, at)), site.element());
+}
+
+Expr mean(const Site& site, Expr at) {
+  const Axes axes = listed_axes(site);
+  const std::int64_t count = axes.describe().count;
+  const Expr total = fold(site, Fold::sum, site.element(), count, at, axes.terms(site, at));
+  return narrow(apply("div", {total, site.table.number(total->type, static_cast<double>(count))}), site.element());
+}
+
+Expr argument(Fold kind, const Site& site, Expr at) {
+  const Axes axes = single_axis(site);
+  if (axes.describe().count == 0) throw Error("its axis is empty");
+  return find_extreme(site, kind, site.flag("select_last_index"), axes.describe().count, at, axes.terms(site, at));
+}
+
+/// Each result sums its own terms, so the cost is quadratic in the length of the axis.
+Expr cumulative_sum(const Site& site, Expr at) {
+  constexpr std::int64_t kLongest = 16384;
+  const std::size_t axis = onnx::infer::normalize_axis(site.constant(1)->integer(0), site.rank(0));
+  const std::int64_t count = site.shape()[axis];
+  if (count > kLongest) throw Error("its axis is longer than {}", kLongest);
+  const std::vector<Expr> to = coordinates(at, site.shape());
+  const auto term = [&](Expr step) {
+    std::vector<Expr> from = to;
+    from[axis] = site.flag("reverse") ? (step * -1) + (count - 1) : step;
+    const Expr ahead = site.flag("reverse") ? from[axis] - to[axis] : to[axis] - step;
+    return select(inside(ahead - (site.flag("exclusive") ? 1 : 0), count), site.read(0, from),
+                  site.table.number(site.element(), 0));
+  };
+  return narrow(fold(site, Fold::sum, site.element(), count, at, term), site.element());
+}
+
+Expr einsum(const Site& site, Expr at) {
+  const onnx::infer::Equation equation = onnx::infer::parse_equation(site);
+  std::vector<int> labels = equation.output;
+  Extents summed;
+  for (const auto& [label, size] : equation.sizes) {
+    if (std::ranges::count(equation.output, label) > 0) continue;
+    labels.push_back(label);
+    summed.push_back(size.value());
+  }
+  const auto term = [&](Expr step) {
+    std::vector<Expr> all = coordinates(at, site.shape());
+    std::ranges::copy(coordinates(step, summed), std::back_inserter(all));
+    Expr product;
+    for (std::size_t input = 0; input < site.input_count(); ++input) {
+      const Extents shape = site.shape(input);
+      std::vector<Expr> from;
+      for (const int label : equation.inputs[input]) {
+        from.push_back(all[std::ranges::find(labels, label) - labels.begin()] % shape[from.size()]);
+      }
+      const Expr factor = widen(site.read(input, from));
+      product = product ? apply("mul", {product, factor}) : factor;
+    }
+    return product;
+  };
+  return narrow(fold(site, Fold::sum, site.element(), ir::element_count(summed), at, term), site.element());
+}
+
+}  // namespace
+
+void define_reductions(Definitions& definitions) {
+  const auto listed = [](const Operation& operation) { return listed_axes(operation).describe(); };
+  const auto single = [](const Operation& operation) { return single_axis(operation).describe(); };
+  definitions["ReduceSum"] = {Role::reduction, std::bind_front(reduce_by, Fold::sum), listed};
+  definitions["ReduceProd"] = {Role::reduction, std::bind_front(reduce_by, Fold::product), listed};
+  definitions["ReduceMax"] = {Role::reduction, std::bind_front(reduce_by, Fold::max), listed};
+  definitions["ReduceMin"] = {Role::reduction, std::bind_front(reduce_by, Fold::min), listed};
+  definitions["ReduceMean"] = {Role::reduction, mean, listed};
+  definitions["ArgMax"] = {Role::reduction, std::bind_front(argument, Fold::max), single};
+  definitions["ArgMin"] = {Role::reduction, std::bind_front(argument, Fold::min), single};
+  definitions["CumSum"] = {Role::window, cumulative_sum};
+  definitions["Einsum"] = {Role::window, einsum};
+}
+
+}  // namespace regraft::rocm

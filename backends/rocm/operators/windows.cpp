@@ -1,0 +1,163 @@
+#include "backends/rocm/operators/windows.hpp"
+
+#include "backends/rocm/operators/folds.hpp"
+#include "ir/error.hpp"
+#include "ir/onnx/infer/resizing.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+namespace infer = onnx::infer;
+
+/// The window of a pool for one position of its result.
+class Pool {
+ public:
+  Pool(const Site& site, Expr at)
+      : site_(site),
+        windows_(site, infer::pool_windows(site)),
+        at_(at),
+        plane_(at / windows_.output_plane() * windows_.input_plane()) {}
+
+  [[nodiscard]] std::int64_t count() const { return windows_.taps(); }
+  [[nodiscard]] Windows::Tap tap(Expr step) const { return windows_.tap(at_ % windows_.output_plane(), step); }
+  [[nodiscard]] Expr source(Expr step) const { return plane_ + tap(step).at; }
+  /// With the fold's identity for padding.
+  [[nodiscard]] Term terms(Fold kind) const {
+    return [this, kind](Expr step) {
+      const Expr value = widen(site_.read(0, source(step)));
+      return select(tap(step).is_inside, value, identity(site_.table, kind, value->type));
+    };
+  }
+
+ private:
+  const Site& site_;
+  Windows windows_;
+  Expr at_;
+  Expr plane_;
+};
+
+Expr max_pool(const Site& site, Expr at) {
+  if (site.output() != 0) throw Error("its indices are not supported");
+  const Pool pool(site, at);
+  return narrow(fold(site, Fold::max, site.element(), pool.count(), at, pool.terms(Fold::max)), site.element());
+}
+
+Expr average_pool(const Site& site, Expr at) {
+  const Pool pool(site, at);
+  const Expr total = fold(site, Fold::sum, site.element(), pool.count(), at, pool.terms(Fold::sum));
+  const Expr count = fold(site, Fold::sum, total->type, pool.count(), at, [&](Expr step) {
+    return cast(site.flag("count_include_pad") ? pool.tap(step).is_padded : pool.tap(step).is_inside, total->type);
+  });
+  return narrow(apply("div", {total, count}), site.element());
+}
+
+/// What Resize reads along one axis, as tables with `taps` entries for each position of the result.
+struct Sampling {
+  std::size_t axis = 0;
+  std::int64_t taps = 1;
+  Extents sources;
+  std::vector<double> weights;  ///< 0 where a position has fewer taps.
+  Extents is_inside;
+  bool is_identity = true;
+
+  Sampling(std::size_t resized_axis, const std::vector<infer::Sample>& samples) : axis(resized_axis) {
+    for (const infer::Sample& sample : samples) taps = std::max(taps, std::ssize(sample.taps));
+    for (const infer::Sample& sample : samples) {
+      is_identity &= sample.taps.size() == 1 && sample.taps[0].first == std::ssize(is_inside);
+      is_inside.push_back(sample.is_outside ? 0 : 1);
+      for (std::int64_t tap = 0; tap < taps; ++tap) {
+        sources.push_back(tap < std::ssize(sample.taps) ? sample.taps[tap].first : 0);
+        weights.push_back(tap < std::ssize(sample.taps) ? sample.taps[tap].second : 0);
+      }
+    }
+  }
+};
+
+Expr lookup(const Site& site, ElementType type, const Extents& table, Expr at) {
+  return site.context.lookup(ir::Tensor::from_integers(type, {std::ssize(table)}, table), at);
+}
+
+/// Interpolates along the first of the axes between values that are interpolated along the rest.
+Expr interpolate(const Site& site, Expr at, std::span<const Sampling> axes, std::vector<Expr> from) {
+  if (axes.empty()) return site.read(0, from);
+  const Sampling& sampling = axes[0];
+  const std::int64_t extent = site.shape(0)[sampling.axis];
+  const Expr first = from[sampling.axis] * sampling.taps;
+  const auto source = [&](Expr tap) {
+    const Expr index = lookup(site, index_type({0, extent}), sampling.sources, first + tap);
+    from[sampling.axis] = index_call("confine", {index, site.table.index(extent)}, extent);
+    return interpolate(site, at, axes.subspan(1), from);
+  };
+  if (sampling.taps == 1) return source(site.table.index(0));
+  const ElementType type = compute_type(site.element());
+  if (!is_float(type)) throw Error("integers can only be resized to their nearest neighbours");
+  const ir::Tensor weights = ir::Tensor::from_numbers(type, {std::ssize(sampling.weights)}, sampling.weights);
+  return fold(site, Fold::sum, type, sampling.taps, at, [&](Expr tap) {
+    const Expr weight = site.context.lookup(weights, first + tap);
+    return select(cast(weight, ElementType::boolean), apply("mul", {weight, widen(source(tap))}), weight);
+  });
+}
+
+Expr resize(const Site& site, Expr at) {
+  const std::vector<Expr> to = coordinates(at, site.shape());
+  const std::vector<infer::Scaling> scalings = infer::scalings(site);
+  std::vector<Sampling> axes;
+  Expr is_inside = site.table.truth(true);
+  for (std::size_t number = 0; number < scalings.size(); ++number) {
+    Sampling sampling(scalings[number].axis, infer::samples(site, number));
+    if (std::ranges::count(sampling.is_inside, 0) > 0) {
+      is_inside = both(is_inside, lookup(site, ElementType::boolean, sampling.is_inside, to[sampling.axis]));
+    }
+    if (!sampling.is_identity) axes.push_back(std::move(sampling));
+  }
+  const Expr outside = cast(site.table.number(ElementType::f32, site.real("extrapolation_value", 0)), site.element());
+  return select(is_inside, narrow(interpolate(site, at, axes, to), site.element()), outside);
+}
+
+}  // namespace
+
+Windows::Windows(const Operation& operation, std::vector<infer::Window> axes) : axes_(std::move(axes)) {
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    kernel_.push_back(axes_[axis].kernel.value());
+    input_.push_back(operation.shape(0)[2 + axis]);
+    output_.push_back(operation.shape()[2 + axis]);
+  }
+  if (input_plane() == 0) throw Error("its input has an empty spatial axis");
+}
+
+Windows::Tap Windows::tap(Expr window, Expr step) const {
+  Expressions& table = *window->table;
+  const std::vector<Expr> starts = coordinates(window, output_);
+  const std::vector<Expr> steps = coordinates(step, kernel_);
+  Tap tap{table.index(0), table.truth(true), table.truth(true)};
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const auto& [kernel, stride, dilation, before, after, output] = axes_[axis];
+    const Expr padded = (starts[axis] * stride) + (steps[axis] * dilation);
+    tap.at = (tap.at * input_[axis]) + confine(padded - before.value(), input_[axis]);
+    tap.is_inside = both(tap.is_inside, inside(padded - before.value(), input_[axis]));
+    tap.is_padded = both(tap.is_padded, inside(padded, before.value() + input_[axis] + after.value()));
+  }
+  return tap;
+}
+
+Windows::Tap Windows::transposed_tap(Expr window, Expr step) const {
+  Expressions& table = *window->table;
+  const std::vector<Expr> targets = coordinates(window, output_);
+  const std::vector<Expr> steps = coordinates(step, kernel_);
+  Tap tap{table.index(0), table.truth(true)};
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const std::int64_t stride = axes_[axis].stride;
+    const Expr start = targets[axis] + axes_[axis].before.value() - (steps[axis] * axes_[axis].dilation);
+    tap.at = (tap.at * input_[axis]) + confine(start / stride, input_[axis]);
+    tap.is_inside = both(tap.is_inside, both(inside(start % stride, 1), inside(start / stride, input_[axis])));
+  }
+  return tap;
+}
+
+void define_windows(Definitions& definitions) {
+  definitions["MaxPool"] = {Role::window, max_pool};
+  definitions["AveragePool"] = {Role::window, average_pool};
+  for (const char* name : {"LegacyResize", "Resize", "Upsample"}) definitions[name] = {Role::window, resize};
+}
+
+}  // namespace regraft::rocm

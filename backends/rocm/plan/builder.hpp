@@ -1,0 +1,63 @@
+// Turns the values of one group into expressions: what is stored elsewhere is loaded, and the rest is computed in
+// place.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "backends/rocm/loops/kernel.hpp"
+#include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/buffers.hpp"
+#include "backends/rocm/plan/grouping.hpp"
+
+namespace regraft::rocm {
+
+/// How the threads of a team share out the columns of a row.
+struct Team {
+  std::int64_t columns = 0;
+  std::int64_t size = 1;
+  std::int64_t block_threads = 1;
+  Expr row;
+  Expr column;
+  Expr has_column;
+  std::vector<Expr> loops;
+};
+
+class Builder final : public Context {
+ public:
+  Builder(ir::Graph& graph, Buffers& buffers, const Group& group) : graph_(graph), buffers_(buffers), group_(group) {}
+
+  Expressions& table() { return *table_; }
+  /// Starts a kernel that keeps this builder's expressions alive.
+  Kernel kernel(std::int64_t blocks, std::int64_t threads) {
+    return {.table = table_, .blocks = blocks, .threads = threads, .condition = table_->truth(true)};
+  }
+  Site site(ir::OperandId value) { return {Operation(graph_, value), *this, *table_}; }
+  /// From here on, the team shares each reduction of its row.
+  void set_team(Team team) { team_ = std::move(team); }
+  /// Supplies an element that the schedule computes in its own way.
+  void provide(ir::OperandId value, Expr at, Expr result) { known_[{value, at}] = result; }
+  Store store(const Placement& placement, Expr at, Expr value) {
+    return {table_->address(placement.buffer, value->type), placement.offset(at), value};
+  }
+  /// The values that it has computed.
+  [[nodiscard]] std::set<ir::OperandId> computed() const;
+
+  Expr element(ir::OperandId value, Expr at) override;
+  Expr lookup(const ir::Tensor& tensor, Expr at) override;
+  Expr checked(Expr index, std::int64_t extent) override;
+  Expr combine(const std::string& combiner, Expr identity, std::int64_t count, Expr at, const Term& term) override;
+
+ private:
+  ir::Graph& graph_;
+  Buffers& buffers_;
+  const Group& group_;
+  std::shared_ptr<Expressions> table_ = std::make_shared<Expressions>();
+  std::map<std::pair<ir::OperandId, Expr>, Expr> known_;
+  std::optional<Team> team_;
+  int reductions_ = 0;
+};
+
+}  // namespace regraft::rocm

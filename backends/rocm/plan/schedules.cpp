@@ -1,0 +1,234 @@
+#include "backends/rocm/plan/schedules.hpp"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <numeric>
+
+namespace regraft::rocm {
+namespace {
+
+constexpr std::int64_t kBlock = 128;
+constexpr std::int64_t kProductBlock = 256;
+constexpr std::int64_t kWavefront = 64;
+constexpr std::int64_t kWidestAccess = 16;
+/// About as many threads as a large device runs at once. Below it, more threads beat more work for each.
+constexpr std::int64_t kFullDevice = std::int64_t{1} << 18U;
+/// The accesses that a thread has in flight, and the most of a row that it keeps in registers.
+constexpr std::int64_t kSteps = 4;
+
+std::int64_t divide_up(std::int64_t number, std::int64_t divisor) { return (number + divisor - 1) / divisor; }
+std::int64_t power_of_two(std::int64_t at_least) {
+  return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(at_least));
+}
+
+Expr block_index(Builder& builder, std::int64_t blocks) { return builder.table().coordinate("block_index()", blocks); }
+Expr thread_index(Builder& builder, std::int64_t threads) {
+  return builder.table().coordinate("thread_index()", threads);
+}
+
+Scheduled finish(std::string_view kind, const Task& task, Builder& builder, Kernel kernel, Expr at) {
+  kernel.stores = task.stores(builder, at);
+  return {kind, std::move(kernel), builder.computed()};
+}
+
+/// Whether an access covers enough of the kernel's positions to count as traffic, as a bias does not.
+bool is_streamed(Expr offset, std::int64_t count) { return offset->range.high - offset->range.low >= count / 4; }
+
+/// Whether the traffic that varies with the lanes is all in accesses that cover them at once.
+bool is_wide(const Kernel& kernel, std::int64_t count, std::int64_t lanes) {
+  const auto varies = [](Expr offset) {
+    return std::ranges::any_of(offset->variables, [](Expr variable) { return variable->is_loop(Loop::lanes); });
+  };
+  const auto fits = [&](Expr address) { return lanes * info(address->type).bits / 8 <= kWidestAccess; };
+  for (const Expr value : kernel.expressions()) {
+    if (value->form != Form::load && value->form != Form::pack) continue;
+    const Expr offset = value->operands[1];
+    if (is_streamed(offset, count) && (value->form == Form::load ? varies(offset) : !fits(value))) return false;
+  }
+  return std::ranges::all_of(kernel.stores, [&](const Store& store) {
+    return !varies(store.offset) || (adjacent_lane(store.offset) && fits(store.address));
+  });
+}
+
+/// The kernel with the most lanes, among the divisors of `run`, that makes only wide accesses.
+template <class Build>
+Scheduled widest(std::int64_t count, std::int64_t run, const Build& build) {
+  for (std::int64_t lanes = std::gcd(run, kWidestAccess);; lanes /= 2) {
+    Scheduled candidate = build(lanes);
+    if (lanes == 1 || is_wide(candidate.kernel, count, lanes)) return candidate;
+  }
+}
+
+Scheduled map(const Task& task, std::int64_t lanes) {
+  Builder builder(task.graph, task.buffers, task.group);
+  const std::int64_t chunks = task.count / lanes;
+  const bool is_serial = task.group.schedule == Schedule::serial;
+  const std::int64_t steps = !is_serial && chunks >= kSteps * kFullDevice ? kSteps : 1;
+  const std::int64_t threads = chunks >= kFullDevice / 8 ? kBlock : kWavefront;
+  Kernel kernel = builder.kernel(divide_up(chunks, steps * threads), threads);
+  const Expr step = builder.table().variable("step", steps, Loop::unrolled);
+  const Expr lane = builder.table().variable("lane", lanes, Loop::lanes);
+  const Expr chunk =
+      (((block_index(builder, kernel.blocks) * steps) + step) * threads) + thread_index(builder, threads);
+  kernel.loops = {step, lane};
+  kernel.condition = inside(chunk, chunks);
+  return finish(is_serial ? "serial" : "map", task, builder, std::move(kernel),
+                (confine(chunk, chunks) * lanes) + lane);
+}
+
+/// Positions as `[outer, side, run]`, where a load is adjacent along `side`, and strided for `stride_run` along `run`.
+struct Transposition {
+  std::int64_t side = 0;
+  std::int64_t run = 0;
+  std::int64_t strided_run = 0;
+};
+
+std::optional<Transposition> transposition_of(Expr offset, Expr at) {
+  Transposition found;
+  for (const auto& [term, weight] : Linear(offset).terms) {
+    const Expr whole = term->form == Form::remainder ? term->operands[0] : term;
+    if (whole == at && weight > 1) found.strided_run = term->extent();
+    if (weight == 1 && whole->form == Form::quotient && whole->operands[0] == at) {
+      found.side = term->extent();
+      found.run = whole->numbers[0];
+    }
+  }
+  const bool is_worthwhile = found.side >= 4 && found.strided_run >= 4;
+  return is_worthwhile && at->extent() % (found.side * found.run) == 0 ? std::optional(found) : std::nullopt;
+}
+
+std::optional<Transposition> find_transposition(const Task& task) {
+  Builder builder(task.graph, task.buffers, task.group);
+  const Expr at = builder.table().variable("at", task.count);
+  for (const Expr value : finish({}, task, builder, builder.kernel(1, 1), at).kernel.expressions()) {
+    if (value->form != Form::load || !is_streamed(value->operands[1], task.count)) continue;
+    if (const auto found = transposition_of(value->operands[1], at)) return found;
+  }
+  return std::nullopt;
+}
+
+/// Each thread turns a square of `lanes` by `lanes` in its registers, and a block's squares make a tile that is long
+/// enough in both directions to use whole cache lines.
+Scheduled transpose(const Task& task, Transposition shape, std::int64_t lanes) {
+  Builder builder(task.graph, task.buffers, task.group);
+  const std::int64_t sides = shape.side / lanes;
+  const std::int64_t runs = shape.run / lanes;
+  const std::int64_t tile_sides = std::min(power_of_two(sides), kBlock / std::min<std::int64_t>(power_of_two(runs), 8));
+  const std::int64_t tile_runs = kBlock / tile_sides;
+  const Extents tiles{task.count / (shape.side * shape.run), divide_up(sides, tile_sides), divide_up(runs, tile_runs)};
+  Kernel kernel = builder.kernel(ir::element_count(tiles), kBlock);
+  const std::vector<Expr> tile = coordinates(block_index(builder, kernel.blocks), tiles);
+  const Expr side = (tile[1] * tile_sides) + (thread_index(builder, kBlock) / tile_runs);
+  const Expr run = (tile[2] * tile_runs) + (thread_index(builder, kBlock) % tile_runs);
+  const Expr line = builder.table().variable("line", lanes, Loop::lanes);
+  const Expr lane = builder.table().variable("lane", lanes, Loop::lanes);
+  kernel.loops = {line, lane};
+  kernel.condition = both(inside(side, sides), inside(run, runs));
+  const Expr at = (((tile[0] * shape.side) + (confine(side, sides) * lanes) + line) * shape.run) +
+                  (confine(run, runs) * lanes) + lane;
+  return finish("transpose", task, builder, std::move(kernel), at);
+}
+
+Scheduled rows(const Task& task, std::int64_t lanes) {
+  const Group& group = task.group;
+  Builder builder(task.graph, task.buffers, group);
+  Expressions& table = builder.table();
+  const std::int64_t chunks = group.columns / lanes;
+  const bool is_full = group.rows * chunks >= kFullDevice;
+  const std::int64_t wanted =
+      is_full ? std::max(divide_up(chunks, kSteps), std::min<std::int64_t>(chunks, 16)) : chunks;
+  const std::int64_t team = std::min<std::int64_t>(power_of_two(wanted), 1024);
+  const std::int64_t steps = divide_up(chunks, team);
+  const std::int64_t threads = std::max(team, is_full ? kBlock : kWavefront);
+  Kernel kernel = builder.kernel(divide_up(group.rows, threads / team), threads);
+
+  const Expr member = table.coordinate(fmt::format("remainder<{}>(thread_index())", team), team);
+  const Expr row = (block_index(builder, kernel.blocks) * (threads / team)) +
+                   table.coordinate(fmt::format("quotient<{}>(thread_index())", team), threads / team);
+  const Expr step = table.variable("step", steps, steps <= kSteps ? Loop::unrolled : Loop::serial);
+  const Expr lane = table.variable("lane", lanes, Loop::lanes);
+  const Expr chunk = (step * team) + member;
+  const Team shared{
+      group.columns,         team,        threads, confine(row, group.rows), (confine(chunk, chunks) * lanes) + lane,
+      inside(chunk, chunks), {step, lane}};
+  builder.set_team(shared);
+  const bool stores_rows = task.count != group.rows;
+  if (stores_rows) kernel.loops = shared.loops;
+  kernel.condition = both(inside(row, group.rows), stores_rows ? shared.has_column : inside(member, 1));
+  const Expr at = stores_rows ? (shared.row * group.columns) + shared.column : shared.row;
+  return finish("rows", task, builder, std::move(kernel), at);
+}
+
+Scheduled tiled(const Task& task) {
+  Builder builder(task.graph, task.buffers, task.group);
+  Expressions& table = builder.table();
+  const Site site = builder.site(task.group.product);
+  const Product product = find_definition(task.graph.kind_of(site.id()))->product(site);
+  const auto tiles = [&](std::int64_t side) {
+    return divide_up(product.rows, side) * divide_up(product.columns, side);
+  };
+  // The larger tile does more with each load, once there are enough of them to go round.
+  const bool is_large = product.batch * tiles(64) >= 128 && std::min(product.rows, product.columns) > 32;
+  const std::int64_t side = is_large ? 64 : 32;
+  Kernel kernel = builder.kernel(product.batch * tiles(side), kProductBlock);
+
+  // The functions keep a parameter that is always 0.
+  const auto parameter = [&](const char* name, std::int64_t extent) {
+    return extent == 1 ? table.parameter(name, ElementType::i32) : table.variable(name, extent);
+  };
+  const Expr batch = block_index(builder, kernel.blocks) / tiles(side);
+  const Expr row = table.variable("row", product.rows);
+  const Expr column = table.variable("column", product.columns);
+  const Expr depth = table.variable("depth", product.depth);
+  const Expr total = table.parameter("total", compute_type(site.element()));
+  const Expr left = widen(product.left(site, batch, row, depth));
+  const Expr right = widen(product.right(site, batch, column, depth));
+  kernel.product = {fmt::format("multiply<{}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows,
+                                product.columns, product.depth, side, runs_along_depth(left, row, depth, true),
+                                runs_along_depth(right, column, depth, false)),
+                    parameter("row", product.rows),
+                    parameter("column", product.columns),
+                    depth,
+                    total,
+                    left,
+                    right};
+  const Expr at = (((batch * product.rows) + row) * product.columns) + column;
+  builder.provide(task.group.product, at, product.finish(total, site.element()));
+  return finish("product", task, builder, std::move(kernel), at);
+}
+
+}  // namespace
+
+bool runs_along_depth(Expr element, Expr side, Expr depth, bool usual) {
+  bool follows_side = false;
+  bool follows_depth = false;
+  for (const Expr value : reachable({element})) {
+    if (value->form != Form::load) continue;
+    for (const auto& [term, weight] : Linear(value->operands[1]).terms) {
+      // A load that ignores one of the two is a broadcast, and costs little either way.
+      if (weight != 1 || !value->depends_on(side) || !value->depends_on(depth)) continue;
+      follows_side |= term->depends_on(side);
+      follows_depth |= term->depends_on(depth);
+    }
+  }
+  return follows_side == follows_depth ? usual : follows_depth;
+}
+
+Scheduled schedule(const Task& task) {
+  const Group& group = task.group;
+  if (group.schedule == Schedule::serial) return map(task, 1);
+  if (group.schedule == Schedule::tiled) return tiled(task);
+  if (group.schedule == Schedule::rows) {
+    // A thread keeps `kSteps * lanes` values of each live row in registers, so 8 lanes is the most.
+    return widest(group.rows * group.columns, std::gcd(group.columns, 8),
+                  [&](auto lanes) { return rows(task, lanes); });
+  }
+  if (const std::optional<Transposition> shape = find_transposition(task)) {
+    const std::int64_t run = std::gcd(std::gcd(shape->side, shape->run), 8);
+    return widest(task.count, run, [&](auto lanes) { return transpose(task, *shape, lanes); });
+  }
+  return widest(task.count, task.count, [&](auto lanes) { return map(task, lanes); });
+}
+
+}  // namespace regraft::rocm

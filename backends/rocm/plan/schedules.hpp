@@ -1,0 +1,32 @@
+// Shares out the elements of a group among blocks, threads and lanes.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "backends/rocm/plan/builder.hpp"
+
+namespace regraft::rocm {
+
+/// What one kernel has to store, at each of `count` positions.
+struct Task {
+  ir::Graph& graph;
+  Buffers& buffers;
+  const Group& group;
+  std::int64_t count;
+  std::function<std::vector<Store>(Builder&, Expr at)> stores;
+};
+
+struct Scheduled {
+  std::string_view kind;
+  Kernel kernel;
+  std::set<ir::OperandId> computed;
+};
+
+/// Follows the group's schedule. The operands of a library's product are mapped.
+Scheduled schedule(const Task& task);
+
+/// Whether an operand of a product is better read along its depth than along its side. `usual` settles a tie.
+bool runs_along_depth(Expr element, Expr side, Expr depth, bool usual);
+
+}  // namespace regraft::rocm

@@ -1,0 +1,34 @@
+// Matrix products by hipBLAS or cuBLAS.
+#pragma once
+
+#include <span>
+
+#include "backends/rocm/program.hpp"
+#include "backends/rocm/runtime/driver.hpp"
+
+namespace regraft::rocm {
+
+/// As `hipDataType` and `cudaDataType` number it.
+int blas_type(ir::ElementType type);
+
+class Blas {
+ public:
+  static bool is_installed(Platform platform);
+
+  /// Its products run on the stream. Throws if the library is not installed.
+  Blas(Platform platform, Handle stream);
+
+  /// `buffers` hold the left operand, the right one and the result.
+  void multiply(const Gemm& gemm, std::span<void* const> buffers) const;
+
+ private:
+  Platform platform_;
+  std::shared_ptr<void> handle_;
+  // The handle, two transpositions and three sizes; then alpha, A, B, beta and C, each matrix with its type, pitch and
+  // batch stride; then the batch count, the type to compute in, and the algorithm.
+  Function<Handle, int, int, int, int, int, const void*, const void*, int, int, long long, const void*, int, int,
+           long long, const void*, void*, int, int, long long, int, int, int>
+      gemm_;
+};
+
+}  // namespace regraft::rocm

@@ -1,0 +1,189 @@
+#include "backends/rocm/runtime/compiler.hpp"
+
+#include <fcntl.h>
+#include <fmt/ranges.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <sstream>
+
+#include "backends/rocm/runtime/bytes.hpp"
+#include "backends/rocm/runtime/driver.hpp"
+#include "backends/rocm/runtime/scratch_folder.hpp"
+#include "ir/mapped_file.hpp"
+#include "ir/output_file.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr std::string_view kPrelude =
+#include "backends/rocm/prelude.inc"
+    ;
+
+/// Ends with a null.
+std::vector<const char*> pointers_to(const Words& words) {
+  std::vector<const char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), &std::string::c_str);
+  return pointers;
+}
+
+class DeviceCompiler {
+ public:
+  DeviceCompiler(const SharedLibrary& library, Platform platform) { REGRAFT_COMPILER_FUNCTIONS(REGRAFT_BIND_FUNCTION) }
+
+  [[nodiscard]] std::string release() const {
+    int major = 0;
+    int minor = 0;
+    version.call(&major, &minor);
+    return fmt::format("{}.{}", major, minor);
+  }
+
+  [[nodiscard]] std::string run(const std::string& source, const Words& options) const {
+    Handle program = nullptr;
+    create.call(&program, source.c_str(), "kernels.hip", 0, nullptr, nullptr);
+    const std::shared_ptr<void> owner(program, [this](Handle handle) { destroy.unchecked(&handle); });
+    const bool failed = compile.unchecked(program, options.size(), pointers_to(options).data()) != 0;
+    std::size_t size = 0;
+    (failed ? log_size : code_size).call(program, &size);
+    std::string text(size, '\0');
+    if (size > 0) (failed ? log : code).call(program, text.data());
+    if (failed) throw Error("{} failed with {}:\n{}", compile.name, options.back(), text.c_str());
+    return text;
+  }
+
+  REGRAFT_COMPILER_FUNCTIONS(REGRAFT_DECLARE_FUNCTION)
+};
+
+/// Without contraction into fused multiply-adds, every device rounds each operation as the reference does.
+Words device_options(const Architecture& architecture) {
+  const bool is_hip = architecture.platform == Platform::hip;
+  Words options = is_hip ? Words{"-std=c++20", "-O3", "-ffp-contract=off"} : Words{"-std=c++20", "--fmad=false"};
+  for (const ir::ElementType type : architecture.native_fp8) options.push_back(fmt::format("-DNATIVE_{}", name(type)));
+  options.push_back((is_hip ? "--offload-arch=" : "--gpu-architecture=") + architecture.name);
+  return options;
+}
+
+/// hipRTC crashes on an architecture that it does not know, so the library behind it is asked first.
+void check_hip_architecture(const std::string& architecture) {
+  static constexpr std::array kNames{"libamd_comgr.so.3", "libamd_comgr.so.2"};
+  const std::optional<SharedLibrary> library = SharedLibrary::find(kNames, rocm_libraries());
+  if (!library) throw Error("hipRTC needs libamd_comgr, which is not installed");
+  Function<std::size_t*> count_targets;
+  Function<std::size_t, const char**> name_target;
+  count_targets.bind(*library, "amd_comgr_get_isa_count");
+  name_target.bind(*library, "amd_comgr_get_isa_name");
+  std::size_t count = 0;
+  count_targets.call(&count);
+  for (std::size_t at = 0; at < count; ++at) {
+    const char* target = nullptr;
+    name_target.call(at, &target);
+    if (std::string_view(target).ends_with("--" + architecture)) return;
+  }
+  throw Error("the installed hipRTC does not know the architecture {}", architecture);
+}
+
+Compiler device_compiler(const Architecture& architecture) {
+  static constexpr std::array kHip{"libhiprtc.so.7", "libhiprtc.so.6"};
+  static constexpr std::array kCuda{"libnvrtc.so.13", "libnvrtc.so.12"};
+  const bool is_hip = architecture.platform == Platform::hip;
+  const std::optional<SharedLibrary> library =
+      SharedLibrary::find(is_hip ? kHip : kCuda, is_hip ? rocm_libraries() : cuda_libraries());
+  if (!library) {
+    throw Error("compiling for {} needs {}, which is not installed", architecture.name,
+                fmt::join(is_hip ? kHip : kCuda, " or "));
+  }
+  if (is_hip) check_hip_architecture(architecture.name);
+  const DeviceCompiler compiler(*library, architecture.platform);
+  const Words options = device_options(architecture);
+  return {fmt::format("{} {} {}", library->file(), compiler.release(), fmt::join(options, " ")),
+          [=](const std::string& source) { return compiler.run(source, options); }};
+}
+
+/// Runs a command with no shell. Returns what it printed, or nothing if it could not be started. Throws if it fails.
+std::optional<std::string> execute(const Words& command) {
+  const ScratchFolder folder;
+  const fs::path log = folder / "log";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int failure = posix_spawnp(&child, command[0].c_str(), &actions, nullptr,
+                                   const_cast<char* const*>(pointers_to(command).data()), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (failure != 0) return std::nullopt;
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  std::string printed(ir::MappedFile(log).bytes());
+  if (status != 0) throw Error("{} failed:\n{}", command[0], printed);
+  return printed;
+}
+
+Words operator+(Words left, const Words& right) {
+  left.insert(left.end(), right.begin(), right.end());
+  return left;
+}
+
+Compiler host_compiler() {
+  std::istringstream chosen(environment("CXX"));
+  const Words given{std::istream_iterator<std::string>(chosen), {}};
+  const Words options{"-std=c++20",          "-O1", "-ffp-contract=off", "-fno-strict-aliasing",
+                      "-fvisibility=hidden", "-w",  "-shared",           "-fPIC"};
+  for (const Words& compiler :
+       given.empty() ? std::vector<Words>{{"c++"}, {REGRAFT_BUILD_COMPILER}} : std::vector<Words>(1, given)) {
+    const std::optional<std::string> release = execute(compiler + Words{"--version"});
+    if (!release) continue;
+    const auto compile = [command = compiler + options](const std::string& source) {
+      const ScratchFolder folder;
+      ir::write_file(folder / "kernels.cpp", source);
+      execute(command + Words{folder / "kernels.cpp", "-o", folder / "kernels.so"});
+      return std::string(ir::MappedFile(folder / "kernels.so").bytes());
+    };
+    return {fmt::format("{} {}", *release, fmt::join(compiler + options, " ")), compile};
+  }
+  throw Error("running on the host needs a C++ compiler, and `{}` cannot be started: set CXX",
+              environment("CXX", "c++"));
+}
+
+std::optional<std::string> read_entry(const fs::path& path, const std::string& key) try {
+  const ir::MappedFile file(path);
+  const std::string_view code = file.bytes().substr(std::min(key.size(), file.bytes().size()));
+  return file.bytes().starts_with(digest(key + digest(code))) ? std::optional(std::string(code)) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+bool write_entry(const fs::path& path, const std::string& key, const std::string& code) try {
+  std::error_code ignored;
+  fs::create_directories(path.parent_path(), ignored);
+  ir::write_file(path, digest(key + digest(code)) + code);
+  return true;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+std::string complete_source(std::string_view kernels) {
+  return fmt::format("{}\nnamespace regraft::scalar {{\n\n{}}}  // namespace regraft::scalar\n", kPrelude, kernels);
+}
+
+Compiler find_compiler(const Architecture& architecture) {
+  return architecture.platform == Platform::host ? host_compiler() : device_compiler(architecture);
+}
+
+std::string compile_cached(const Compiler& compiler, const std::string& source, const fs::path& cache) {
+  const std::string key = digest(compiler.identity + '\n' + source);
+  if (std::optional<std::string> code = read_entry(cache / key, key)) return *std::move(code);
+  std::string code = compiler.compile(source);
+  write_entry(cache / key, key, code);
+  return code;
+}
+
+}  // namespace regraft::rocm

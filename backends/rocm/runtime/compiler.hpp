@@ -1,0 +1,29 @@
+// Turns kernel source into code for an architecture. None of the compilers needs a GPU.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "backends/rocm/architecture.hpp"
+
+namespace regraft::rocm {
+
+/// The kernels with all that they need before them, as one file for any architecture.
+std::string complete_source(std::string_view kernels);
+
+struct Compiler {
+  /// Changes with anything but the source that could change the code.
+  std::string identity;
+  /// Throws with the compiler's messages.
+  std::function<std::string(const std::string& source)> compile;
+};
+
+/// hipRTC, NVRTC or the host's C++ compiler. Throws if it is not installed.
+Compiler find_compiler(const Architecture& architecture);
+
+/// Compiles, unless the folder has the code already. Any number of processes may share the folder. An entry that is
+/// damaged is replaced, and one that cannot be written is done without.
+std::string compile_cached(const Compiler& compiler, const std::string& source, const std::filesystem::path& cache);
+
+}  // namespace regraft::rocm

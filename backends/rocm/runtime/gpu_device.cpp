@@ -1,0 +1,141 @@
+// A GPU, through the table of driver functions.
+#include <array>
+
+#include "backends/rocm/device.hpp"
+#include "backends/rocm/runtime/blas.hpp"
+#include "ir/error.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+using Owned = std::shared_ptr<void>;
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(Platform platform) : driver_(platform), architecture_(Architecture::named(driver_.start())) {
+    stream_ = make(driver_.create_stream, driver_.destroy_stream, kNonBlockingStream);
+  }
+
+  [[nodiscard]] std::string name() const override {
+    std::array<char, kDeviceNameBytes> text{};
+    driver_.call(driver_.device_name, text.data(), text.size() - 1, 0);
+    return text.data();
+  }
+  [[nodiscard]] Architecture architecture() const override { return architecture_; }
+
+  Owned allocate(std::size_t bytes) override {
+    return make(driver_.allocate, driver_.release, std::max<std::size_t>(bytes, 1));
+  }
+
+  void upload(void* to, std::span<const std::byte> bytes) override {
+    driver_.enter();
+    if (!bytes.empty()) driver_.call(driver_.upload, to, bytes.data(), bytes.size(), stream_.get());
+    wait();
+  }
+
+  void download(std::span<std::byte> bytes, void* from) override {
+    driver_.enter();
+    if (!bytes.empty()) driver_.call(driver_.download, bytes.data(), from, bytes.size(), stream_.get());
+    wait();
+  }
+
+  Module load(std::string_view code) override {
+    // The driver may read the code for as long as the module lives.
+    const auto image = std::make_shared<std::string>(code);
+    const Owned module = make(driver_.load_module, driver_.unload_module, image->data());
+    return [this, image, module](const Launch& launch, std::vector<void*> buffers) -> Work {
+      Handle function = nullptr;
+      driver_.call(driver_.find_function, &function, module.get(), launch.kernel.c_str());
+      return [this, image, module, function, launch, buffers = std::move(buffers)]() mutable {
+        std::vector<void*> arguments;
+        arguments.reserve(buffers.size());
+        for (void*& buffer : buffers) arguments.push_back(static_cast<void*>(&buffer));
+        driver_.call(driver_.launch, function, launch.blocks, 1, 1, launch.threads, 1, 1, 0, stream_.get(),
+                     arguments.data(), nullptr);
+      };
+    };
+  }
+
+  Work multiply(const Gemm& gemm, std::vector<void*> buffers) override {
+    driver_.enter();
+    if (!blas_) blas_.emplace(architecture_.platform, stream_.get());
+    return [this, gemm, buffers = std::move(buffers)] { blas_->multiply(gemm, buffers); };
+  }
+
+  Work record(Work work) override {
+    driver_.enter();
+    // A BLAS loads its kernels and takes its workspace on first use, which it cannot do while being captured.
+    if (blas_) work();
+    wait();
+    const Owned instance = make(driver_.instantiate, driver_.destroy_instance, capture(work).get(), 0);
+    return [this, work = std::move(work), instance] {
+      driver_.enter();
+      driver_.call(driver_.replay, instance.get(), stream_.get());
+    };
+  }
+
+  double seconds(const Work& work) override {
+    const Owned start = make(driver_.create_event, driver_.destroy_event, kDefaultEvent);
+    const Owned end = make(driver_.create_event, driver_.destroy_event, kDefaultEvent);
+    driver_.call(driver_.record_event, start.get(), stream_.get());
+    work();
+    driver_.call(driver_.record_event, end.get(), stream_.get());
+    wait();
+    float milliseconds = 0;
+    driver_.call(driver_.milliseconds, &milliseconds, start.get(), end.get());
+    return milliseconds / 1e3;
+  }
+
+ private:
+  template <class... Parameters>
+  Owned make(const Function<Handle*, Parameters...>& create, const Function<Handle>& destroy,
+             std::type_identity_t<Parameters>... arguments) {
+    driver_.enter();
+    Handle handle = nullptr;
+    driver_.call(create, &handle, arguments...);
+    return {handle, destroy.unchecked};
+  }
+
+  Owned capture(const Work& work) {
+    Handle graph = nullptr;
+    driver_.call(driver_.begin_capture, stream_.get(), kRelaxedCapture);
+    try {
+      work();
+    } catch (const Error&) {
+      if (driver_.end_capture.unchecked(stream_.get(), &graph) == 0) driver_.destroy_graph.unchecked(graph);
+      throw;
+    }
+    driver_.call(driver_.end_capture, stream_.get(), &graph);
+    return {graph, driver_.destroy_graph.unchecked};
+  }
+
+  void wait() const { driver_.call(driver_.synchronise, stream_.get()); }
+
+  Driver driver_;
+  Architecture architecture_;
+  Owned stream_;
+  std::optional<Blas> blas_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_gpu(Platform platform) {
+  try {
+    return std::make_unique<GpuDevice>(platform);
+  } catch (const Error& error) {
+    throw Error("no {} device can be used: {}", name(platform), error.what());
+  }
+}
+
+std::unique_ptr<Device> open_any_device(int host_wavefront_size) {
+  for (const Platform platform : {Platform::hip, Platform::cuda}) {
+    try {
+      return open_gpu(platform);
+    } catch (const Error&) {
+      continue;
+    }
+  }
+  return open_host(host_wavefront_size);
+}
+
+}  // namespace regraft::rocm
