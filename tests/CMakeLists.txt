@@ -26,3 +26,4 @@ function(regraft_pytest)
 endfunction()
 
 add_subdirectory(ir)
+add_subdirectory(backends/rocm)

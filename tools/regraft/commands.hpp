@@ -34,6 +34,25 @@ struct ExplainArguments : RewritingArguments {
   std::string at;
 };
 
+/// The same, and what else goes into making a program.
+struct CompilingArguments : RewritingArguments {
+  std::string input_folder;
+  std::vector<std::string> input_files;
+  std::string blas = "auto";
+};
+
+struct CompileArguments : CompilingArguments {
+  std::string architecture;
+  std::string output;
+};
+
+struct RunArguments : CompilingArguments {
+  std::string device = "auto";
+  std::string output_folder;
+  int wavefront = 64;
+  bool bench = false;
+};
+
 struct TestArguments {
   std::vector<std::string> paths;
   std::vector<std::string> folders;
@@ -41,6 +60,8 @@ struct TestArguments {
 };
 
 int opt(const OptArguments& arguments);
+int compile(const CompileArguments& arguments);
+int run(const RunArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int test(const TestArguments& arguments);
 int list_rules(const std::vector<std::string>& names);

@@ -43,6 +43,33 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_warnings(command, arguments.warnings);
 }
 
+void add_compiling(CLI::App& command, CompilingArguments& arguments) {
+  command.add_option("--inputs", arguments.input_folder, "Reads input_0.pb and so on")->option_text("DIR");
+  add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Reads one input");
+  command.add_option("--blas", arguments.blas, "Whether matrix products go to hipBLAS or cuBLAS")
+      ->check(CLI::IsMember({"auto", "on", "off"}));
+  add_rewriting(command, arguments);
+}
+
+void declare_compile(CLI::App& command, CompileArguments& arguments) {
+  command.add_option("--arch", arguments.architecture, "Such as gfx942, sm_90 or host")
+      ->required()
+      ->option_text("NAME");
+  command.add_option("-o,--output", arguments.output, "The folder to write")->required()->option_text("DIR");
+  add_compiling(command, arguments);
+}
+
+void declare_run(CLI::App& command, RunArguments& arguments) {
+  command.add_option("--device", arguments.device, "Where to run; by default a GPU if there is one")
+      ->check(CLI::IsMember({"auto", "hip", "cuda", "host", "reference"}));
+  command.add_option("--outputs", arguments.output_folder, "Writes output_0.pb and so on")->option_text("DIR");
+  command.add_flag("--bench", arguments.bench, "Prints the latency, and each kernel's time and bandwidth");
+  command.add_option("--wavefront", arguments.wavefront, "The size that the host emulates")
+      ->check(CLI::IsMember({32, 64}));
+  add_compiling(command, arguments);
+  command.get_option("IN")->description("An .onnx or .onnxtxt model, or a folder that `compile` wrote");
+}
+
 /// The subcommands, each with the arguments that it fills.
 class Commands {
  public:
@@ -75,6 +102,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
     add_rewriting(command, arguments);
     command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
   });
+  commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
+  commands.add("run", "Runs a model or a compiled folder", run, declare_run);
   commands.add(
       "explain", "Says why a rule does not match", explain, [](CLI::App& command, ExplainArguments& arguments) {
         command.add_option("--rule", arguments.rule, "The rule to explain")->required()->option_text("NAME");

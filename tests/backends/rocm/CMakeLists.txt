@@ -1,0 +1,12 @@
+regraft_test(rocm compiler_test.cpp emulator_test.cpp indices_test.cpp LIBRARIES regraft::rocm)
+
+# The system's folder goes last, so that it supplies HIP's headers and nothing that the compiler has itself.
+find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm /usr PATH_SUFFIXES include)
+if(HIP_INCLUDE_DIR)
+  regraft_test(hip_headers driver_test.cpp LIBRARIES regraft::rocm_runtime)
+  target_compile_options(test_hip_headers PRIVATE -idirafter${HIP_INCLUDE_DIR})
+else()
+  message(WARNING "HIP's headers (Debian: libamdhip64-dev) are not installed, so the driver table is not tested")
+endif()
+
+regraft_pytest(commands_test.py code_objects_test.py kernels_test.py node_tests_test.py random_graphs_test.py)

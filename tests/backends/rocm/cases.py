@@ -1,0 +1,69 @@
+"""Runs many small models as one, since it is starting a compiler that takes the time."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+from tests.harness import load, random_inputs, read_test_data, regraft
+
+# Tests of `--device host` also hold for a GPU. This variable makes them run there.
+GPU = os.environ.get("REGRAFT_TEST_DEVICE")
+HOSTS = [["--device", "host", "--wavefront", size] for size in (32, 64)]
+DEVICES = [["--device", GPU, "--blas", choice] for choice in ("off", "auto")] if GPU else HOSTS
+
+
+@dataclass
+class Case:
+    name: str
+    model: onnx.ModelProto
+    inputs: list[np.ndarray]
+
+
+def text_case(name, text, opset=23, inputs=None):
+    model = load(f'<ir_version: 11, opset_import: ["": {opset}]> case {text}')
+    return Case(name, model, list(random_inputs(model).values()) if inputs is None else inputs)
+
+
+def merge(cases):
+    """The cases must share their opsets."""
+    graph = helper.make_graph([], "merged", [], [])
+    for case in cases:
+        graph.MergeFrom(onnx.compose.add_prefix_graph(case.model.graph, f"{case.name}/"))
+    return helper.make_model(
+        graph, opset_imports=cases[0].model.opset_import, ir_version=max(4, cases[0].model.ir_version)
+    )
+
+
+def write(cases, folder):
+    onnx.save(merge(cases), folder / "model.onnx")
+    for at, array in enumerate(array for case in cases for array in case.inputs):
+        onnx.save_tensor(numpy_helper.from_array(array), folder / f"input_{at}.pb")
+    return folder / "model.onnx"
+
+
+def run(cases, devices):
+    """For each device, the outputs of each case."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        model = write(cases, folder)
+        for device in devices:
+            regraft("run", model, *device, "--inputs", folder, "--outputs", folder / "out")
+            outputs = iter(read_test_data(folder / "out", "output"))
+            yield [[next(outputs) for _ in case.model.graph.output] for case in cases]
+
+
+def mismatches(cases, actual, expected, check):
+    """What `check` objects to, by the name of the case."""
+    found = {}
+    for case, left, right in zip(cases, actual, expected, strict=True):
+        try:
+            for pair in zip(left, right, strict=True):
+                check(*pair)
+        except AssertionError as error:
+            found[case.name] = str(error)
+    return found

@@ -1,0 +1,86 @@
+// regraft compile
+#include "tools/regraft/compile.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "tools/regraft/report.hpp"
+#include "tools/regraft/tensors.hpp"
+
+namespace regraft::tools {
+namespace {
+
+/// Once a second, one line on the terminal says what is being done and for how long.
+class Progress {
+ public:
+  void set(const std::string& stage) {
+    const std::scoped_lock lock(mutex_);
+    stage_ = stage;
+  }
+
+ private:
+  void show(const std::stop_token& stop) {
+    constexpr const char* kClearLine = "\r\033[K";
+    std::unique_lock lock(mutex_);
+    std::condition_variable_any stopped;
+    int seconds = 0;
+    while (!stopped.wait_for(lock, stop, std::chrono::seconds(1), [&] { return stop.stop_requested(); })) {
+      fmt::print(stderr, "{}{} ({} s)", kClearLine, stage_, ++seconds);
+    }
+    if (seconds > 0) fmt::print(stderr, "{}", kClearLine);
+  }
+
+  std::mutex mutex_;
+  std::string stage_;
+  std::jthread thread_{[this](const std::stop_token& stop) {
+    if (isatty(STDERR_FILENO) != 0) show(stop);
+  }};
+};
+
+void print_program(const rocm::Program& program, const std::string& folder) {
+  std::set<std::string_view> kernels;
+  std::size_t launches = 0;
+  for (const rocm::Step& step : program.steps) {
+    if (const auto* launch = std::get_if<rocm::Launch>(&step.work)) {
+      kernels.insert(launch->kernel);
+      ++launches;
+    }
+  }
+  fmt::print("\nwrote {} for {}: kernels {}, launches {}, BLAS calls {}, device memory {} bytes\n", folder,
+             program.architecture, kernels.size(), launches, program.steps.size() - launches, program.memory_bytes);
+}
+
+}  // namespace
+
+rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const CompilingArguments& arguments,
+                             const rocm::Architecture& architecture, const rocm::Inputs& inputs) {
+  Progress progress;
+  return rocm::compile(graph, rewriting.book,
+                       {.architecture = architecture,
+                        .inputs = inputs,
+                        .use_blas = arguments.blas == "auto" ? std::nullopt : std::optional(arguments.blas == "on"),
+                        .simplification = rewriting.pipeline,
+                        .rewriting = rewriting.options,
+                        .progress = [&](const std::string& stage) { progress.set(stage); }});
+}
+
+int compile(const CompileArguments& arguments) {
+  const rocm::Architecture architecture = rocm::Architecture::named(arguments.architecture);
+  const Rewriting rewriting(arguments);
+  onnx::Model model = rewriting.read_model();
+  const Census before = census(model.graph);
+  const rocm::Inputs inputs = read_inputs(arguments, declared_inputs(model.graph));
+  const auto [program, outcome] = compile_graph(model.graph, rewriting, arguments, architecture, inputs);
+  save(program, arguments.output);
+  print_summary(before, census(model.graph), outcome);
+  print_program(program, arguments.output);
+  return 0;
+}
+
+}  // namespace regraft::tools
