@@ -240,16 +240,16 @@ def reductions(d):
 
 def products(d):
     batches, (rows, depth, columns), dtype = d.shape(0, 2, smallest=1), d.shape(3, 3), d.choice(COMMON)
-    vectors = [[depth]] if depth else []  # Times an empty vector, ONNX Runtime leaves its result uninitialised.
-    left = d.choice(vectors + [[*d.part_of(batches), rows, depth]] * 3)
-    right = d.choice(vectors + [[*d.part_of(batches), depth, columns]] * 3)
+    inner = depth or 1  # Over an empty axis, ONNX Runtime leaves part of a MatMul uninitialised.
+    left = d.choice([[inner]] + [[*d.part_of(batches), rows, inner]] * 3)
+    right = d.choice([[inner]] + [[*d.part_of(batches), inner, columns]] * 3)
     addend = d.maybe(d.tensor(d.part_of([rows, columns])))
     equation = d.choice(["...ij,...jk", "...ij,...jk->...ki", "...ij,...jk->...j"])
     return d.choice(
         [
             use("MatMul", d.tensor(left, dtype), d.tensor(right, dtype)),
             use("Gemm", d.tensor([depth, rows]), d.tensor([depth, columns]), addend, transA=1, alpha=0.5, beta=2.0),
-            use("Einsum", d.tensor([*batches, rows, depth]), d.tensor([*batches, depth, 2]), equation=equation),
+            use("Einsum", d.tensor([*batches, rows, inner]), d.tensor([*batches, inner, 2]), equation=equation),
         ]
     )
 
