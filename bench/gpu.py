@@ -21,8 +21,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from bench.gpu_workloads import FP8, WORKLOADS, Workload
 from onnx import numpy_helper
+
+from bench.gpu_workloads import FP8, WORKLOADS, Workload
 
 ROW = "{:<11}{:>11}{:>10}{:>13}{:>7}{:>9}{:>11}{:>13}"
 TOLERANCE = 1e-2

@@ -93,9 +93,8 @@ double Session::median_seconds(const Device::Work& work) {
   constexpr std::size_t kMostRuns = 31;
   constexpr double kEnoughSeconds = 0.25;
   std::vector<double> times;
-  for (double spent = 0; times.size() < kMostRuns && spent < kEnoughSeconds; spent += times.back()) {
-    times.push_back(device_.seconds(work));
-  }
+  double spent = 0;
+  while (times.size() < kMostRuns && spent < kEnoughSeconds) spent += times.emplace_back(device_.seconds(work));
   std::ranges::sort(times);
   return times[times.size() / 2];
 }

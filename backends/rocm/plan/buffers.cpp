@@ -69,6 +69,7 @@ const Placement& Buffers::placement(ir::OperandId value) {
 void Buffers::lay_out(Program& program) const {
   // The interface outlives every step, so that a program can run again on the same inputs.
   std::vector<Address*> lasting;
+  lasting.reserve(program.inputs.size() + program.outputs.size() + 1);
   for (Binding& input : program.inputs) lasting.push_back(&input.address);
   for (Binding& output : program.outputs) lasting.push_back(&output.address);
   if (fault_ != BufferId::none) lasting.push_back(&program.fault.emplace(static_cast<Address>(fault_)));

@@ -11,8 +11,8 @@
 namespace regraft::rocm {
 
 std::optional<SharedLibrary> SharedLibrary::find(std::span<const char* const> names, const std::string& folder) {
-  for (const std::string name : names) {
-    for (const std::string& path : {name, folder + '/' + name}) {
+  for (const char* name : names) {
+    for (const std::filesystem::path& path : {std::filesystem::path(name), std::filesystem::path(folder) / name}) {
       if (void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_NODELETE)) {
         SharedLibrary library;
         library.handle_ = {handle, dlclose};

@@ -35,7 +35,7 @@ struct Sample {
 
 TEST_CASE("simplifying keeps an index's value, within its range") {
   constexpr std::array<std::int64_t, 9> kNumbers{2, 3, 4, 6, 7, 8, 12, 16, 48};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
   int faults = 0;
   for (int trial = 0; trial < 2000; ++trial) {
