@@ -25,5 +25,6 @@ function(regraft_pytest)
   endforeach()
 endfunction()
 
+add_subdirectory(bench)
 add_subdirectory(ir)
 add_subdirectory(backends/rocm)

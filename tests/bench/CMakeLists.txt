@@ -1,0 +1,1 @@
+regraft_pytest(workloads_test.py)
