@@ -18,7 +18,7 @@ function(regraft_add_rules target)
 
   get_property(own_rules GLOBAL PROPERTY REGRAFT_RULES_DIR)
   set(search)
-  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES own_rules)
+  foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES own_rules CMAKE_CURRENT_SOURCE_DIR)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     list(APPEND search -I ${folder})
   endforeach()

@@ -115,12 +115,11 @@ std::shared_ptr<const Shelf> Rulebook::install(std::shared_ptr<const Shelf> shel
 
 std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf) {
   if (shelf->compilation != nullptr) return shelf;
-  const std::span<const SourceEntry> sources = shelf->library.catalog.sources;
   std::vector<grammar::Root> roots;
-  for (const SourceEntry& source : sources) {
-    if (source.is_root) roots.push_back({source.path, std::string(source.text), true});
+  for (const SourceEntry& source : shelf->library.catalog.sources) {
+    if (source.is_root) roots.push_back({source.path, {}, &source});
   }
-  const auto compilation = grammar::compile(roots, {.search = {.embedded = {sources.begin(), sources.end()}}});
+  const auto compilation = grammar::compile(roots, {});
   compilation->require_success();
   return shelve(compilation);
 }

@@ -100,7 +100,8 @@ struct ExternalEntry {
 struct SourceEntry {
   std::string_view path;
   std::string_view text;
-  bool is_root = false;  ///< It was named to the compiler, not just imported.
+  bool is_root = false;          ///< It was named to the compiler, not just imported.
+  std::span<const int> imports;  ///< For each `use`, how many entries before this one its file is.
 };
 
 struct DialectEntry {

@@ -19,10 +19,19 @@ Catalog make_catalog(Compilation& compilation) {
   const plan::Program& program = compilation.program;
   ir::Arena& storage = compilation.catalog_storage;
   std::map<const SourceFile*, std::string_view> paths;
-  for (const Module& module : compilation.modules) paths[module.source] = module.logical_path;
+  std::map<const Module*, int> positions;
+  for (const Module& module : compilation.modules) {
+    paths[module.source] = module.logical_path;
+    positions.emplace(&module, positions.size());
+  }
   return {
       table(storage, compilation.modules,
-            [](const Module& module) { return SourceEntry{module.logical_path, module.source->text, module.is_root}; }),
+            [&](const Module& module) {
+              const auto imports = table(storage, module.imports, [&](const Module* imported) {
+                return positions[&module] - positions[imported];
+              });
+              return SourceEntry{module.logical_path, module.source->text, module.is_root, imports};
+            }),
       table(storage, program.dialects,
             [&](const plan::Dialect& dialect) {
               return DialectEntry{dialect.declared.name, paths[compilation.sources.locate(dialect.span).file],

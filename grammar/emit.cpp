@@ -94,8 +94,9 @@ std::string emit_library(const Compilation& compilation) {
   const std::vector<std::string> parts{
       tables.add(
           "SourceEntry", catalog.sources,
-          [](const SourceEntry& source) {
-            return fmt::format("{{{}, {}, {}}}", cpp_string(source.path), cpp_text(source.text), source.is_root);
+          [&](const SourceEntry& source) {
+            return fmt::format("{{{}, {}, {}, {}}}", cpp_string(source.path), cpp_text(source.text), source.is_root,
+                               tables.add(source.imports));
           },
           kNewLine),
       tables.add(

@@ -21,6 +21,16 @@ std::string read_text(const fs::path& path) {
   return std::move(text).str();
 }
 
+Root embedded(const SourceEntry& source) { return {source.path, {}, &source}; }
+
+/// Several libraries may each carry a copy of one file.
+std::pair<fs::path, std::string_view> identity(const Root& root) {
+  if (root.embedded != nullptr) return {root.path, root.embedded->text};
+  std::error_code error;
+  const fs::path canonical = fs::weakly_canonical(fs::absolute(root.path), error);
+  return {error ? root.path : canonical, {}};
+}
+
 class Loader {
  public:
   Loader(const SearchPath& search, Sources& sources, Diagnostics& diagnostics)
@@ -28,16 +38,20 @@ class Loader {
 
   /// Null while the file is still being loaded.
   Module* load(const Root& root) {
-    std::error_code ignored;
-    const fs::path identity = root.is_embedded ? root.path : fs::weakly_canonical(fs::absolute(root.path), ignored);
-    const auto [entry, is_new] = loaded_.try_emplace({root.is_embedded, identity.empty() ? root.path : identity});
+    const auto [entry, is_new] = loaded_.try_emplace(identity(root));
     if (!is_new) return entry->second;
 
-    const SourceFile& source = sources_.add(root.path.string(), root.text ? *root.text : read_text(root.path));
-    Module module{&source, logical_path(root), root.path.stem().string(), false, root.is_embedded, parse(source, diagnostics_)};
+    std::string text = root.embedded != nullptr ? std::string(root.embedded->text)
+                       : root.text              ? *root.text
+                                                : read_text(root.path);
+    const SourceFile& source = sources_.add(root.path.string(), std::move(text));
+    Module module{&source, logical_path(root), root.path.stem().string(), false, parse(source, diagnostics_)};
     for (const syntax::Name& import : module.file.imports) {
-      const Module* imported = load_import(root, import);
+      const Module* imported = root.embedded != nullptr
+                                   ? load(embedded(*(root.embedded - root.embedded->imports[module.imports.size()])))
+                                   : load_import(root, import);
       if (imported == nullptr) continue;
+      module.imports.push_back(imported);
       for (const Module* other : imported->visible) {
         if (std::ranges::count(module.visible, other) == 0) module.visible.push_back(other);
       }
@@ -65,31 +79,21 @@ class Loader {
 
   /// A file never finds itself, so `onnx.rules` of one's own may `use onnx`.
   [[nodiscard]] std::optional<Root> find(const Root& importer, const fs::path& relative) const {
-    const fs::path beside = (importer.path.parent_path() / relative).lexically_normal();
-    std::vector<fs::path> on_disk;
-    std::vector<fs::path> embedded{relative};
-    if (importer.is_embedded) {
-      embedded.insert(embedded.begin(), beside);
-    } else {
-      on_disk.push_back(beside);
-      for (const fs::path& folder : search_.folders) on_disk.push_back(folder / relative);
-    }
+    std::vector on_disk{(importer.path.parent_path() / relative).lexically_normal()};
+    for (const fs::path& folder : search_.folders) on_disk.push_back(folder / relative);
     for (const fs::path& path : on_disk) {
       std::error_code ignored;
       if (fs::is_regular_file(path, ignored) && !fs::equivalent(path, importer.path, ignored)) return Root{path};
     }
-    for (const fs::path& path : embedded) {
-      const auto source = std::ranges::find(search_.embedded, path.string(), &SourceEntry::path);
-      const bool is_importer = importer.is_embedded && path == importer.path;
-      if (source != search_.embedded.end() && !is_importer) return Root{path, std::string(source->text), true};
-    }
-    return std::nullopt;
+    const auto source = std::ranges::find(search_.embedded, relative.string(), &SourceEntry::path);
+    return source != search_.embedded.end() ? std::optional(embedded(*source)) : std::nullopt;
   }
 
   [[nodiscard]] std::string logical_path(const Root& root) const {
     for (const fs::path& folder : search_.folders) {
-      const fs::path within = fs::absolute(root.path).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
-      if (!root.is_embedded && !within.empty() && *within.begin() != "..") return within.string();
+      const fs::path within =
+          fs::absolute(root.path).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+      if (root.embedded == nullptr && !within.empty() && *within.begin() != "..") return within.string();
     }
     return root.path.lexically_normal().string();
   }
@@ -98,7 +102,7 @@ class Loader {
   Sources& sources_;
   Diagnostics& diagnostics_;
   std::deque<Module> modules_;
-  std::map<std::pair<bool, fs::path>, Module*> loaded_;
+  std::map<std::pair<fs::path, std::string_view>, Module*> loaded_;
 };
 
 }  // namespace

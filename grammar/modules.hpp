@@ -21,8 +21,8 @@ struct SearchPath {
 /// A file to compile.
 struct Root {
   std::filesystem::path path;
-  std::optional<std::string> text;  ///< If it is not to be read from `path`.
-  bool is_embedded = false;         ///< Its imports are found among the embedded sources alone.
+  std::optional<std::string> text;        ///< If it is not to be read from `path`.
+  const SourceEntry* embedded = nullptr;  ///< Its place in a library's sources, if it comes from there.
 };
 
 struct Module {
@@ -30,8 +30,8 @@ struct Module {
   std::string logical_path;  ///< Relative to the folder that it was found in, where there is one.
   std::string name;          ///< The file's stem.
   bool is_root = false;
-  bool is_embedded = false;
   syntax::File file;
+  std::vector<const Module*> imports;
   /// Itself, last, and all that it imports directly or not.
   std::vector<const Module*> visible;
 };

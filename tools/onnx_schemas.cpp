@@ -94,6 +94,11 @@ std::string declare(const OpSchema& schema, TypeSets& sets) {
         type[0] = static_cast<char>(std::toupper(type[0]));
         clauses.insert(fmt::format(" {} in {};", type, constraints[port.GetTypeStr()]));
       }
+      // On their own, these two would declare an attribute.
+      if (type == "string" || type == "bool") {
+        clauses.insert(fmt::format(" T{0} in {0};", type));
+        type.insert(0, "T");
+      }
       const std::string_view arity = port.GetOption() == OpSchema::Optional   ? "?"
                                      : port.GetOption() == OpSchema::Variadic ? "..."
                                                                               : "";

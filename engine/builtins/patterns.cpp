@@ -20,7 +20,9 @@ const ir::Tensor* uniform_constant(Match& m, OperandId x) {
 
 }  // namespace
 
-bool is_one_of(Match& m, OperatorId y, List<KindId> ops) { return present(y) && builtin::contains(m, ops, m.graph[y].kind); }
+bool is_one_of(Match& m, OperatorId y, List<KindId> ops) {
+  return present(y) && builtin::contains(m, ops, m.graph[y].kind);
+}
 
 OperatorId owner(Match& m, OperandId x) {
   if (!present(x)) return m.fail<OperatorId>("the input is absent");
@@ -40,9 +42,11 @@ List<Int> orders(Match& m, OperatorId y) {
   const ir::Traits traits = m.graph.kind_of(y).traits;
   const List<OperandId> inputs = m.graph.inputs(y);
   const auto ignores_sign_of_zero = [&] {
-    return m.rule->entry->fidelity != grammar::Fidelity::exact || ir::is_integer(m.graph.type(m.graph.output(y)).element);
+    return m.rule->entry->fidelity != grammar::Fidelity::exact ||
+           ir::is_integer(m.graph.type(m.graph.output(y)).element);
   };
-  const bool commutes = traits.has(ir::Trait::commutative) || (traits.has(ir::Trait::commutative_in_value) && ignores_sign_of_zero());
+  const bool commutes =
+      traits.has(ir::Trait::commutative) || (traits.has(ir::Trait::commutative_in_value) && ignores_sign_of_zero());
   return List<Int>(kOrders).first(commutes && inputs.size() == 2 && inputs[0] != inputs[1] ? 2 : 1);
 }
 
@@ -55,7 +59,8 @@ OperandId named_input(Match& m, OperatorId y, String name) {
 bool is_filled_with(Match& m, OperandId x, Int number) {
   const ir::Tensor* held = uniform_constant(m, x);
   if (held == nullptr) return false;
-  return ir::is_float(held->type()) ? is_filled_with(m, x, static_cast<Float>(number), false) : builtin::to_int(m, builtin::tensor(m, x)) == number;
+  return ir::is_float(held->type()) ? is_filled_with(m, x, static_cast<Float>(number), false)
+                                    : builtin::to_int(m, builtin::tensor(m, x)) == number;
 }
 
 bool is_filled_with(Match& m, OperandId x, Float number, bool roughly) {
@@ -66,7 +71,8 @@ bool is_filled_with(Match& m, OperandId x, Float number, bool roughly) {
   const Float rounded = ir::Tensor::from_numbers(held->type(), {}, {&number, 1}).number(0);
   // A number out of the type's range is not the zero or the infinity that it rounds to.
   if ((rounded == 0) != (number == 0) || std::isinf(rounded) != std::isinf(number)) return false;
-  return roughly ? builtin::is_near(actual, rounded, held->type()) : actual == rounded && std::signbit(actual) == std::signbit(rounded);
+  return roughly ? builtin::is_near(actual, rounded, held->type())
+                 : actual == rounded && std::signbit(actual) == std::signbit(rounded);
 }
 
 bool same_float(Match& /*m*/, Float a, Float b) {
@@ -79,7 +85,8 @@ bool is_sole(Match& m, OperandId x, List<OperatorId> matched) {
   return !present(x) || m.graph.all_readers(x, [&](OperatorId reader) {
     return builtin::contains(m, matched, reader) || m.fail([&] {
       const bool is_output = m.graph[reader].kind == KindId::output;
-      return fmt::format("{} is also {}", m.describe(x), is_output ? "an output of the graph" : "read by " + m.graph.describe(reader));
+      return fmt::format("{} is also {}", m.describe(x),
+                         is_output ? "an output of the graph" : "read by " + m.graph.describe(reader));
     });
   });
 }
@@ -97,7 +104,10 @@ bool keeps_shape(Match& m, OperatorId y, List<OperandId> kept) {
   const std::optional<ir::ShapeId> without = broadcast(kept);
   // An unknown rank made up for the result stands for any shape, so it proves nothing.
   if (without && without != ir::Shapes::unranked(result) && without == broadcast(m.graph.inputs(y))) return true;
-  return m.fail([&] { return fmt::format("the rule drops an input of {} that may broadcast the result to a larger shape", m.graph.describe(y)); });
+  return m.fail([&] {
+    return fmt::format("the rule drops an input of {} that may broadcast the result to a larger shape",
+                       m.graph.describe(y));
+  });
 }
 
 List<OperatorId> twins(Match& m, OperatorId y) { return m.transaction->twins().find(y, m.arena); }
@@ -113,7 +123,8 @@ List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root) {
   std::vector<OperandId> values{x};
   for (Int step = 0; step < depth; ++step) {
     std::vector<OperatorId> next;
-    for (const OperandId value : values) graph.for_each_reader(value, [&](OperatorId reader) { next.push_back(reader); });
+    for (const OperandId value : values)
+      graph.for_each_reader(value, [&](OperatorId reader) { next.push_back(reader); });
     in_order(next);
     values.clear();
     for (const OperatorId y : next) {
@@ -132,7 +143,7 @@ bool is_new_group(Match& m, OperatorId y, OperandId shared) {
 
 bool close_group(Match& m, List<OperatorId> members, OperandId shared) {
   for (const OperatorId member : members) m.transaction->tried_groups().insert({m.rule, member, shared});
-  return !members.empty();
+  return !members.empty() || m.fail("no reader of the shared value fits the pattern");
 }
 
 bool replace(Match& m, OperatorId y, List<OperandId> results, bool prove_shape) {
@@ -152,8 +163,10 @@ bool replace(Match& m, OperatorId y, OperatorId other, bool prove_shape) {
 }
 
 bool replace(Match& m, List<OperatorId> ys, List<OperandId> results, bool prove_shape) {
-  if (ys.size() != results.size()) return m.fail("the rule gives {} results for {} siblings", results.size(), ys.size());
-  return std::ranges::equal(ys, results, [&](OperatorId y, OperandId result) { return replace(m, y, result, prove_shape); });
+  if (ys.size() != results.size())
+    return m.fail("the rule gives {} results for {} siblings", results.size(), ys.size());
+  return std::ranges::equal(ys, results,
+                            [&](OperatorId y, OperandId result) { return replace(m, y, result, prove_shape); });
 }
 
 }  // namespace regraft::engine::pattern

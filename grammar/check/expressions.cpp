@@ -29,6 +29,13 @@ constexpr auto kBinaryOperators = std::to_array<BinaryOperator>({
     {"in", "contains", true},
 });
 
+std::vector<std::string> element_type_names() {
+  std::vector<std::string> names;
+  for (int number = 1; number < ir::kElementTypeCount; ++number)
+    names.emplace_back(ir::name(ir::element_type_numbered(number)));
+  return names;
+}
+
 Expression let(const Expression& slot, Expression value, Expression body) {
   const Type type = body.type;
   const Span span = body.span;
@@ -79,7 +86,9 @@ void Expressions::warn_of_unused() {
   if (context.diagnostics.has_errors()) return;
   for (const auto& [offset, declared] : declared_) {
     if (declared.used) continue;
-    context.diagnostics.warning(kUnusedBinding, declared.span, "`{}` is never used; write `_` if that is meant", declared.name);
+    const std::string hint = declared.name.size() > 2 ? did_you_mean(declared.name, element_type_names()) : "";
+    context.diagnostics.warning(kUnusedBinding, declared.span, "`{}` is never used{}", declared.name,
+                                hint.empty() ? "; write `_` if that is meant" : hint);
   }
 }
 
@@ -103,7 +112,8 @@ Expression Expressions::check(const Node& node, const OutputHint* hint) {
 
 Expression Expressions::condition(const Node& node) {
   Expression value = check(node);
-  if (value.type.is_nullable() && value.type.required() != kBool) return combine(Op::present, kBool, node.span, {std::move(value)});
+  if (value.type.is_nullable() && value.type.required() != kBool)
+    return combine(Op::present, kBool, node.span, {std::move(value)});
   return convert(std::move(value), kBool);
 }
 
@@ -118,14 +128,15 @@ Expression Expressions::name(const Node& node) {
   if (const OperatorInfo* info = context.find_operator(*scope.module, node)) return context.kind_of(*info, node.span);
   std::vector<std::string> known;
   for (const Binding& binding : scope.bindings) known.push_back(binding.name);
-  for (int number = 1; number < ir::kElementTypeCount; ++number) known.emplace_back(ir::name(ir::element_type_numbered(number)));
+  std::ranges::move(element_type_names(), std::back_inserter(known));
   for (const OperatorInfo* info : context.visible_operators(*scope.module)) known.push_back(info->name);
   context.diagnostics.error(node.span, "`{}` is not bound{}", node.text, did_you_mean(node.text, known));
   return invalid(node.span);
 }
 
 Expression Expressions::member(const Node& node) {
-  if (node[0].form == Form::name && scope.find(node[0].text) == nullptr && context.sees_dialect(*scope.module, node[0].text)) {
+  if (node[0].form == Form::name && scope.find(node[0].text) == nullptr &&
+      context.sees_dialect(*scope.module, node[0].text)) {
     const OperatorInfo* info = context.require_operator(*scope.module, node);
     return info != nullptr ? context.kind_of(*info, node.span) : invalid(node.span);
   }
@@ -143,11 +154,14 @@ Expression Expressions::unary(const Node& node) {
 
 Expression Expressions::binary(const Node& node) {
   if (node.text == "&&" || node.text == "||") {
-    return combine(node.text == "&&" ? Op::conjunction : Op::disjunction, kBool, node.span, {condition(node[0]), condition(node[1])});
+    return combine(node.text == "&&" ? Op::conjunction : Op::disjunction, kBool, node.span,
+                   {condition(node[0]), condition(node[1])});
   }
   const auto* found = std::ranges::find(kBinaryOperators, node.text, &BinaryOperator::spelling);
   if (found == kBinaryOperators.end()) {
-    const std::string_view hint = node.text == "|" ? "; did you mean `||`?" : node.text == "is" ? ", or as a whole guard" : "";
+    const std::string_view hint = node.text == "|"    ? "; did you mean `||`?"
+                                  : node.text == "is" ? ", or as a whole guard"
+                                                      : "";
     context.diagnostics.error(node.span, "`{}` can stand only in a pattern{}", node.text, hint);
     return invalid(node.span);
   }
@@ -162,10 +176,12 @@ Expression Expressions::conditional(const Node& node, const OutputHint* hint) {
   Expression no = check(node[2], hint);
   const std::optional<Type> type = common_type(yes.type, no.type);
   if (!type) {
-    context.diagnostics.error(node.span, "one side is of type {}, and the other of type {}", to_string(yes.type), to_string(no.type));
+    context.diagnostics.error(node.span, "one side is of type {}, and the other of type {}", to_string(yes.type),
+                              to_string(no.type));
     return invalid(node.span);
   }
-  return combine(Op::conditional, *type, node.span, {std::move(test), convert(std::move(yes), *type), convert(std::move(no), *type)});
+  return combine(Op::conditional, *type, node.span,
+                 {std::move(test), convert(std::move(yes), *type), convert(std::move(no), *type)});
 }
 
 Expression Expressions::list_of(std::vector<Expression> elements, Span span, std::optional<Type> element) {
@@ -173,7 +189,8 @@ Expression Expressions::list_of(std::vector<Expression> elements, Span span, std
   for (std::size_t at = 0; at < elements.size() && !element; ++at) {
     const std::optional<Type> wider = common_type(type, elements[at].type);
     if (!wider) {
-      context.diagnostics.error(elements[at].span, "this is of type {}, in a list of {}", to_string(elements[at].type), to_string(type));
+      context.diagnostics.error(elements[at].span, "this is of type {}, in a list of {}", to_string(elements[at].type),
+                                to_string(type));
     }
     type = wider.value_or(kError).required();
   }
@@ -208,14 +225,16 @@ Expression Expressions::comprehension(const Node& node) {
   const syntax::Nodes& names = node[1].children;
   const syntax::Nodes& sources = node[2].children;
   if (names.size() != sources.size()) {
-    context.diagnostics.error(node[1].span, "{} names need {} lists, not {}", names.size(), names.size(), sources.size());
+    context.diagnostics.error(node[1].span, "{} names need {} lists, not {}", names.size(), names.size(),
+                              sources.size());
     return invalid(node.span);
   }
   std::vector<Expression> lists;
   for (const Node& source : sources) {
     lists.push_back(check(source));
     const Type type = lists.back().type;
-    if (!type.is_list() && !type.is_error()) context.diagnostics.error(source.span, "expected a list, found {}", to_string(type));
+    if (!type.is_list() && !type.is_error())
+      context.diagnostics.error(source.span, "expected a list, found {}", to_string(type));
     if (!type.is_list()) return invalid(node.span);
     lists.back() = convert(std::move(lists.back()), type.required());
   }
@@ -235,12 +254,14 @@ Expression Expressions::comprehension(const Node& node) {
   }
   Expression source = length ? call("range", node.span, {*length}) : lists[0];
   const Type source_type = source.type;
-  if (node[3]) source = combine(Op::filter, source_type, node.span, {std::move(source), condition(node[3])}, cursor.index);
+  if (node[3])
+    source = combine(Op::filter, source_type, node.span, {std::move(source), condition(node[3])}, cursor.index);
   Expression body = list_of({check(node[0])}, node[0].span);
   scope.bindings.resize(outer);
   if (body.type.is_error()) return body;
 
-  Expression result = combine(Op::map, body.type, node.span, {std::move(source), std::move(body.operands[0])}, cursor.index);
+  Expression result =
+      combine(Op::map, body.type, node.span, {std::move(source), std::move(body.operands[0])}, cursor.index);
   for (std::size_t at = held.size(); at-- > 0;) result = let(held[at], std::move(lists[at]), std::move(result));
   return result;
 }
@@ -257,7 +278,8 @@ Expression Expressions::index(const Node& node) {
   return invalid(node.span);
 }
 
-Expression Expressions::sequence(std::span<const Node> statements, const std::function<Expression(const Node&)>& finish) {
+Expression Expressions::sequence(std::span<const Node> statements,
+                                 const std::function<Expression(const Node&)>& finish) {
   constexpr std::size_t kMostStatements = 500;
   const Node& first = statements.front();
   if (statements.size() > kMostStatements) {
@@ -288,13 +310,15 @@ Expression Expressions::destructure(const Node& statement, const std::function<E
     if (names[at].form != Form::name) {
       context.diagnostics.error(names[at].span, "expected a name");
     } else {
-      declare({names[at].text, names[at].span}, several ? call("at", target.span, {whole, integer(at, target.span)}, "let") : whole);
+      declare({names[at].text, names[at].span},
+              several ? call("at", target.span, {whole, integer(at, target.span)}, "let") : whole);
     }
   }
   Expression body = rest();
   scope.bindings.resize(outer);
   if (several && value.type.is_list()) {
-    body = let(new_slot("", kInt), call("_agree", target.span, {call("len", target.span, {whole}), count.value}), std::move(body));
+    body = let(new_slot("", kInt), call("_agree", target.span, {call("len", target.span, {whole}), count.value}),
+               std::move(body));
   }
   return let(whole, std::move(value), std::move(body));
 }

@@ -24,7 +24,8 @@ class Patterns {
   std::vector<Expression> match_roots(const syntax::Nodes& roots, const Expression& first);
   void guards(const syntax::Nodes& statements);
   /// Matches a named pattern's body, and returns what it bound its parameters to.
-  std::vector<std::optional<Binding>> expand(const Module& module, const syntax::Pattern& pattern, const Subject& subject, Span use);
+  std::vector<std::optional<Binding>> expand(const Module& module, const syntax::Pattern& pattern,
+                                             const Subject& subject, Span use);
 
  private:
   /// What `sole` needs, which can be checked only once everything is matched.
@@ -71,6 +72,7 @@ class Patterns {
   std::vector<Tracked> tracked_;
   std::vector<const syntax::Pattern*> expanding_;
   std::size_t expansions_ = 0;
+  bool is_scouting_ = false;  ///< What is bound now will be thrown away, and matched again among the siblings.
 };
 
 }  // namespace regraft::grammar::check

@@ -48,7 +48,8 @@ void Patterns::check_sole(std::size_t from) {
     if (!item.must_be_sole) matched.push_back(item.value);
   }
   for (const Tracked& item : std::span(tracked_).subspan(from)) {
-    if (item.must_be_sole) require(e_.call("_is_sole", item.value.span, {item.value, e_.list_of(matched, item.value.span, kOperator)}));
+    if (item.must_be_sole)
+      require(e_.call("_is_sole", item.value.span, {item.value, e_.list_of(matched, item.value.span, kOperator)}));
   }
   tracked_.resize(from);
 }
@@ -71,8 +72,10 @@ Expression Patterns::match_later_root(const Node& node, const Node& first_node, 
   }
 
   const Node& body = without_names(node);
-  const bool is_named = body.form == Form::call && e_.context.patterns.find(*e_.scope.module, body[0].text, body.span, e_.context.diagnostics) != nullptr;
-  if (!is_named && first_node.form != Form::each && fixes_operator(body) && syntax::dump(body) == syntax::dump(without_names(first_node))) {
+  const bool is_named = body.form == Form::call && e_.context.patterns.find(*e_.scope.module, body[0].text, body.span,
+                                                                            e_.context.diagnostics) != nullptr;
+  if (!is_named && first_node.form != Form::each && fixes_operator(body) &&
+      syntax::dump(body) == syntax::dump(without_names(first_node))) {
     const Expression twin = add(Action::loop, e_.call("_twins", node.span, {earlier.front()}));
     tracked_.push_back({twin});
     for_each_name(body, [&](const std::string& name) {
@@ -85,10 +88,16 @@ Expression Patterns::match_later_root(const Node& node, const Node& first_node, 
   }
 
   const auto anchor = find_anchor(node);
-  const Expression root = earlier.front().type.is_list() ? e_.call("at", node.span, {earlier.front(), integer(0, node.span)}) : earlier.front();
-  const Expression candidate = anchor ? add(Action::loop, e_.call("_readers", node.span, {anchor->first.value, integer(anchor->second, node.span), root})) : invalid(node.span);
+  const Expression root = earlier.front().type.is_list()
+                              ? e_.call("at", node.span, {earlier.front(), integer(0, node.span)})
+                              : earlier.front();
+  const Expression candidate =
+      anchor ? add(Action::loop,
+                   e_.call("_readers", node.span, {anchor->first.value, integer(anchor->second, node.span), root}))
+             : invalid(node.span);
   for (const Expression& other : earlier) {
-    require(other.type.is_list() ? e_.call("invert", node.span, {e_.call("contains", node.span, {other, candidate})}) : e_.call("differ", node.span, {candidate, other}));
+    require(other.type.is_list() ? e_.call("invert", node.span, {e_.call("contains", node.span, {other, candidate})})
+                                 : e_.call("differ", node.span, {candidate, other}));
   }
   match(node, {candidate});
   return candidate;
@@ -102,8 +111,10 @@ std::optional<std::pair<Binding, int>> Patterns::find_anchor(const Node& node) {
     const std::optional<int> depth = depth_of(node, binding.name, *e_.scope.module);
     if (depth > 0 && (!best || *depth < best->second)) best = {binding, *depth};
   }
-  if (!best && !e_.context.diagnostics.has_errors()) {
-    e_.context.diagnostics.error(node.span, "this must share a value with what is matched before it, or there is no way to find it");
+  const auto is_invalid = [](const Binding& binding) { return binding.value.type.is_error(); };
+  if (!best && std::ranges::none_of(e_.scope.bindings, is_invalid)) {
+    e_.context.diagnostics.error(
+        node.span, "this must share a value with what is matched before it, or there is no way to find it");
   }
   return best;
 }
@@ -119,13 +130,15 @@ std::optional<int> Patterns::depth_of(const Node& node, const std::string& name,
   }
   if (node.form == Form::optional || nesting > kMostNesting) return std::nullopt;
   const bool is_call = node.form == Form::call;
-  const auto* named = is_call ? e_.context.patterns.find(module, node[0].text, node.span, e_.context.diagnostics) : nullptr;
+  const auto* named =
+      is_call ? e_.context.patterns.find(module, node[0].text, node.span, e_.context.diagnostics) : nullptr;
   for (std::size_t at = is_call ? 1 : 0; at < node.children.size(); ++at) {
     const std::optional<int> inner = depth_of(node[at], name, module, nesting);
     if (!inner) continue;
     if (named == nullptr) return *inner + (is_call ? 1 : 0);
     if (at > named->item->parameters.size()) continue;
-    const std::optional<int> outer = depth_of(named->item->body, named->item->parameters[at - 1].text, *named->module, nesting + 1);
+    const std::optional<int> outer =
+        depth_of(named->item->body, named->item->parameters[at - 1].text, *named->module, nesting + 1);
     if (outer) return *inner + *outer;
   }
   return std::nullopt;
@@ -163,12 +176,15 @@ Expression Patterns::match_siblings(const Node& node, const Expression& root, bo
   if (is_first) {
     // The root is matched once on its own, to learn the values that its siblings must share.
     const std::size_t outer = e_.scope.bindings.size();
+    is_scouting_ = true;
     match_sibling(node, root);
+    is_scouting_ = false;
     const std::vector<Binding> shared = shared_bindings(node, outer);
     e_.scope.bindings.resize(outer);
     e_.scope.bindings.insert(e_.scope.bindings.end(), shared.begin(), shared.end());
   } else if (node[1]) {
-    e_.context.diagnostics.error(node[1].span, "these siblings share what is already bound, so `sharing` is not needed");
+    e_.context.diagnostics.error(node[1].span,
+                                 "these siblings share what is already bound, so `sharing` is not needed");
   }
   const auto anchor = find_anchor(node[0]);
   const Expression shared = anchor ? anchor->first.value : invalid(span);
@@ -182,7 +198,8 @@ Expression Patterns::match_siblings(const Node& node, const Expression& root, bo
     columns.assign(e_.scope.bindings.begin() + static_cast<std::ptrdiff_t>(outer), e_.scope.bindings.end());
     if (node[3]) columns.push_back({"", add(Action::let, e_.check(node[3], kInt))});
     columns.push_back({"", member});
-    for (Binding& column : columns) column.value = add(Action::let, e_.convert(column.value, column.value.type.required()));
+    for (Binding& column : columns)
+      column.value = add(Action::let, e_.convert(column.value, column.value.type.required()));
     for (Binding& column : columns) {
       const Expression list = e_.new_slot(column.name, column.value.type.list(), span);
       assign(list, e_.call("_push", span, {list, column.value}));
@@ -193,11 +210,13 @@ Expression Patterns::match_siblings(const Node& node, const Expression& root, bo
   for (const Binding& column : columns) assign(column.value, e_.list_of({}, span));
   Expression readers = e_.call("_readers", span, {shared, integer(anchor ? anchor->second : 0, span), root});
   steps_->push_back({Action::gather, span, member.index, std::move(readers), {std::move(body)}});
-  if (is_first) require(e_.call("_close_group", span, {columns.back().value, shared}));
+  require(e_.call("_close_group", span, {columns.back().value, shared}));
 
   if (node[3]) {
-    const Expression order = add(Action::note, e_.call("_order_by", span, {columns[columns.size() - 2].value}), "order");
-    for (Binding& column : columns) column.value = add(Action::note, e_.call("pick", span, {column.value, order}), column.name);
+    const Expression order =
+        add(Action::note, e_.call("_order_by", span, {columns[columns.size() - 2].value}), "order");
+    for (Binding& column : columns)
+      column.value = add(Action::note, e_.call("pick", span, {column.value, order}), column.name);
   }
   for (const Binding& column : columns) {
     if (!column.name.empty()) e_.scope.bindings.push_back({column.name, column.value, Presence::always, column.places});

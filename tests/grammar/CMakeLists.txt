@@ -1,0 +1,2 @@
+regraft_test(grammar compile_test.cpp LIBRARIES regraft::grammar)
+regraft_pytest(golden_test.py)
