@@ -127,28 +127,30 @@ REGRAFT_SCALAR T multiply_add(T x, T y, T z) {
   return add(mul(x, y), z);
 }
 
-/// A slice of one operand of `multiply` on its way to shared memory: `kSide` rows or columns at 16 depths.
-template <class T, int kSide, int kExtent, int kDepth, bool kAlongDepth>
+/// Part of one operand of `multiply` on its way to shared memory: `kSide` rows or columns at `kStep` depths.
+template <class T, int kSide, int kStep, int kExtent, int kDepth, bool kAlongDepth>
 struct Slice {
   static constexpr int kEach = kSide / 16;
-  using Tile = Pack<T, kEach>[16][17];
-  T held[kEach];
+  static constexpr int kHeld = kSide * kStep / 256;
+  using Tile = Pack<T, kEach>[kStep][17];
+  T held[kHeld];
 
-  static REGRAFT_SCALAR int side_of(u32 at) { return kAlongDepth ? at / 16 : at % kSide; }
-  static REGRAFT_SCALAR int depth_of(u32 at) { return kAlongDepth ? at % 16 : at / kSide; }
+  static REGRAFT_SCALAR int side_of(u32 at) { return kAlongDepth ? at / kStep : at % kSide; }
+  static REGRAFT_SCALAR int depth_of(u32 at) { return kAlongDepth ? at % kStep : at / kSide; }
 
   template <class Operand>
   REGRAFT_SCALAR void fetch(const Operand& operand, int first, int first_depth) {
-    UNROLL for (int each = 0; each < kEach; ++each) {
+    UNROLL for (int each = 0; each < kHeld; ++each) {
       const int side = first + side_of(each * 256 + thread_index());
       const int depth = first_depth + depth_of(each * 256 + thread_index());
-      const bool exists = (kExtent % kSide == 0 || side < kExtent) && (kDepth % 16 == 0 || depth < kDepth);
-      held[each] = exists ? operand(side, depth) : T{0};
+      // With no branch around them, all the loads are in flight at once.
+      const T value = operand(confine(side, kExtent), confine(depth, kDepth));
+      held[each] = kDepth % kStep == 0 || depth < kDepth ? value : T{0};
     }
   }
 
   REGRAFT_SCALAR void share(Tile& tile) const {
-    UNROLL for (int each = 0; each < kEach; ++each) {
+    UNROLL for (int each = 0; each < kHeld; ++each) {
       const u32 side = side_of(each * 256 + thread_index());
       tile[depth_of(each * 256 + thread_index())][side / kEach][side % kEach] = held[each];
     }
@@ -157,8 +159,8 @@ struct Slice {
 
 /// One square tile of a matrix product, by a block of 256 threads. Each operand is fetched along the axis on which it
 /// is adjacent in memory, and while the slice before it is being multiplied.
-template <class T, int kRows, int kColumns, int kDepth, int kSide, bool kLeftAlongDepth, bool kRightAlongDepth,
-          class Left, class Right, class Finish>
+template <class T, int kRows, int kColumns, int kDepth, int kSide, int kStep, bool kLeftAlongDepth,
+          bool kRightAlongDepth, class Left, class Right, class Finish>
 REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish& finish) {
   constexpr int kEach = kSide / 16;
   constexpr u32 kAcross = (kColumns + kSide - 1) / kSide;
@@ -168,22 +170,22 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
   const int down = quotient<16>(thread_index());
   const int along = remainder<16>(thread_index());
 
-  Slice<T, kSide, kRows, kDepth, kLeftAlongDepth> left_slice;
-  Slice<T, kSide, kColumns, kDepth, kRightAlongDepth> right_slice;
+  Slice<T, kSide, kStep, kRows, kDepth, kLeftAlongDepth> left_slice;
+  Slice<T, kSide, kStep, kColumns, kDepth, kRightAlongDepth> right_slice;
   SHARED typename decltype(left_slice)::Tile left_tile, right_tile;
   T totals[kEach][kEach] = {};
 
   left_slice.fetch(left, first_row, 0);
   right_slice.fetch(right, first_column, 0);
-  for (int depth = 0; depth < kDepth; depth += 16) {
+  for (int depth = 0; depth < kDepth; depth += kStep) {
     left_slice.share(left_tile);
     right_slice.share(right_tile);
     barrier();
-    if (depth + 16 < kDepth) {
-      left_slice.fetch(left, first_row, depth + 16);
-      right_slice.fetch(right, first_column, depth + 16);
+    if (depth + kStep < kDepth) {
+      left_slice.fetch(left, first_row, depth + kStep);
+      right_slice.fetch(right, first_column, depth + kStep);
     }
-    UNROLL for (int step = 0; step < 16; ++step) {
+    UNROLL for (int step = 0; step < kStep; ++step) {
       const Pack<T, kEach> x = left_tile[step][down];
       const Pack<T, kEach> y = right_tile[step][along];
       UNROLL for (int i = 0; i < kEach; ++i) {

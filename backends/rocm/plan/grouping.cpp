@@ -140,7 +140,8 @@ class Grouper {
       return Schedule::serial;
     }
     const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
-    return use_blas_ && is_float(type) && !is_fp8(type) && fits ? Schedule::library : Schedule::tiled;
+    // With a scale of 0, a BLAS skips its operands, and so their NaNs.
+    return use_blas_ && is_float(type) && !is_fp8(type) && fits && product.scale != 0 ? Schedule::library : Schedule::tiled;
   }
 
   void read_inputs(const Operation& operation, const Definition& definition, Use use) {
@@ -175,19 +176,17 @@ class Grouper {
   void add_use(OperandId value, Use use) {
     if (find_definition(graph_.kind_of(graph_.producer(value))) == nullptr) return;
     std::vector<Use>& uses = uses_[index(value)];
-    const auto same = std::ranges::find_if(uses, [&](const Use& other) {
-      return other.group == use.group && other.access == Access::ordered && use.access == Access::ordered;
-    });
-    if (same == uses.end()) {
-      uses.push_back(use);
-    } else {
-      same->depth = std::max(same->depth, use.depth);
-    }
+    const std::size_t at = use.access == Access::ordered
+                               ? ordered_uses_.try_emplace({value, use.group}, uses.size()).first->second
+                               : uses.size();
+    if (at == uses.size()) uses.push_back(use);
+    uses[at].depth = std::max(uses[at].depth, use.depth);
   }
 
   ir::Graph& graph_;
   bool use_blas_;
   std::vector<std::vector<Use>> uses_;
+  std::map<std::pair<OperandId, std::size_t>, std::size_t> ordered_uses_;  ///< Their places, by value and group.
   std::vector<Group> groups_;
 };
 

@@ -171,6 +171,8 @@ Scheduled tiled(const Task& task) {
   // The larger tile does more with each load, once there are enough of them to go round.
   const bool is_large = product.batch * tiles(64) >= 128 && std::min(product.rows, product.columns) > 32;
   const std::int64_t side = is_large ? 64 : 32;
+  // Few tiles cannot hide the wait for memory from each other, so each fetches more at a time.
+  const std::int64_t step = !is_large && product.depth >= 256 ? 64 : 16;
   Kernel kernel = builder.kernel(product.batch * tiles(side), kProductBlock);
 
   // The functions keep a parameter that is always 0.
@@ -184,8 +186,8 @@ Scheduled tiled(const Task& task) {
   const Expr total = table.parameter("total", compute_type(site.element()));
   const Expr left = widen(product.left(site, batch, row, depth));
   const Expr right = widen(product.right(site, batch, column, depth));
-  kernel.product = {fmt::format("multiply<{}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows,
-                                product.columns, product.depth, side, runs_along_depth(left, row, depth, true),
+  kernel.product = {fmt::format("multiply<{}, {}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows,
+                                product.columns, product.depth, side, step, runs_along_depth(left, row, depth, true),
                                 runs_along_depth(right, column, depth, false)),
                     parameter("row", product.rows),
                     parameter("column", product.columns),

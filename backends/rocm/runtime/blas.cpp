@@ -73,6 +73,13 @@ Blas::Blas(Platform platform, Handle stream) : platform_(platform) {
   create.call(&handle);
   handle_ = {handle, destroy.unchecked};
   set_stream.call(handle, stream);
+  if (platform == Platform::cuda) {
+    // Otherwise cuBLAS may add up partial sums in the type of the result.
+    constexpr int kDisallowReducedPrecisionReduction = 16;
+    Function<Handle, int> set_math_mode;
+    set_math_mode.bind(*library, "cublasSetMathMode");
+    set_math_mode.call(handle, kDisallowReducedPrecisionReduction);
+  }
 }
 
 void Blas::multiply(const Gemm& gemm, std::span<void* const> buffers) const {

@@ -37,7 +37,7 @@ FP8 = ["float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz"]
 
 
 def all_kinds_of_kernel():
-    texts = [text for _, text in FUSED.values()] + list(CORNERS.values())[:9]
+    texts = [text for _, text in FUSED.values()] + list(CORNERS.values())
     for element in ("float", "double"):
         calls = " ".join(f"v{at + 1} = {name}(v{at})" for at, name in enumerate(MATH))
         texts.append(

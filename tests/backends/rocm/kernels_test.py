@@ -133,6 +133,7 @@ CORNERS = {
     "a search across wavefronts": "(double[3,700] x) => (int64[3,1] y) { y = ArgMax<axis = 1>(x) }",
     "narrow integers across wavefronts": "(int8[3,300] x) => (int8[3,1] y) <int64[1] a = {1}> { y = ReduceMin(x, a) }",
     "large tiles": "(float[2,510,20] x, float[20,530] w) => (float[2,510,530] y) { y = MatMul(x, w) }",
+    "deep slices": "(double[40,300] x, double[300,33] w) => (double[40,33] y) { y = MatMul(x, w) }",
     "integer products": "(int64[33,17] x, int64[17,9] w) => (int64[33,9] y) { y = MatMul(x, w) }",
     "several steps to a thread": "(bool[1048581] x) => (bool[1048581] y) { y = Not(x) }",
     "a chain deeper than a kernel": chain("float[5]", 3000, "{y} = Sin({x})"),
@@ -142,6 +143,12 @@ CORNERS = {
 
 def test_corners_match_the_reference():
     assert_like_reference([text_case(name, text) for name, text in CORNERS.items()], assert_close)
+
+
+def test_a_mean_of_integers_does_not_overflow():
+    text = "(int32[4] x) => (int32[1] y) { y = ReduceMean(x) }"
+    for [[mean]] in run([text_case("case", text, inputs=[np.full(4, 2**30, np.int32)])], DEVICES):
+        assert mean == 2**30
 
 
 def test_indices_pass_32_bits():

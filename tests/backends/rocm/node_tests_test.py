@@ -1,5 +1,6 @@
 """ONNX's own node tests, for every operator that has a kernel or is lowered to some that do."""
 
+import copy
 import re
 from collections import defaultdict
 
@@ -77,3 +78,43 @@ def test_results_are_the_expected_ones(opset):
 def test_other_forms_are_refused(case, tmp_path):
     refusal = regraft("run", write([case], tmp_path), "--device", "host", "--inputs", tmp_path, status=1)
     assert f"\n  {case.model.graph.node[0].op_type}" in refusal.stderr
+
+
+# The reference refuses these on integers, and the first case of Mod on floats.
+REAL = {"DequantizeLinear", "Gemm", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "Resize", "Shrink"}
+
+
+def retyped(case):
+    """The case in each other element type that the operator's first input allows."""
+    (node,) = case.model.graph.node
+    schema = onnx.defs.get_schema(node.op_type, case.model.opset_import[0].version)
+    variable = schema.inputs[0].type_str
+    ports = [schema.inputs[min(at, len(schema.inputs) - 1)] for at, name in enumerate(node.input) if name]
+    allowed = {rule.type_param_str: rule.allowed_type_strs for rule in schema.type_constraints}.get(variable, [])
+    for element in sorted(TYPES):
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(element)
+        is_integer = dtype.kind in "iu"
+        is_refused = node.op_type in (REAL if is_integer else {"Mod"})
+        if is_refused or f"tensor({TensorProto.DataType.Name(element).lower()})" not in allowed:
+            continue
+        model, inputs = copy.deepcopy(case.model), list(case.inputs)
+        for at, port in enumerate(ports):
+            if port.type_str == variable:
+                model.graph.input[at].type.tensor_type.elem_type = element
+                small = np.arange(inputs[at].size).reshape(inputs[at].shape) * 3 % 4 + 1
+                inputs[at] = np.asarray(small if is_integer else inputs[at]).astype(dtype)
+        for output in model.graph.output:
+            output.type.Clear()
+        yield Case(f"{case.name}_{dtype}", model, inputs)
+
+
+def test_every_element_type_matches_the_reference(tmp_path):
+    firsts = {case.model.graph.node[0].op_type: case for case, _ in reversed(CASES) if not REFUSED.search(case.name)}
+    by_opset = defaultdict(list)
+    for case in firsts.values():
+        if case.inputs and len(case.model.graph.node) == 1:
+            by_opset[case.model.opset_import[0].version] += retyped(case)
+    for cases in filter(None, by_opset.values()):
+        expected, actual = run(cases, [["--device", "reference"], DEVICES[0]])
+        assert mismatches(cases, actual, expected, check) == {}
+        regraft("compile", write(cases, tmp_path), "--inputs", tmp_path, "--arch", "gfx942", "-o", tmp_path / "out")
