@@ -86,19 +86,16 @@ void invent_inputs(std::span<const rocm::Binding> declared, rocm::Inputs& inputs
 }
 
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder) {
-  // A data set also has output_0.pb, and its inputs must not be lost with it.
-  std::error_code absent;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    const std::string name = entry.path().filename();
-    if (!name.starts_with("output_") || !name.ends_with(".pb")) {
-      throw Error("cannot write {}: it holds {}, which is not an earlier output", folder, name);
-    }
-  }
-  ir::OutputFolder output(folder, numbered("", "output", 0).string());
+  const bool exists = fs::is_directory(folder);
+  ir::OutputFolder staging(exists ? fs::path(folder) / ".outputs" : fs::path(folder), "output_0.pb");
   for (std::size_t at = 0; at < outputs.size(); ++at) {
-    onnx::write_tensor({names[at], outputs[at]}, numbered(output.draft(), "output", at));
+    onnx::write_tensor({names[at], outputs[at]}, numbered(staging.draft(), "output", at));
   }
-  output.commit();
+  if (!exists) return staging.commit();
+  // The folder may hold the inputs too, so only its outputs are replaced.
+  std::size_t at = 0;
+  for (; at < outputs.size(); ++at) fs::rename(numbered(staging.draft(), "output", at), numbered(folder, "output", at));
+  while (fs::remove(numbered(folder, "output", at))) ++at;
 }
 
 void print_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs) {

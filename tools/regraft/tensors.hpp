@@ -20,7 +20,7 @@ rocm::Inputs read_inputs(const CompilingArguments& arguments, std::span<const ro
 /// Makes up the inputs that are missing: floats are normally distributed, and all else is 0.
 void invent_inputs(std::span<const rocm::Binding> declared, rocm::Inputs& inputs);
 
-/// Into a folder, whole or not at all.
+/// Nothing in the folder changes until all are written, and then only its outputs do.
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder);
 /// The type and the first values of each.
 void print_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs);

@@ -125,8 +125,15 @@ def test_every_operator_without_a_kernel_is_named_and_nothing_is_written(tmp_pat
 def test_a_folder_of_other_files_is_left_alone(tmp_path):
     source = model(DYNAMIC)
     assert "earlier output" in refusal("compile", source, "--arch", "host", "--dim", "n=1", "-o", ".")
-    assert "earlier output" in refusal("run", source, *given(x=X, w=X), "--device", "reference", "--outputs", ".")
     assert (tmp_path / source).exists()
+
+
+def test_outputs_replace_only_earlier_outputs(tmp_path):
+    (tmp_path / "results").mkdir()
+    for name in ("notes.txt", "output_0.pb", "output_1.pb"):
+        (tmp_path / "results" / name).write_text("old")
+    np.testing.assert_array_equal(run(model(DYNAMIC), *given(x=X, w=-X), device="reference"), [2 * X])
+    assert files("results") == ["notes.txt", "output_0.pb"]
 
 
 @pytest.mark.parametrize(

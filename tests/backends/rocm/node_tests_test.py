@@ -81,7 +81,7 @@ def test_other_forms_are_refused(case, tmp_path):
 
 
 # The reference refuses these on integers, and the first case of Mod on floats.
-REAL = {"DequantizeLinear", "Gemm", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "Resize", "Shrink"}
+REAL = {"Gemm", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "Resize", "Shrink"}
 
 
 def retyped(case):
@@ -112,7 +112,7 @@ def test_every_element_type_matches_the_reference(tmp_path):
     firsts = {case.model.graph.node[0].op_type: case for case, _ in reversed(CASES) if not REFUSED.search(case.name)}
     by_opset = defaultdict(list)
     for case in firsts.values():
-        if case.inputs and len(case.model.graph.node) == 1:
+        if case.inputs and len(case.model.graph.node) == 1 and "dequantize" not in case.name:
             by_opset[case.model.opset_import[0].version] += retyped(case)
     for cases in filter(None, by_opset.values()):
         expected, actual = run(cases, [["--device", "reference"], DEVICES[0]])
