@@ -48,8 +48,10 @@ Expr mean(const Site& site, Expr at) {
   const Axes axes = listed_axes(site);
   const std::int64_t count = axes.describe().count;
   // A sum of integers can overflow where their mean does not.
-  const ElementType type = is_integer(site.element()) && info(site.element()).bits < 64 ? ElementType::i64 : site.element();
-  const Expr total = fold(site, Fold::sum, type, count, at, [&](Expr step) { return narrow(axes.terms(site, at)(step), type); });
+  const ElementType type =
+      is_integer(site.element()) && info(site.element()).bits < 64 ? ElementType::i64 : site.element();
+  const Expr total =
+      fold(site, Fold::sum, type, count, at, [&](Expr step) { return narrow(axes.terms(site, at)(step), type); });
   return narrow(apply("div", {total, site.table.number(total->type, static_cast<double>(count))}), site.element());
 }
 

@@ -141,7 +141,8 @@ class Grouper {
     }
     const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
     // With a scale of 0, a BLAS skips its operands, and so their NaNs.
-    return use_blas_ && is_float(type) && !is_fp8(type) && fits && product.scale != 0 ? Schedule::library : Schedule::tiled;
+    return use_blas_ && is_float(type) && !is_fp8(type) && fits && product.scale != 0 ? Schedule::library
+                                                                                      : Schedule::tiled;
   }
 
   void read_inputs(const Operation& operation, const Definition& definition, Use use) {

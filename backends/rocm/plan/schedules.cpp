@@ -77,7 +77,8 @@ Scheduled map(const Task& task, std::int64_t lanes) {
                 (confine(chunk, chunks) * lanes) + lane);
 }
 
-/// Positions as `[outer, side, run]`, where a load is adjacent along `side`, and strided for the first `strided_run` of `run`.
+/// Positions as `[outer, side, run]`, where a load is adjacent along `side`, and strided for the first `strided_run` of
+/// `run`.
 struct Transposition {
   std::int64_t side = 0;
   std::int64_t run = 0;
@@ -149,7 +150,13 @@ Scheduled rows(const Task& task, std::int64_t lanes) {
   const Expr step = table.variable("step", steps, steps <= kSteps ? Loop::unrolled : Loop::serial);
   const Expr lane = table.variable("lane", lanes, Loop::lanes);
   const Expr chunk = (step * team) + member;
-  const Team shared{.columns = group.columns, .size = team, .block_threads = threads, .row = confine(row, group.rows), .column = (confine(chunk, chunks) * lanes) + lane, .has_column = inside(chunk, chunks), .loops = {step, lane}};
+  const Team shared{.columns = group.columns,
+                    .size = team,
+                    .block_threads = threads,
+                    .row = confine(row, group.rows),
+                    .column = (confine(chunk, chunks) * lanes) + lane,
+                    .has_column = inside(chunk, chunks),
+                    .loops = {step, lane}};
   builder.set_team(shared);
   const bool stores_rows = task.count != group.rows;
   if (stores_rows) kernel.loops = shared.loops;
@@ -184,8 +191,16 @@ Scheduled tiled(const Task& task) {
   const Expr total = table.parameter("total", compute_type(site.element()));
   const Expr left = widen(product.left(site, batch, row, depth));
   const Expr right = widen(product.right(site, batch, column, depth));
-  std::string function = fmt::format("multiply<{}, {}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows, product.columns, product.depth, side, step, runs_along_depth(left, row, depth, true), runs_along_depth(right, column, depth, false));
-  kernel.product = {std::move(function), parameter("row", product.rows), parameter("column", product.columns), depth, total, left, right};
+  std::string function = fmt::format(
+      "multiply<{}, {}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows, product.columns, product.depth, side,
+      step, runs_along_depth(left, row, depth, true), runs_along_depth(right, column, depth, false));
+  kernel.product = {std::move(function),
+                    parameter("row", product.rows),
+                    parameter("column", product.columns),
+                    depth,
+                    total,
+                    left,
+                    right};
   const Expr at = (((batch * product.rows) + row) * product.columns) + column;
   builder.provide(task.group.product, at, product.finish(total, site.element()));
   return finish("product", task, builder, std::move(kernel), at);

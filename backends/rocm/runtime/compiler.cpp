@@ -11,9 +11,9 @@
 
 #include "backends/rocm/runtime/bytes.hpp"
 #include "backends/rocm/runtime/driver.hpp"
-#include "backends/rocm/runtime/scratch_folder.hpp"
 #include "ir/mapped_file.hpp"
 #include "ir/output_file.hpp"
+#include "ir/temporary_folder.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -106,7 +106,7 @@ Compiler device_compiler(const Architecture& architecture) {
 
 /// Runs a command with no shell. Returns what it printed, or nothing if it could not be started. Throws if it fails.
 std::optional<std::string> execute(const Words& command) {
-  const ScratchFolder folder;
+  const ir::TemporaryFolder folder;
   const fs::path log = folder / "log";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -140,7 +140,7 @@ Compiler host_compiler() {
     const std::optional<std::string> release = execute(compiler + Words{"--version"});
     if (!release) continue;
     const auto compile = [command = compiler + options](const std::string& source) {
-      const ScratchFolder folder;
+      const ir::TemporaryFolder folder;
       ir::write_file(folder / "kernels.cpp", source);
       execute(command + Words{folder / "kernels.cpp", "-o", folder / "kernels.so"});
       return std::string(ir::MappedFile(folder / "kernels.so").bytes());

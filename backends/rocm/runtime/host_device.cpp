@@ -4,9 +4,10 @@
 
 #include "backends/rocm/device.hpp"
 #include "backends/rocm/runtime/emulator.hpp"
-#include "backends/rocm/runtime/scratch_folder.hpp"
+#include "backends/rocm/runtime/shared_library.hpp"
 #include "ir/output_file.hpp"
 #include "ir/scalar/cast.hpp"
+#include "ir/temporary_folder.hpp"
 #include "ir/visit.hpp"
 
 namespace regraft::rocm {
@@ -55,7 +56,7 @@ class HostDevice final : public Device {
 
   Module load(std::string_view code) override {
     // A copy of its own, since a kernel's shared memory is a static variable.
-    const ScratchFolder folder;
+    const ir::TemporaryFolder folder;
     ir::write_file(folder / "kernels.so", code);
     const SharedLibrary library(folder / "kernels.so");
     return [this, library](const Launch& launch, std::vector<void*> buffers) -> Work {

@@ -4,8 +4,8 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "backends/rocm/runtime/scratch_folder.hpp"
 #include "ir/output_file.hpp"
+#include "ir/temporary_folder.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Cache {
-  ScratchFolder folder;
+  ir::TemporaryFolder folder;
   fs::path path = folder / "cache";
   int compiles = 0;
 

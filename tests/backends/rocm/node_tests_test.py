@@ -108,7 +108,7 @@ def retyped(case):
         yield Case(f"{case.name}_{dtype}", model, inputs)
 
 
-def test_every_element_type_matches_the_reference(tmp_path):
+def test_every_element_type_matches_the_reference(tmp_path_factory):
     firsts = {case.model.graph.node[0].op_type: case for case, _ in reversed(CASES) if not REFUSED.search(case.name)}
     by_opset = defaultdict(list)
     for case in firsts.values():
@@ -117,4 +117,5 @@ def test_every_element_type_matches_the_reference(tmp_path):
     for cases in filter(None, by_opset.values()):
         expected, actual = run(cases, [["--device", "reference"], DEVICES[0]])
         assert mismatches(cases, actual, expected, check) == {}
-        regraft("compile", write(cases, tmp_path), "--inputs", tmp_path, "--arch", "gfx942", "-o", tmp_path / "out")
+        folder = tmp_path_factory.mktemp("cases")
+        regraft("compile", write(cases, folder), "--inputs", folder, "--arch", "gfx942", "-o", folder / "out")

@@ -3,8 +3,8 @@
 #include <catch2/matchers/catch_matchers.hpp>
 
 #include "backends/rocm/compile.hpp"
-#include "backends/rocm/runtime/scratch_folder.hpp"
 #include "ir/onnx/model.hpp"
+#include "ir/temporary_folder.hpp"
 #include "tools/standard.hpp"
 
 namespace regraft::rocm {
@@ -20,7 +20,7 @@ TEST_CASE("a session runs again as if for the first time") {
       <ir_version: 10, opset_import: ["": 21]>
       pick (int64[2] at, int64[2] table = {10, 20}) => (int64[2] y) { y = Gather(table, at) })",
                                              book.dialects());
-  const ScratchFolder folder;
+  const ir::TemporaryFolder folder;
   const std::unique_ptr<Device> device = open_host();
   save(compile(model.graph, book, {.architecture = device->architecture(), .cache = folder / "cache"}).program,
        folder / "compiled");

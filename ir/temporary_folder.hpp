@@ -5,32 +5,32 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "backends/rocm/runtime/shared_library.hpp"
 #include "ir/error.hpp"
 
-namespace regraft::rocm {
+namespace regraft::ir {
 
-class ScratchFolder {
+class TemporaryFolder {
  public:
-  ScratchFolder() {
-    const std::string parent = environment("TMPDIR", "/tmp");
+  TemporaryFolder() {
+    const std::string parent = std::filesystem::temp_directory_path();
     std::string pattern = parent + "/regraft-XXXXXX";
     if (mkdtemp(pattern.data()) == nullptr) {
       throw Error("cannot make a folder in {}: {}", parent, std::generic_category().message(errno));
     }
     path_ = pattern;
   }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
     std::error_code ignored;
     std::filesystem::remove_all(path_, ignored);
   }
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
  private:
   std::filesystem::path path_;
 };
 
-}  // namespace regraft::rocm
+}  // namespace regraft::ir
