@@ -29,6 +29,7 @@ add_subdirectory(engine)
 add_subdirectory(rules)
 add_subdirectory(backends/rocm)
 add_subdirectory(tools)
+include(cmake/Package.cmake)
 
 if(REGRAFT_TESTS)
   add_subdirectory(tests)

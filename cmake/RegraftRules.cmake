@@ -4,8 +4,6 @@
 # "TARGET.rules.hpp" and pass `TARGET_rules()`, or FUNCTION, to `Rulebook::add`. `use` looks beside each file, then in
 # INCLUDE_DIRECTORIES, then among regraft's own rules. OPTIONS go to rulec. The `test` lines become a CTest test.
 
-set_property(GLOBAL PROPERTY REGRAFT_RULES_DIR ${CMAKE_CURRENT_LIST_DIR}/../rules)
-
 function(regraft_add_rules target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS" "FUNCTION" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
   if(NOT arg_FILES OR arg_UNPARSED_ARGUMENTS)
@@ -16,7 +14,7 @@ function(regraft_add_rules target)
     string(MAKE_C_IDENTIFIER ${target}_rules arg_FUNCTION)
   endif()
 
-  get_property(own_rules GLOBAL PROPERTY REGRAFT_RULES_DIR)
+  set(own_rules ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../rules)
   set(search)
   foreach(folder IN LISTS arg_INCLUDE_DIRECTORIES own_rules CMAKE_CURRENT_SOURCE_DIR)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)

@@ -8,7 +8,9 @@ namespace regraft::engine {
 
 using ir::index;
 
-Transaction::Transaction(Match& match) : m_(match), graph_(match.graph), worklist_(match.graph), twins_(match.graph) { match.transaction = this; }
+Transaction::Transaction(Match& match) : m_(match), graph_(match.graph), worklist_(match.graph), twins_(match.graph) {
+  match.transaction = this;
+}
 
 void Transaction::reset(int depth, bool with_twins) {
   worklist_.reset(depth);
@@ -23,13 +25,18 @@ bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
   const ir::Type& before = graph_.type(from);
   const ir::Type& after = graph_.type(to);
   const bool both_known = before.element != DType::unknown && after.element != DType::unknown;
-  const bool differs = (both_known && (before.element != after.element || before.container != after.container)) ||
-                       (before.shape != after.shape && (prove_shape || graph_.shapes().proved_different(before.shape, after.shape)));
+  const bool differs =
+      (both_known && (before.element != after.element || before.container != after.container)) ||
+      (before.shape != after.shape && (prove_shape || graph_.shapes().proved_different(before.shape, after.shape)));
   if (differs) {
-    return m_.fail([&] { return fmt::format("the result would be {} in place of {}", graph_.shapes().to_string(after), graph_.shapes().to_string(before)); });
+    return m_.fail([&] {
+      return fmt::format("the result would be {} in place of {}", graph_.shapes().to_string(after),
+                         graph_.shapes().to_string(before));
+    });
   }
   const OperatorId old = graph_.producer(from);
-  if (graph_.has_effects(old)) return m_.fail([&] { return graph_.describe(old) + " is not known to be free of effects"; });
+  if (graph_.has_effects(old))
+    return m_.fail([&] { return graph_.describe(old) + " is not known to be free of effects"; });
   replacements_.push_back({from, to});
   return true;
 }
@@ -46,13 +53,16 @@ bool Transaction::finish(bool wanted) {
   return is_safe;
 }
 
-bool Transaction::is_replaced(OperandId value) const { return std::ranges::binary_search(replacements_, value, {}, &Replacement::from); }
+bool Transaction::is_replaced(OperandId value) const {
+  return std::ranges::binary_search(replacements_, value, {}, &Replacement::from);
+}
 
 bool Transaction::check() {
   if (replacements_.empty()) return m_.fail("the rule would change nothing");
   if (replacements_.size() > 1) {
     std::ranges::sort(replacements_, {}, &Replacement::from);
-    if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end()) return m_.fail("the rule replaces one value twice");
+    if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end())
+      return m_.fail("the rule replaces one value twice");
   }
   added_.clear();
   reused_.clear();
@@ -71,7 +81,8 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
   if (!present(value)) return true;
   const OperatorId id = graph_.producer(value);
   const ir::RegionId region = graph_[id].region;
-  if (!graph_.encloses(region, reader_region)) return m_.fail([&] { return m_.describe(value) + " is not in scope where the result is read"; });
+  if (!graph_.encloses(region, reader_region))
+    return m_.fail([&] { return m_.describe(value) + " is not in scope where the result is read"; });
   if (!is_staged(id)) {
     reused_.push_back(id);
     return !is_replaced(value) || m_.fail("the result reads the value that it replaces");
@@ -87,8 +98,10 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
 bool Transaction::check_order() {
   advanced_.clear();
   const grammar::Reach& reach = m_.rule->entry->reach;
-  const bool reads_only_upstream = !reach.sideways && !reach.twins && replacements_.size() == 1 && graph_.producer(replacements_[0].from) == root_;
-  if (reads_only_upstream || std::ranges::all_of(reused_, [&](OperatorId id) { return graph_[id].rank < rank_; })) return true;
+  const bool reads_only_upstream =
+      !reach.sideways && !reach.twins && replacements_.size() == 1 && graph_.producer(replacements_[0].from) == root_;
+  if (reads_only_upstream || std::ranges::all_of(reused_, [&](OperatorId id) { return graph_[id].rank < rank_; }))
+    return true;
 
   std::unordered_set<OperatorId> seen;
   const auto reach_to = [&](OperatorId id) {
@@ -125,7 +138,8 @@ void Transaction::apply() {
     ir::Type after = graph_.type(to);
     if (is_staged(graph_.producer(to))) {
       // The rule says that they are equal, so what was known of the old value holds for the new.
-      if (after.element == DType::unknown) std::tie(after.element, after.container) = std::pair(before.element, before.container);
+      if (after.element == DType::unknown)
+        std::tie(after.element, after.container) = std::pair(before.element, before.container);
       if (!ir::Shapes::is_ranked(after.shape)) after.shape = before.shape;
       graph_.set_type(to, after);
     }
@@ -148,7 +162,7 @@ void Transaction::name_added() {
     graph_.set_name(to, graph_[from].name);
     const OperatorId old = graph_.producer(from);
     if (graph_[id].name != ir::NameId::empty || (old == root_ && std::exchange(root_name_is_taken, true))) continue;
-    graph_.set_name(id, graph_[old].name);
+    graph_.set_name(id, graph_[old].name != ir::NameId::empty ? graph_[old].name : graph_[from].name);
   }
   const OperandId first = replacements_.front().from;
   const ir::NameId operator_stem = graph_[root_].name != ir::NameId::empty ? graph_[root_].name : graph_[first].name;
@@ -158,9 +172,11 @@ void Transaction::name_added() {
     return graph_.add_name(fmt::format("{:.{}}_{}", graph_.name(stem), kLongestStem, graph_.kind_of(id).name()));
   };
   for (const OperatorId id : added_) {
-    if (graph_[id].name == ir::NameId::empty && graph_[id].kind != KindId::constant) graph_.set_name(id, derive(operator_stem, id));
+    if (graph_[id].name == ir::NameId::empty && graph_[id].kind != KindId::constant)
+      graph_.set_name(id, derive(operator_stem, id));
     for (const OperandId output : graph_.outputs(id)) {
-      if (graph_[output].name == ir::NameId::empty && !graph_[output].omitted) graph_.set_name(output, derive(graph_[first].name, id));
+      if (graph_[output].name == ir::NameId::empty && !graph_[output].omitted)
+        graph_.set_name(output, derive(graph_[first].name, id));
     }
   }
 }
@@ -173,7 +189,8 @@ bool Transaction::erase(OperatorId id) {
     dying_.pop_back();
     if (!graph_.is_live(next)) continue;
     graph_.erase(next);
-    for (const ir::RegionId region : graph_.regions(next)) dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
+    for (const ir::RegionId region : graph_.regions(next))
+      dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
     for (const OperandId input : graph_.inputs(next)) {
       if (present(input)) release(input);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "grammar/parse.hpp"
@@ -44,6 +45,7 @@ class Loader {
     std::string text = root.embedded != nullptr ? std::string(root.embedded->text)
                        : root.text              ? *root.text
                                                 : read_text(root.path);
+    if (Module* copy = find_copy(root, text)) return entry->second = copy;
     const SourceFile& source = sources_.add(root.path.string(), std::move(text));
     Module module{&source, logical_path(root), root.path.stem().string(), false, parse(source, diagnostics_)};
     for (const syntax::Name& import : module.file.imports) {
@@ -58,12 +60,22 @@ class Loader {
     }
     Module& added = modules_.emplace_back(std::move(module));
     added.visible.push_back(&added);
+    if (root.embedded != nullptr) from_libraries_.insert(&added);
     return entry->second = &added;
   }
 
   std::deque<Module> take() { return std::move(modules_); }
 
  private:
+  /// A file on disk and a library's copy of it are one module.
+  Module* find_copy(const Root& root, std::string_view text) {
+    const auto found = std::ranges::find_if(modules_, [&](const Module& module) {
+      return from_libraries_.contains(&module) == (root.embedded == nullptr) && module.name == root.path.stem() &&
+             module.source->text == text;
+    });
+    return found == modules_.end() ? nullptr : &*found;
+  }
+
   const Module* load_import(const Root& importer, const syntax::Name& import) {
     const std::optional<Root> found = find(importer, import.text);
     if (!found) {
@@ -102,6 +114,7 @@ class Loader {
   Sources& sources_;
   Diagnostics& diagnostics_;
   std::deque<Module> modules_;
+  std::set<const Module*> from_libraries_;
   std::map<std::pair<fs::path, std::string_view>, Module*> loaded_;
 };
 

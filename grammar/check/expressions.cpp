@@ -280,7 +280,7 @@ Expression Expressions::index(const Node& node) {
 
 Expression Expressions::sequence(std::span<const Node> statements,
                                  const std::function<Expression(const Node&)>& finish) {
-  constexpr std::size_t kMostStatements = 500;
+  constexpr std::size_t kMostStatements = 100;
   const Node& first = statements.front();
   if (statements.size() > kMostStatements) {
     context.diagnostics.error(first.span, "more than {} `let`s in a row", kMostStatements);
