@@ -9,7 +9,7 @@ import onnx
 import pytest
 from onnx import TensorProto
 
-from tests.backends.rocm.cases import DEVICES, Case, mismatches, run, write
+from tests.backends.rocm.cases import DEVICES, GPU, Case, mismatches, run, write
 from tests.harness import NODE_TESTS, ROOT, read_test_data, regraft
 
 # The manual's list is the one that is tested.
@@ -94,7 +94,7 @@ def retyped(case):
     for element in sorted(TYPES):
         dtype = onnx.helper.tensor_dtype_to_np_dtype(element)
         is_integer = dtype.kind in "iu"
-        is_refused = node.op_type in (REAL if is_integer else {"Mod"})
+        is_refused = node.op_type in (REAL if dtype.kind in "biu" else {"Mod"})
         if is_refused or f"tensor({TensorProto.DataType.Name(element).lower()})" not in allowed:
             continue
         model, inputs = copy.deepcopy(case.model), list(case.inputs)
@@ -117,5 +117,6 @@ def test_every_element_type_matches_the_reference(tmp_path_factory):
     for cases in filter(None, by_opset.values()):
         expected, actual = run(cases, [["--device", "reference"], DEVICES[0]])
         assert mismatches(cases, actual, expected, check) == {}
-        folder = tmp_path_factory.mktemp("cases")
-        regraft("compile", write(cases, folder), "--inputs", folder, "--arch", "gfx942", "-o", folder / "out")
+        if GPU is None:
+            folder = tmp_path_factory.mktemp("cases")
+            regraft("compile", write(cases, folder), "--inputs", folder, "--arch", "gfx942", "-o", folder / "out")
