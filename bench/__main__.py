@@ -5,15 +5,15 @@ Each figure is the best of several runs. The exit status is 1 if regraft leaves 
 
 import argparse
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
+
+from bench.process import Process, run
+from bench.rules import measure_rules
 
 SHAPES = ["dag", "chain", "fanout", "dups"]
 MLIR_PROGRAMS = ["mlir-opt-19", "mlir-opt"]
@@ -21,30 +21,10 @@ ROW = "{:<8}{:<10}{:>11}{:>9}{:>9}{:>11}{:>10}{:>11}{:>9}"
 
 
 @dataclass
-class Process:
-    seconds: float
-    megabytes: float
-    log: str
-
-
-@dataclass
 class Result:
     left: int
     rewrite_seconds: float
     process: Process
-
-
-def run(*command: str | Path) -> Process:
-    """A child's peak memory starts at its parent's, which is why workloads are made by another process."""
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as child:
-        assert child.stdout is not None
-        log = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        sys.exit(f"{command[0]} ended with status {child.returncode}:\n{log}")
-    return Process(time.perf_counter() - began, usage.ru_maxrss / 1024, log)
 
 
 def run_regraft(program: str, stem: Path) -> Result:
@@ -96,7 +76,7 @@ def measure_weights(options: argparse.Namespace, stem: Path) -> None:
 
 
 def main() -> int:
-    workloads = [*SHAPES, "weights"]
+    workloads = [*SHAPES, "weights", "rules"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=workloads, default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
@@ -115,6 +95,8 @@ def main() -> int:
         missed = [shape for shape in SHAPES if shape in options.only and not measure_shape(shape, options, stem)]
         if "weights" in options.only:
             measure_weights(options, stem)
+        if "rules" in options.only:
+            measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
     if missed:
         print(f"regraft missed the optimal count on: {', '.join(missed)}", file=sys.stderr)
     return 1 if missed else 0

@@ -23,13 +23,15 @@ class Narrator {
 
   std::string narrate(const Step& step) {
     if (m_.reason && !m_.reason->empty()) return *m_.reason;
-    if (step.action == Action::loop || step.action == Action::gather) return calls(step.value, "_twins") ? "no earlier operator equals it" : "nothing else reads the shared value";
+    if (step.action == Action::loop || step.action == Action::gather)
+      return calls(step.value, "_twins") ? "no earlier operator equals it" : "nothing else reads the shared value";
     if (std::optional<std::string> mismatch = pattern_mismatch(step)) return *mismatch;
     const Expression& test = step.value;
     std::string text = fmt::format("`{}` is false", source(test));
     for (const Expression& operand : test.op == Op::builtin ? test.operands : std::vector<Expression>{}) {
       const std::string value = shown(operand);
-      if (operand.type != grammar::kBool && value != source(operand) && source(operand) != source(test)) text += fmt::format("; `{}` is {}", source(operand), value);
+      if (operand.type != grammar::kBool && value != source(operand) && source(operand) != source(test))
+        text += fmt::format("; `{}` is {}", source(operand), value);
     }
     return text;
   }
@@ -52,24 +54,34 @@ class Narrator {
     const auto value = [&] { return unpack<OperandId>(m_, interpreter_.evaluate(test.operands[0])); };
     if (calls(test, "_is") || calls(test, "_is_one_of")) {
       const auto found = unpack<OperatorId>(m_, interpreter_.evaluate(test.operands[0]));
-      const std::string what = m_.graph[found].output_count > 0 ? m_.describe(m_.graph.output(found)) : m_.graph.describe(found);
+      const std::string what =
+          m_.graph[found].output_count > 0 ? m_.describe(m_.graph.output(found)) : m_.graph.describe(found);
       return fmt::format("found {}, the pattern needs {}", what, source(test));
     }
     if (calls(test, "_is_declared")) return "no dialect declares this operator";
     if (calls(test, "is_constant") || (calls(test, "_is_filled_with") && m_.graph.constant(value()) == nullptr)) {
       const bool has_default = present(value()) && m_.graph.default_of(value()) != nullptr;
-      return fmt::format("found {}{}, the pattern needs a constant", m_.describe(value()), has_default ? ", whose default the caller may override" : "");
+      return fmt::format("found {}{}, the pattern needs a constant", m_.describe(value()),
+                         has_default ? ", whose default the caller may override" : "");
     }
-    if (calls(test, "_is_filled_with")) return fmt::format("the constant is {}, the pattern needs {}", shown(test.operands[0]), source(test));
+    if (calls(test, "_is_filled_with"))
+      return fmt::format("the constant is {}, the pattern needs {}", shown(test.operands[0]), source(test));
     if (step.subject.empty() || test.operands.size() != 2) return std::nullopt;
-    if (calls(test, "at_most")) return fmt::format("{} is {}, the pattern needs at least {}", step.subject, shown(test.operands[1]), shown(test.operands[0]));
+    if (calls(test, "at_most"))
+      return fmt::format("{} is {}, the pattern needs at least {}", step.subject, shown(test.operands[1]),
+                         shown(test.operands[0]));
     const std::string found = shown(test.operands[0]);
-    return fmt::format("{} is {}, the pattern needs {}", step.subject, found == "none" ? "absent" : found, shown(test.operands[1]));
+    return fmt::format("{} is {}, the pattern needs {}", step.subject, found == "none" ? "absent" : found,
+                       shown(test.operands[1]));
   }
 
   std::string shown(const Expression& expression) { return show(m_.graph, interpreter_.evaluate(expression)); }
-  [[nodiscard]] std::string_view source(const Expression& expression) const { return compilation_.sources.text(expression.span); }
-  [[nodiscard]] bool calls(const Expression& expression, std::string_view name) const { return compilation_.program.calls(expression, name); }
+  [[nodiscard]] std::string_view source(const Expression& expression) const {
+    return compilation_.sources.text(expression.span);
+  }
+  [[nodiscard]] bool calls(const Expression& expression, std::string_view name) const {
+    return compilation_.program.calls(expression, name);
+  }
 
   Match& m_;
   Interpreter& interpreter_;
@@ -79,7 +91,8 @@ class Narrator {
 bool could_be_root(Match& m, OperatorId id) {
   return std::ranges::any_of(m.rule->entry->keys, [&](const grammar::Probe& probe) {
     if (probe.position != grammar::Probe::kRoot) return false;
-    return probe.kind == grammar::Probe::kAnyKind || m.graph[id].kind == (probe.kind == grammar::Probe::kConstant ? KindId::constant : m.kind(probe.kind));
+    return probe.value == grammar::Probe::kAnyKind ||
+           m.graph[id].kind == (probe.value == grammar::Probe::kConstant ? KindId::constant : m.kind(probe.value));
   });
 }
 

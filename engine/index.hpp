@@ -7,45 +7,73 @@ namespace regraft::engine {
 
 /// The tree only narrows the choice; each rule then runs its own matcher. So prefixes can be shared freely without
 /// upsetting priorities, and compiled and interpreted rules can stand in one phase.
+///
+/// A key stays out of the tree until everything that it asks for has been seen somewhere in the graph. That is soon
+/// enough, as a pattern's root is visited after the rest of it, and it makes a rule for another kind of model free.
 class RuleIndex {
  public:
   /// `rules` is in the order in which they are tried.
-  RuleIndex(ir::Graph& graph, std::span<const ActiveRule* const> rules);
+  RuleIndex(Match& match, std::span<const ActiveRule* const> rules);
+
+  /// Call it on every operator that is visited, inputs included.
+  void notice(OperatorId id) {
+    const ir::Operator& op = graph_[id];
+    if (ir::index(op.kind) >= kinds_.seen.size() || !kinds_.seen[ir::index(op.kind)]) [[unlikely]]
+      wake(kinds_, ir::index(op.kind));
+    if (!watches_.empty()) notice_facets(id);
+  }
 
   /// Positions in `rules`, ascending. The span lasts until the next call.
   std::span<const std::uint32_t> candidates(OperatorId id) {
     const std::uint32_t kind = ir::index(graph_[id].kind);
-    if (kind >= roots_.size()) return nodes_[0].rules;
-    if (awaited_[kind]) [[unlikely]] rebuild();
-    const Node& root = nodes_[roots_[kind]];
+    const Node& root = nodes_[kind < roots_.size() ? roots_[kind] : 0];
     return root.branches.empty() ? root.rules : search(root, id);
   }
+
   /// Whether no rule can match anywhere in the graph as it is.
-  [[nodiscard]] bool is_empty() const { return nodes_.size() == 1 && nodes_[0].rules.empty(); }
+  [[nodiscard]] bool is_empty() const { return nodes_.size() == 1 && nodes_[0].rules.empty() && watches_.empty(); }
 
  private:
+  struct Key {
+    std::uint32_t rule;
+    std::span<const grammar::Probe> probes;
+  };
+
   struct Branch {
-    int from;
-    int position;
-    std::vector<std::uint32_t> children;  ///< By kind. Node 0 is no child.
+    grammar::Probe question;
+    std::vector<std::uint32_t> children;  ///< By answer. Node 0 is no child.
   };
 
   struct Node {
-    std::vector<std::uint32_t> rules;
+    std::vector<std::uint32_t> rules;  ///< Ascending.
     std::vector<Branch> branches;
   };
 
-  void rebuild();
-  void insert(std::uint32_t rule, std::span<const grammar::Probe> key);
+  /// The keys that wait for each answer to one question.
+  struct Watch {
+    grammar::Probe question;
+    KindId kind = KindId::none;  ///< Of the operators that have the attribute in question.
+    std::vector<bool> seen;
+    std::vector<std::vector<Key>> waiting;
+  };
+
+  void insert(const Key& key);
+  bool postpone(const Key& key);
+  void wake(Watch& watch, std::size_t answer);
+  void notice_facets(OperatorId id);
+  std::size_t expected_answer(const Key& key, const grammar::Probe& probe);
+  std::size_t ask(const grammar::Probe& question, OperatorId op, OperandId value);
   std::span<const std::uint32_t> search(const Node& root, OperatorId id);
   void descend(const Node& node);
 
+  Match& m_;
   ir::Graph& graph_;
   std::span<const ActiveRule* const> rules_;
-  std::vector<Node> nodes_;  ///< The first holds the rules that may match at any operator.
+  std::vector<Node> nodes_ = std::vector<Node>(1);  ///< The first holds the rules that may match at any operator.
   std::vector<std::uint32_t> roots_;
-  /// The kinds that the graph lacks. Keys that need one are left out until a rule builds it.
-  std::vector<bool> awaited_;
+  Watch kinds_;
+  std::vector<std::unique_ptr<Watch>> watches_;
+  bool is_sweeping_ = false;
   std::vector<OperatorId> path_;
   std::vector<std::uint32_t> found_;
 };

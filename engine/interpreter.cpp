@@ -11,6 +11,8 @@ using grammar::plan::Expression;
 using grammar::plan::Op;
 using grammar::plan::Step;
 
+constexpr std::size_t kMostArguments = 4;
+
 bool Interpreter::match(const grammar::plan::Rule& rule, OperatorId root, const Observer* observer) {
   if (rule_slots_.size() < rule.slots.size()) rule_slots_.resize(rule.slots.size());
   slots_ = rule_slots_.data();
@@ -27,7 +29,8 @@ bool Interpreter::run(std::span<const Step> steps, const Continuation* next, int
       case Action::let:
       case Action::note:
       case Action::assign:
-        slots_[step.slot] = evaluate(step.value);
+        if (const Value& value = evaluate(step.value, slots_[step.slot]); &value != &slots_[step.slot])
+          slots_[step.slot] = value;
         passes = !m_.failed();
         break;
       case Action::check:
@@ -46,7 +49,8 @@ bool Interpreter::run(std::span<const Step> steps, const Continuation* next, int
 
 bool Interpreter::choose(const Step& step, const Continuation& after, int progress) {
   if (step.action == Action::either) {
-    return std::ranges::any_of(step.branches, [&](const grammar::plan::Steps& branch) { return run(branch, &after, progress); });
+    return std::ranges::any_of(step.branches,
+                               [&](const grammar::plan::Steps& branch) { return run(branch, &after, progress); });
   }
   const List<Value> choices = m_.defined(evaluate(step.value).elements());
   if (choices.empty() && observer_ != nullptr) (*observer_)(step, progress);
@@ -77,13 +81,33 @@ List<Value> Interpreter::evaluate_all(std::span<const Expression> expressions) {
   return map(m_, expressions, [&](const Expression& expression) { return evaluate(expression); });
 }
 
-Value Interpreter::evaluate(const Expression& expression) {
-  if (expression.op == Op::slot) return slots_[expression.index];
-  if (expression.op != Op::builtin) return evaluate_compound(expression);
-  std::array<Value, 4> arguments;
-  Value* next = arguments.data();
-  for (const Expression& operand : expression.operands) *next++ = operand.op == Op::slot ? slots_[operand.index] : evaluate(operand);
-  return builtin_at(expression.index)(m_, arguments.data());
+const Value& Interpreter::evaluate(const Expression& expression, Value& storage) {
+  switch (expression.op) {
+    case Op::slot: return slots_[expression.index];
+    case Op::wrap: return evaluate(expression.operands[0], storage);
+    case Op::kind: storage.emplace<KindId>(m_.kind(expression.index)); break;
+    case Op::present: storage.emplace<bool>(!evaluate(expression.operands[0], storage).is_none()); break;
+    case Op::literal:
+      std::visit(
+          [&]<class T>(const T& value) {
+            storage.emplace<std::conditional_t<std::is_same_v<T, std::string>, String, T>>(value);
+          },
+          expression.literal);
+      break;
+    case Op::builtin: {
+      std::array<Value, kMostArguments> temporaries;
+      std::array<const Value*, kMostArguments> arguments;
+      std::size_t count = 0;
+      for (const Expression& operand : expression.operands) {
+        arguments[count] = operand.op == Op::slot ? &slots_[operand.index] : &evaluate(operand, temporaries[count]);
+        ++count;
+      }
+      kBuiltins[expression.index](m_, arguments.data(), storage);
+      break;
+    }
+    default: std::construct_at(&storage, evaluate_compound(expression));
+  }
+  return storage;
 }
 
 Value Interpreter::evaluate_compound(const Expression& expression) {
@@ -93,10 +117,9 @@ Value Interpreter::evaluate_compound(const Expression& expression) {
     return evaluate(operands[1]);
   };
   switch (expression.op) {
-    case Op::literal:
-      return std::visit([]<class T>(const T& value) { return Value{std::conditional_t<std::is_same_v<T, std::string>, String, T>(value)}; }, expression.literal);
-    case Op::parameter: return m_.parameter(expression.index).is_none() && !operands.empty() ? evaluate(operands[0]) : m_.parameter(expression.index);
-    case Op::kind: return m_.kind(expression.index);
+    case Op::parameter:
+      return m_.parameter(expression.index).is_none() && !operands.empty() ? evaluate(operands[0])
+                                                                           : m_.parameter(expression.index);
     case Op::function: return call(program_.functions[expression.index], evaluate_all(operands));
     case Op::external: return m_.call_external(expression.index, evaluate_all(operands));
     case Op::list: return pack(m_, evaluate_all(operands));
@@ -105,15 +128,17 @@ Value Interpreter::evaluate_compound(const Expression& expression) {
     case Op::disjunction: return truth(operands[0]) || truth(operands[1]);
     case Op::let: return with(evaluate(operands[0]));
     case Op::map: return pack(m_, map(m_, evaluate(operands[0]).elements(), with));
-    case Op::filter: return pack(m_, filter(m_, evaluate(operands[0]).elements(), [&](const Value& element) { return unpack<bool>(m_, with(element)); }));
-    case Op::present: return !evaluate(operands[0]).is_none();
+    case Op::filter:
+      return pack(m_, filter(m_, evaluate(operands[0]).elements(),
+                             [&](const Value& element) { return unpack<bool>(m_, with(element)); }));
     case Op::unwrap: return unwrap(m_, unpack<Maybe<Value>>(m_, evaluate(operands[0])));
-    case Op::wrap: return evaluate(operands[0]);
     default: break;
   }
   const List<Value> values = evaluate_all(operands);
   const Value* next = values.data();
-  const List<Argument> arguments = map(m_, expression.arguments, [&](const grammar::plan::Argument& argument) { return Argument{argument.role, *++next, argument.name}; });
+  const List<Argument> arguments = map(m_, expression.arguments, [&](const grammar::plan::Argument& argument) {
+    return Argument{argument.role, *++next, argument.name};
+  });
   return pack(m_, build(m_, unpack<KindId>(m_, values[0]), arguments));
 }
 

@@ -6,10 +6,11 @@
 
 namespace regraft::engine {
 
-using Builtin = Value (*)(Match&, const Value* arguments);
+/// Values are passed by reference and returned in place, since copying them was most of the interpreter's time.
+using Builtin = void (*)(Match&, const Value* const* arguments, Value& result);
 
-/// By its place in the prelude. `rulec` generates the table.
-Builtin builtin_at(std::uint32_t index);
+/// In the order of the prelude. `rulec` generates it.
+extern const Builtin kBuiltins[];
 
 class Interpreter {
  public:
@@ -20,7 +21,10 @@ class Interpreter {
 
   bool match(const grammar::plan::Rule& rule, OperatorId root, const Observer* observer = nullptr);
   Value call(const grammar::plan::Function& function, List<Value> arguments);
-  Value evaluate(const grammar::plan::Expression& expression);
+  Value evaluate(const grammar::plan::Expression& expression) {
+    Value storage;
+    return evaluate(expression, storage);
+  }
 
  private:
   /// The steps that follow the branch being run.
@@ -31,8 +35,13 @@ class Interpreter {
 
   bool run(std::span<const grammar::plan::Step> steps, const Continuation* next, int progress);
   bool choose(const grammar::plan::Step& step, const Continuation& after, int progress);
+  /// Returns a slot, or else `storage`.
+  const Value& evaluate(const grammar::plan::Expression& expression, Value& storage);
   Value evaluate_compound(const grammar::plan::Expression& expression);
-  bool truth(const grammar::plan::Expression& expression) { return unpack<bool>(m_, evaluate(expression)); }
+  bool truth(const grammar::plan::Expression& expression) {
+    Value storage;
+    return unpack<bool>(m_, evaluate(expression, storage));
+  }
   List<Value> evaluate_all(std::span<const grammar::plan::Expression> expressions);
 
   Match& m_;

@@ -55,7 +55,7 @@ class Driver {
  private:
   void run_phase(const std::vector<RunnableRule*>& rules, bool is_first) {
     const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
-    RuleIndex index(graph_, active);
+    RuleIndex index(match_, active);
     // The first phase runs in any case, to remove dead code.
     if (!is_first && (index.is_empty() || fuel_ == 0)) return;
     rules_ = rules;
@@ -107,7 +107,8 @@ class Driver {
     const Worklist::Mark mark =
         std::exchange(worklist_.mark(id), Worklist::Mark{State::settled, false, worklist_.mark(id).watched});
     const ir::Operator& op = graph_[id];
-    if (op.state != ir::Operator::State::live || op.kind == KindId::input) return;
+    if (op.state != ir::Operator::State::live) return;
+    if (op.kind == KindId::input) return index_->notice(id);
     if (op.kind == KindId::output) {
       if (mark.stale && op.region != ir::RegionId::root) worklist_.touch(graph_[op.region].owner, true);
       return;
@@ -118,6 +119,7 @@ class Driver {
     };
     if (mark.stale && ir::infer(graph_, id).changed)
       for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
+    index_->notice(id);
     if (!transaction_.is_pinned(id)) {
       if (fuel_ > 0 && try_rules(id) && !graph_.is_live(id)) return;
       if (has_twins_) transaction_.twins().insert(id);

@@ -37,17 +37,26 @@ struct KindName {
   std::string_view name;
 };
 
-/// One question on the way to a rule: is the operator at this place of this kind? A key is a run of probes that starts
-/// with one of the root. A rule can match only where all the probes of one of its keys hold.
+/// One question on the way to a rule, such as: is the operator at this place of this kind? A key is a run of probes
+/// that starts with the root's kind. A rule can match only where all the probes of one of its keys hold.
 struct Probe {
-  static constexpr int kRoot = -1;         ///< As a position.
-  static constexpr int kEitherInput = -2;  ///< As a position, under a commutative operator.
+  enum class Facet : std::uint8_t { kind, element_type, rank, attribute };
+
+  // Positions besides those of inputs.
+  static constexpr int kRoot = -1;
+  static constexpr int kEitherInput = -2;  ///< Under a commutative operator.
+  static constexpr int kItself = -3;
+  // Kinds besides the indices into `Catalog::kinds`.
   static constexpr int kAnyKind = -1;
   static constexpr int kConstant = -2;
+  /// The other facets are probed for values from `-kMostValue` up to this.
+  static constexpr int kMostValue = 2048;
 
-  int from = 0;  ///< The earlier probe of this key whose operator reads the one in question.
+  int from = 0;  ///< The earlier probe of this key that found the operator from which `position` counts.
   int position = kRoot;
-  int kind = kAnyKind;  ///< An index into `Catalog::kinds`.
+  int value = kAnyKind;
+  Facet facet = Facet::kind;
+  std::string_view attribute;
 
   friend auto operator<=>(const Probe&, const Probe&) = default;
 };

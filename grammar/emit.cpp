@@ -74,7 +74,8 @@ std::string cpp_text(std::string_view text) {
 
 std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
   const std::string keys = tables.add("Probe", rule.keys, [](const Probe& probe) {
-    return fmt::format("{{{}, {}, {}}}", probe.from, probe.position, probe.kind);
+    return fmt::format("{{{}, {}, {}, Probe::Facet{{{}}}, {}}}", probe.from, probe.position, probe.value,
+                       static_cast<int>(probe.facet), cpp_string(probe.attribute));
   });
   const std::string parameters = tables.add("ParameterEntry", rule.parameters, [](const ParameterEntry& parameter) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
@@ -191,13 +192,12 @@ std::string emit_builtin_table(const plan::Program& program) {
   for (const plan::Signature& builtin : program.builtins) {
     std::string arguments;
     for (std::size_t at = 0; at < builtin.parameters.size(); ++at)
-      arguments += fmt::format(", unpack<{}>(m, a[{}])", cpp_type(builtin.parameters[at]), at);
-    text += fmt::format("    [](Match& m, const Value* a) {{ return pack(m, {}(m{})); }},\n", cpp_builtin(builtin.name),
-                        arguments);
+      arguments += fmt::format(", unpack<{}>(m, *a[{}])", cpp_type(builtin.parameters[at]), at);
+    text += fmt::format(
+        "    [](Match& m, const Value* const* a, Value& result) {{ new (&result) Value(pack(m, {}(m{}))); }},\n",
+        cpp_builtin(builtin.name), arguments);
   }
-  return text +
-         "};\n\nBuiltin builtin_at(std::uint32_t index) { return kBuiltins[index]; }\n\n}  // namespace "
-         "regraft::engine\n";
+  return text + "};\n\n}  // namespace regraft::engine\n";
 }
 
 }  // namespace regraft::grammar

@@ -26,7 +26,8 @@ void walk_all(const plan::Rule& rule, const plan::Program& program, const Visit&
     pending.pop_back();
     next->walk([&](const Expression& part) {
       visit(part);
-      if (part.op == Op::function && called.insert(part.index).second) pending.push_back(&program.functions[part.index].body);
+      if (part.op == Op::function && called.insert(part.index).second)
+        pending.push_back(&program.functions[part.index].body);
     });
   }
 }
@@ -43,6 +44,8 @@ struct Path {
   std::vector<Probe> key{Probe{}};
   std::vector<Place> places{{.probe = 0}};
   std::map<std::uint32_t, std::size_t> place_of_slot{{0, 0}};
+  /// The slots that hold something a probe can ask for. A list of dimensions stands for its length.
+  std::map<std::uint32_t, Probe> facet_of_slot;
 };
 
 class KeyFinder {
@@ -58,10 +61,12 @@ class KeyFinder {
         }
         if (forked.size() <= std::max(kMostKeys, step.branches.size())) paths = std::move(forked);
       } else if (step.action == Action::check) {
-        paths = check(step.value, std::move(paths));
+        for (Path& path : paths) check_facet(step.value, path);
+        paths = check_kind(step.value, std::move(paths));
       } else if (step.action == Action::let || step.action == Action::note || step.action == Action::assign) {
         for (Path& path : paths) {
           if (const std::optional<std::size_t> place = locate(step.value, path)) path.place_of_slot[step.slot] = *place;
+          if (const std::optional<Probe> facet = facet_of(step.value, path)) path.facet_of_slot[step.slot] = *facet;
         }
       }
     }
@@ -85,24 +90,64 @@ class KeyFinder {
     return path.places.size() - 1;
   }
 
+  /// The probe, less its value, that asks what the expression computes.
+  std::optional<Probe> facet_of(const Expression& value, Path& path) const {
+    if (value.op == Op::slot) {
+      const auto found = path.facet_of_slot.find(value.index);
+      return found == path.facet_of_slot.end() ? std::nullopt : std::optional(found->second);
+    }
+    if (value.op == Op::unwrap || value.op == Op::wrap || program_.calls(value, "len"))
+      return facet_of(value.operands[0], path);
+    const bool is_attribute =
+        program_.calls(value, "_attribute") && (value.type.required() == kInt || value.type.required() == kDtype);
+    const bool is_rank = program_.calls(value, "rank") || program_.calls(value, "shape");
+    if (!is_attribute && !is_rank && !program_.calls(value, "dtype")) return std::nullopt;
+    const std::optional<std::size_t> at = locate(value.operands[0], path);
+    if (!at) return std::nullopt;
+    const Path::Place& place = path.places[*at];
+    if (!is_attribute)
+      return Probe{place.from, *at == 0 ? Probe::kItself : place.position, 0,
+                   is_rank ? Probe::Facet::rank : Probe::Facet::element_type};
+    if (place.probe < 0) return std::nullopt;
+    return Probe{place.probe, Probe::kItself, 0, Probe::Facet::attribute,
+                 std::get<std::string>(value.operands[1].literal)};
+  }
+
+  void check_facet(const Expression& test, Path& path) const {
+    if (!program_.calls(test, "equal") || path.key.size() >= kMostProbes) return;
+    for (const int side : {0, 1}) {
+      const Expression& other = test.operands[1 - side];
+      const Expression::Literal& literal = (other.op == Op::wrap ? other.operands[0] : other).literal;
+      const auto* type = std::get_if<ir::ElementType>(&literal);
+      const auto* number = std::get_if<std::int64_t>(&literal);
+      if (type == nullptr && (number == nullptr || *number < -Probe::kMostValue || *number > Probe::kMostValue))
+        continue;
+      if (std::optional<Probe> probe = facet_of(test.operands[side], path)) {
+        probe->value = type != nullptr ? static_cast<int>(*type) : static_cast<int>(*number);
+        path.key.push_back(*probe);
+      }
+    }
+  }
+
   [[nodiscard]] std::vector<int> kinds_required(const Expression& test) const {
     if (program_.calls(test, "is_constant") || program_.calls(test, "_is_filled_with")) return {Probe::kConstant};
     std::vector<int> kinds;
-    if (program_.calls(test, "_is") && test.operands[1].op == Op::kind) kinds.push_back(static_cast<int>(test.operands[1].index));
+    if (program_.calls(test, "_is") && test.operands[1].op == Op::kind)
+      kinds.push_back(static_cast<int>(test.operands[1].index));
     if (program_.calls(test, "_is_one_of")) {
       for (const Expression& kind : test.operands[1].operands) kinds.push_back(static_cast<int>(kind.index));
     }
     return kinds;
   }
 
-  [[nodiscard]] std::vector<Path> check(const Expression& test, std::vector<Path> paths) const {
+  [[nodiscard]] std::vector<Path> check_kind(const Expression& test, std::vector<Path> paths) const {
     const std::vector<int> kinds = kinds_required(test);
     if (kinds.empty()) return paths;
     const bool is_affordable = paths.size() * kinds.size() <= kMostKeys || kinds.size() == 1;
     std::vector<Path> result;
     for (Path& path : paths) {
       const std::optional<std::size_t> at = locate(test.operands[0], path);
-      const bool is_open_root = at == 0 && path.key[0].kind == Probe::kAnyKind;
+      const bool is_open_root = at == 0 && path.key[0].value == Probe::kAnyKind;
       if (!at || !(is_open_root || (path.places[*at].probe < 0 && is_affordable && path.key.size() < kMostProbes))) {
         result.push_back(std::move(path));
         continue;
@@ -111,7 +156,7 @@ class KeyFinder {
         path.places[*at].probe = static_cast<int>(path.key.size());
         path.key.push_back({path.places[*at].from, path.places[*at].position});
       }
-      for (const int kind : kinds) result.emplace_back(path).key[path.places[*at].probe].kind = kind;
+      for (const int kind : kinds) result.emplace_back(path).key[path.places[*at].probe].value = kind;
     }
     return result;
   }

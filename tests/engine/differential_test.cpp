@@ -2,6 +2,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <random>
 
+#include "engine/explain.hpp"
 #include "engine/external.hpp"
 #include "engine/testing.hpp"
 #include "guarantees.rules.hpp"
@@ -124,6 +125,12 @@ TEST_CASE("random rules rewrite random graphs alike, and to a fixed point") {
       const Outcome again = rewrite(left.graph, Pipeline::of(compiled, set.rules), options);
       CAPTURE(before, left.listing(), again.fired.empty() ? "" : again.fired.begin()->first);
       REQUIRE(again.fired.empty());
+      // This asks each rule at each operator, with no index in between.
+      const Pipeline each = Pipeline::of(plan, set.rules);
+      for (const Rule& rule : each.phases[0]) {
+        CAPTURE(rule.entry().name);
+        REQUIRE(explain(left.graph, rule, options).matches.empty());
+      }
       fired.insert(outcome.fired.begin(), outcome.fired.end());
     }
   }

@@ -62,8 +62,9 @@ class RuleWriter {
 
   std::string guard() {
     return fmt::format(
-        fmt::runtime(pick({"{0}.rank == 1", "!({0}.shape[0] == 2) || is_constant({1})", "uses({0}) > 1",
-                           "same_shape({0}, {1})", "{0} != {1}", "len([d for d in {0}.shape if is_static(d)]) < 2"})),
+        fmt::runtime(pick({"{0}.rank == 1", "0 == {0}.rank", "{0}.dtype == f32",
+                           "!({0}.shape[0] == 2) || is_constant({1})", "uses({0}) > 1", "same_shape({0}, {1})",
+                           "{0} != {1}", "len([d for d in {0}.shape if is_static(d)]) < 2"})),
         pick(bound_), pick(bound_));
   }
 
