@@ -104,7 +104,7 @@ class Expressions {
   /// A variable that holds data.
   Expr parameter(std::string name, ElementType type);
 
-  /// `type` must hold the value exactly.
+  /// A narrow `type` must hold the value exactly.
   Expr number(ElementType type, double value);
   Expr integer(ElementType type, std::int64_t value);
   Expr truth(bool value) { return integer(ElementType::boolean, value ? 1 : 0); }

@@ -23,15 +23,9 @@ Expr fold(const Site& site, Fold kind, ElementType type, std::int64_t count, Exp
                               [&](Expr step) { return widen(term(step)); });
 }
 
-Expr find_extreme(const Site& site, Fold kind, bool last, std::int64_t count, Expr at, const Term& term) {
-  const Expr extreme = fold(site, kind, site.element(0), count, at, term);
-  const Fold choice = last ? Fold::max : Fold::min;
-  return fold(site, choice, ElementType::i64, count, at, [&](Expr step) {
-    const Expr value = widen(term(step));
-    const Expr is_extreme = apply("logical_or", {call("equal", ElementType::boolean, {value, extreme}),
-                                                 call("is_nan", ElementType::boolean, {value})});
-    return select(is_extreme, cast(step, ElementType::i64), identity(site.table, choice, ElementType::i64));
-  });
+Expr is_extreme(Expr term, Expr extreme) {
+  const Expr is_equal = call("equal", ElementType::boolean, {widen(term), extreme});
+  return apply("logical_or", {is_equal, call("is_nan", ElementType::boolean, {widen(term)})});
 }
 
 }  // namespace regraft::rocm

@@ -13,7 +13,7 @@ Expr identity(Expressions& table, Fold fold, ElementType type);
 /// The result at `at`, from `count` terms of the given type.
 Expr fold(const Site& site, Fold kind, ElementType type, std::int64_t count, Expr at, const Term& term);
 
-/// The first or the last step, as an i64, whose term is the greatest or the least. NaN counts as both.
-Expr find_extreme(const Site& site, Fold kind, bool last, std::int64_t count, Expr at, const Term& term);
+/// Whether a term is what a fold by `max` or `min` chose. NaN always is.
+Expr is_extreme(Expr term, Expr extreme);
 
 }  // namespace regraft::rocm

@@ -57,8 +57,15 @@ Expr mean(const Site& site, Expr at) {
 
 Expr argument(Fold kind, const Site& site, Expr at) {
   const Axes axes = single_axis(site);
-  if (axes.describe().count == 0) throw Error("its axis is empty");
-  return find_extreme(site, kind, site.flag("select_last_index"), axes.describe().count, at, axes.terms(site, at));
+  const std::int64_t count = axes.describe().count;
+  if (count == 0) throw Error("its axis is empty");
+  const Term term = axes.terms(site, at);
+  const Expr extreme = fold(site, kind, site.element(0), count, at, term);
+  const Fold choice = site.flag("select_last_index") ? Fold::max : Fold::min;
+  return fold(site, choice, site.element(), count, at, [&](Expr step) {
+    return select(is_extreme(term(step), extreme), cast(step, site.element()),
+                  identity(site.table, choice, site.element()));
+  });
 }
 
 /// Each result sums its own terms, so the cost is quadratic in the length of the axis.

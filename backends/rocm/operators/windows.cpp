@@ -37,9 +37,24 @@ class Pool {
 };
 
 Expr max_pool(const Site& site, Expr at) {
-  if (site.output() != 0) throw Error("its indices are not supported");
   const Pool pool(site, at);
-  return narrow(fold(site, Fold::max, site.element(), pool.count(), at, pool.terms(Fold::max)), site.element());
+  const Expr greatest = fold(site, Fold::max, site.element(0), pool.count(), at, pool.terms(Fold::max));
+  if (site.output() == 0) return narrow(greatest, site.element());
+  if (site.flag("storage_order")) throw Error("its indices can only be in row-major order");
+  // Positions rise with the steps of a window, so the least of those that hold the greatest value is the first.
+  return fold(site, Fold::min, site.element(), pool.count(), at, [&](Expr step) {
+    const Expr is_found = both(pool.tap(step).is_inside, is_extreme(pool.terms(Fold::max)(step), greatest));
+    return select(is_found, cast(pool.source(step), site.element()), identity(site.table, Fold::min, site.element()));
+  });
+}
+
+Expr norm_pool(const Site& site, Expr at) {
+  const Pool pool(site, at);
+  const auto power = [&](Expr x, double exponent) { return apply("pow", {x, site.table.number(x->type, exponent)}); };
+  const auto order = static_cast<double>(site.integer("p"));
+  const Expr total = fold(site, Fold::sum, site.element(), pool.count(), at,
+                          [&](Expr step) { return power(apply("abs", {pool.terms(Fold::sum)(step)}), order); });
+  return narrow(power(total, 1 / order), site.element());
 }
 
 Expr average_pool(const Site& site, Expr at) {
@@ -156,6 +171,7 @@ Windows::Tap Windows::transposed_tap(Expr window, Expr step) const {
 
 void define_windows(Definitions& definitions) {
   definitions["MaxPool"] = {Role::window, max_pool};
+  definitions["LpPool"] = {Role::window, norm_pool};
   definitions["AveragePool"] = {Role::window, average_pool};
   for (const char* name : {"LegacyResize", "Resize", "Upsample"}) definitions[name] = {Role::window, resize};
 }

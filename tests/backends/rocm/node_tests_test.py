@@ -38,7 +38,7 @@ TYPES = {
     ]
 }
 # The forms that the manual says are refused.
-REFUSED = re.compile(r"maxpool_with_argmax|training|downsample_scales_.*_align_corners")
+REFUSED = re.compile(r"argmax_2d_precomputed_strides|training|downsample_scales_.*_align_corners")
 
 
 def load_cases():
