@@ -11,8 +11,6 @@ using grammar::plan::Expression;
 using grammar::plan::Op;
 using grammar::plan::Step;
 
-constexpr std::size_t kMostArguments = 4;
-
 bool Interpreter::match(const grammar::plan::Rule& rule, OperatorId root, const Observer* observer) {
   if (rule_slots_.size() < rule.slots.size()) rule_slots_.resize(rule.slots.size());
   slots_ = rule_slots_.data();
@@ -81,10 +79,25 @@ List<Value> Interpreter::evaluate_all(std::span<const Expression> expressions) {
   return map(m_, expressions, [&](const Expression& expression) { return evaluate(expression); });
 }
 
-const Value& Interpreter::evaluate(const Expression& expression, Value& storage) {
+void Interpreter::call_builtin(const Expression& expression, Value& result) {
+  constexpr std::size_t kMostArguments = 4;
+  std::array<Value, kMostArguments> temporaries;
+  std::array<const Value*, kMostArguments> arguments;
+  std::size_t count = 0;
+  for (const Expression& operand : expression.operands) {
+    arguments[count] = &evaluate(operand, temporaries[count]);
+    ++count;
+  }
+  kBuiltins[expression.index](m_, arguments.data(), result);
+}
+
+const Value& Interpreter::evaluate_simple(const Expression& expression, Value& storage) {
   switch (expression.op) {
-    case Op::slot: return slots_[expression.index];
     case Op::wrap: return evaluate(expression.operands[0], storage);
+    case Op::parameter: {
+      const Value& given = m_.parameter(expression.index);
+      return given.is_none() && !expression.operands.empty() ? evaluate(expression.operands[0], storage) : given;
+    }
     case Op::kind: storage.emplace<KindId>(m_.kind(expression.index)); break;
     case Op::present: storage.emplace<bool>(!evaluate(expression.operands[0], storage).is_none()); break;
     case Op::literal:
@@ -94,17 +107,6 @@ const Value& Interpreter::evaluate(const Expression& expression, Value& storage)
           },
           expression.literal);
       break;
-    case Op::builtin: {
-      std::array<Value, kMostArguments> temporaries;
-      std::array<const Value*, kMostArguments> arguments;
-      std::size_t count = 0;
-      for (const Expression& operand : expression.operands) {
-        arguments[count] = operand.op == Op::slot ? &slots_[operand.index] : &evaluate(operand, temporaries[count]);
-        ++count;
-      }
-      kBuiltins[expression.index](m_, arguments.data(), storage);
-      break;
-    }
     default: std::construct_at(&storage, evaluate_compound(expression));
   }
   return storage;
@@ -117,9 +119,6 @@ Value Interpreter::evaluate_compound(const Expression& expression) {
     return evaluate(operands[1]);
   };
   switch (expression.op) {
-    case Op::parameter:
-      return m_.parameter(expression.index).is_none() && !operands.empty() ? evaluate(operands[0])
-                                                                           : m_.parameter(expression.index);
     case Op::function: return call(program_.functions[expression.index], evaluate_all(operands));
     case Op::external: return m_.call_external(expression.index, evaluate_all(operands));
     case Op::list: return pack(m_, evaluate_all(operands));

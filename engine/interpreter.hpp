@@ -35,8 +35,15 @@ class Interpreter {
 
   bool run(std::span<const grammar::plan::Step> steps, const Continuation* next, int progress);
   bool choose(const grammar::plan::Step& step, const Continuation& after, int progress);
-  /// Returns a slot, or else `storage`.
-  const Value& evaluate(const grammar::plan::Expression& expression, Value& storage);
+  /// Returns the value where it already lies, or else in `storage`.
+  const Value& evaluate(const grammar::plan::Expression& expression, Value& storage) {
+    if (expression.op == grammar::plan::Op::slot) return slots_[expression.index];
+    if (expression.op != grammar::plan::Op::builtin) return evaluate_simple(expression, storage);
+    call_builtin(expression, storage);
+    return storage;
+  }
+  void call_builtin(const grammar::plan::Expression& expression, Value& result);
+  const Value& evaluate_simple(const grammar::plan::Expression& expression, Value& storage);
   Value evaluate_compound(const grammar::plan::Expression& expression);
   bool truth(const grammar::plan::Expression& expression) {
     Value storage;

@@ -34,7 +34,10 @@ std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
   // A rule that turns every twin down must not make a thousand equal operators cost a million comparisons.
   std::array<OperatorId, 16> found;
   std::size_t count = 0;
-  if (!graph_.is_pure(id)) return {};
+  const auto has_no_other_reader = [&](OperandId input) {
+    return input != OperandId::none && graph_[input].use_count == 1;
+  };
+  if (std::ranges::any_of(graph_.inputs(id), has_no_other_reader) || !graph_.is_pure(id)) return {};
   std::uint32_t before = UINT32_MAX;
   for (ir::RegionId region = graph_[id].region; region != ir::RegionId::none; region = graph_[region].parent) {
     const std::uint32_t key = hash(id, region);
