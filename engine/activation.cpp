@@ -24,13 +24,15 @@ Value parse_number(std::string_view text) {
 }
 
 std::string spell(std::span<const grammar::Type> parameters, grammar::Type result) {
-  return fmt::format("({}) -> {}", fmt::join(parameters | std::views::transform(grammar::to_string), ", "), to_string(result));
+  return fmt::format("({}) -> {}", fmt::join(parameters | std::views::transform(grammar::to_string), ", "),
+                     to_string(result));
 }
 
 }  // namespace
 
 bool Activation::is_enabled(const grammar::RuleEntry& rule) const {
-  return (options_.lossy || rule.fidelity != grammar::Fidelity::lossy) && std::ranges::count(options_.disabled, rule.name) == 0;
+  return (options_.lossy || rule.fidelity != grammar::Fidelity::lossy) &&
+         std::ranges::count(options_.disabled, rule.name) == 0;
 }
 
 void Activation::check_names(const Pipeline& pipeline) const {
@@ -39,10 +41,12 @@ void Activation::check_names(const Pipeline& pipeline) const {
   std::vector<std::string> parameters;
   for (const Rule& rule : pipeline.phases | std::views::join) {
     rules.emplace_back(rule.entry().name);
-    for (const grammar::ParameterEntry& parameter : rule.entry().parameters) parameters.push_back(fmt::format("{}.{}", rules.back(), parameter.name));
+    for (const grammar::ParameterEntry& parameter : rule.entry().parameters)
+      parameters.push_back(fmt::format("{}.{}", rules.back(), parameter.name));
   }
   const auto require = [](const std::string& name, const std::vector<std::string>& known, std::string_view what) {
-    if (std::ranges::count(known, name) == 0) throw Error("the rules being run have no {} `{}`{}", what, name, grammar::did_you_mean(name, known));
+    if (std::ranges::count(known, name) == 0)
+      throw Error("the rules being run have no {} `{}`{}", what, name, grammar::did_you_mean(name, known));
   };
   for (const std::string& name : options_.disabled) require(name, rules, "rule");
   for (const auto& [name, value] : options_.settings) require(name, parameters, "parameter");
@@ -72,7 +76,8 @@ RunnableRule& Activation::activate(const Rule& rule) {
       active.parameters.emplace_back();
     } else {
       const auto* text = std::get_if<std::string>(&setting->second);
-      active.parameters.push_back(text != nullptr ? parse(*text, parameter.type, name) : std::get<Value>(setting->second));
+      active.parameters.push_back(text != nullptr ? parse(*text, parameter.type, name)
+                                                  : std::get<Value>(setting->second));
     }
   }
   return rules_.emplace(&entry, std::move(active)).first->second;
@@ -81,10 +86,12 @@ RunnableRule& Activation::activate(const Rule& rule) {
 void Activation::link_external(Linkage& linkage, int index) const {
   const grammar::ExternalEntry& declared = linkage.catalog.externals[index];
   const auto supplied = options_.externals.find(declared.name);
-  if (supplied == options_.externals.end()) throw Error("the rules call `extern fn {}`, which this program does not supply", declared.name);
+  if (supplied == options_.externals.end())
+    throw Error("the rules call `extern fn {}`, which this program does not supply", declared.name);
   const External& function = supplied->second;
   if (function.result != declared.result || !std::ranges::equal(function.parameters, declared.parameters)) {
-    throw Error("`extern fn {}` is declared as {}, but supplied as {}", declared.name, spell(declared.parameters, declared.result), spell(function.parameters, function.result));
+    throw Error("`extern fn {}` is declared as {}, but supplied as {}", declared.name,
+                spell(declared.parameters, declared.result), spell(function.parameters, function.result));
   }
   linkage.externals[index] = &function;
 }
@@ -104,7 +111,9 @@ Value Activation::parse(std::string_view text, grammar::Type type, const std::st
   if (type.base == Base::kind) value = parse_kind(text, setting);
   if (type.base == Base::boolean && (text == "true" || text == "false")) value = text == "true";
   if (const auto element = ir::element_type_named(text); element && type.base == Base::dtype) value = *element;
-  if (value.is_none()) throw Error("`{}` takes {}, not `{}`", setting, type.base == Base::dtype ? "an element type such as f16 or f32" : to_string(type), text);
+  if (value.is_none())
+    throw Error("`{}` takes {}, not `{}`", setting,
+                type.base == Base::dtype ? "an element type such as f16 or f32" : to_string(type), text);
   return value;
 }
 

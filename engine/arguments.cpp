@@ -14,7 +14,9 @@ namespace {
 using ir::AttributeType;
 
 Value from_constant(Match& m, OperandId input, const ir::AttributeSchema& declared) {
-  if (!builtin::is_constant(m, input)) return m.fail<Value>([&] { return fmt::format("`{}` comes from {}, which is not a constant", declared.name, m.describe(input)); });
+  if (!builtin::is_constant(m, input))
+    return m.fail<Value>(
+        [&] { return fmt::format("`{}` comes from {}, which is not a constant", declared.name, m.describe(input)); });
   const TensorId tensor = builtin::tensor(m, input);
   switch (declared.type) {
     case AttributeType::integer: return builtin::to_int(m, tensor);
@@ -57,7 +59,8 @@ bool report_unnamed(Match& m, OperatorId y, const ir::AttributeSchema& declared,
   return m.fail([&] {
     const Value fallback = quietly(m, [&] { return default_of(m, y, declared); }).value_or(Value{});
     const std::string needed = fallback.is_none() ? "it absent" : "its default, " + show(m.graph, fallback);
-    return fmt::format("`{}` is {}; the pattern does not name it, so it needs {}", declared.name, show(m.graph, value), needed);
+    return fmt::format("`{}` is {}; the pattern does not name it, so it needs {}", declared.name, show(m.graph, value),
+                       needed);
   });
 }
 
@@ -73,7 +76,8 @@ bool is_within(Match& m, const Rest& a, const Rest& b) {
     const OperandId input = pattern::named_input(m, a.source, name);
     if (present(input) && input == pattern::named_input(m, b.source, name)) return true;
     const Value value = read_argument(m, a.source, *here);
-    return there != nullptr ? identical(value, read_argument(m, b.source, *there)) : is_default(m, a.source, *here, value);
+    return there != nullptr ? identical(value, read_argument(m, b.source, *there))
+                            : is_default(m, a.source, *here, value);
   };
   if (!std::ranges::all_of(m.graph.attributes(a.source), agrees, &ir::Attribute::name)) return false;
   if (own == nullptr) return true;
@@ -89,9 +93,13 @@ bool is_within(Match& m, const Rest& a, const Rest& b) {
 Value to_value(Match& m, const ir::AttributeValue& held, AttributeType type) {
   if (const auto* number = std::get_if<Int>(&held)) {
     if (type == AttributeType::element_type) return ir::element_type_numbered(*number);
-    return type == AttributeType::boolean ? Value{*number != 0} : type == AttributeType::integer ? Value{*number} : Value{};
+    return type == AttributeType::boolean   ? Value{*number != 0}
+           : type == AttributeType::integer ? Value{*number}
+                                            : Value{};
   }
-  const auto as = [&]<class T>(const T* stored, const auto& convert) { return stored != nullptr ? convert(*stored) : Value{}; };
+  const auto as = [&]<class T>(const T* stored, const auto& convert) {
+    return stored != nullptr ? convert(*stored) : Value{};
+  };
   const auto packed = [&](const auto& stored) { return pack(m, stored); };
   switch (type) {
     case AttributeType::real: return as(std::get_if<float>(&held), [](float real) { return Value{Float{real}}; });
@@ -100,7 +108,8 @@ Value to_value(Match& m, const ir::AttributeValue& held, AttributeType type) {
     case AttributeType::integers: return as(std::get_if<std::vector<Int>>(&held), packed);
     case AttributeType::strings: return as(std::get_if<std::vector<std::string>>(&held), packed);
     case AttributeType::reals:
-      return as(std::get_if<std::vector<float>>(&held), [&](const auto& reals) { return pack(m, map(m, reals, [](float real) { return Float{real}; })); });
+      return as(std::get_if<std::vector<float>>(&held),
+                [&](const auto& reals) { return pack(m, map(m, reals, [](float real) { return Float{real}; })); });
     default: return {};
   }
 }
@@ -121,9 +130,11 @@ std::optional<ir::AttributeValue> to_attribute(const Value& value, AttributeType
 }
 
 Value default_of(Match& m, OperatorId y, const ir::AttributeSchema& declared) {
-  if (!declared.computed_default) return declared.default_value ? to_value(m, *declared.default_value, declared.type) : Value{};
+  if (!declared.computed_default)
+    return declared.default_value ? to_value(m, *declared.default_value, declared.type) : Value{};
   const std::optional<ir::AttributeValue> computed = declared.computed_default(m.graph, y);
-  return computed ? to_value(m, *computed, declared.type) : m.fail<Value>("the default of `{}` depends on something that is unknown", declared.name);
+  return computed ? to_value(m, *computed, declared.type)
+                  : m.fail<Value>("the default of `{}` depends on something that is unknown", declared.name);
 }
 
 Value read_argument(Match& m, OperatorId y, const ir::AttributeSchema& declared) {
@@ -135,21 +146,27 @@ Value read_argument(Match& m, OperatorId y, const ir::AttributeSchema& declared)
     value = from_constant(m, input, declared);
   }
   // An empty list of axes means what no list means.
-  const bool is_blank = value.is_none() || (declared.computed_default && value.as<ValueList>() != nullptr && value.elements().empty());
+  const bool is_blank =
+      value.is_none() || (declared.computed_default && value.as<ValueList>() != nullptr && value.elements().empty());
   return is_blank ? default_of(m, y, declared) : value;
 }
 
 bool is_default(Match& m, OperatorId y, const ir::AttributeSchema& declared, const Value& value) {
   const std::optional<Value> fallback = quietly(m, [&] { return default_of(m, y, declared); });
   const auto* real = value.as<Float>();
-  if (fallback && real != nullptr && fallback->as<Float>() != nullptr) return pattern::same_float(m, *fallback->as<Float>(), *real);
+  if (fallback && real != nullptr && fallback->as<Float>() != nullptr)
+    return pattern::same_float(m, *fallback->as<Float>(), *real);
   return fallback && identical(*fallback, value);
 }
 
 bool identical(const Value& left, const Value& right) {
   if (left.index() != right.index()) return false;
-  if (left.as<Float>() != nullptr) return std::bit_cast<std::uint64_t>(*left.as<Float>()) == std::bit_cast<std::uint64_t>(*right.as<Float>());
-  return left.as<ValueList>() != nullptr ? std::ranges::equal(left.elements(), right.elements(), [](const Value& a, const Value& b) { return identical(a, b); }) : left == right;
+  if (left.as<Float>() != nullptr)
+    return std::bit_cast<std::uint64_t>(*left.as<Float>()) == std::bit_cast<std::uint64_t>(*right.as<Float>());
+  return left.as<ValueList>() != nullptr
+             ? std::ranges::equal(left.elements(), right.elements(),
+                                  [](const Value& a, const Value& b) { return identical(a, b); })
+             : left == right;
 }
 
 Value pattern::attribute(Match& m, OperatorId y, String name, Int type) {
@@ -172,14 +189,18 @@ bool pattern::has_only(Match& m, OperatorId y, Int inputs, String named, bool op
   for (auto position = static_cast<std::size_t>(inputs); position < op.input_count; ++position) {
     const ir::Port* port = schema != nullptr ? ir::port_at(schema->inputs, position) : nullptr;
     if (!present(m.graph.input(y, position)) || (port != nullptr && left_out.names(port->name))) continue;
-    if (port == nullptr || !port->is_attribute_elsewhere) return m.fail("it has {} inputs, and the pattern {}", op.input_count, inputs);
+    if (port == nullptr || !port->is_attribute_elsewhere)
+      return m.fail("it has {} inputs, and the pattern {}", op.input_count, inputs);
     if (!open && !has_default(port->name)) return false;
   }
-  return open || std::ranges::all_of(m.graph.attributes(y), [&](const ir::Attribute& given) { return left_out.names(given.name) || has_default(given.name); });
+  return open || std::ranges::all_of(m.graph.attributes(y), [&](const ir::Attribute& given) {
+           return left_out.names(given.name) || has_default(given.name);
+         });
 }
 
 bool pattern::same_rest(Match& m, const Rest& a, const Rest& b) {
-  return (present(a.source) && present(b.source) && is_within(m, a, b) && is_within(m, b, a)) || m.fail("their other attributes differ");
+  return (present(a.source) && present(b.source) && is_within(m, a, b) && is_within(m, b, a)) ||
+         m.fail("their other attributes differ");
 }
 
 }  // namespace regraft::engine

@@ -17,6 +17,8 @@ struct Argument {
 /// cannot express it, or if it would be invalid.
 OperatorId build(Match& m, KindId kind, List<Argument> arguments);
 
-inline OperatorId build(Match& m, KindId kind, std::initializer_list<Argument> arguments) { return build(m, kind, List<Argument>(arguments)); }
+inline OperatorId build(Match& m, KindId kind, std::initializer_list<Argument> arguments) {
+  return build(m, kind, List<Argument>(arguments));
+}
 
 }  // namespace regraft::engine

@@ -17,7 +17,8 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
 KindId Linkage::resolve(ir::Graph& graph, std::uint32_t index) {
   const auto [dialect_name, name] = catalog.kinds[index];
   const ir::Dialect* dialect = graph.dialects()->named(dialect_name);
-  if (dialect == nullptr) throw Error("the rules need the dialect `{}`, which the graph was not made with", dialect_name);
+  if (dialect == nullptr)
+    throw Error("the rules need the dialect `{}`, which the graph was not made with", dialect_name);
   return kinds[index] = kind_named(graph, *dialect, name);
 }
 

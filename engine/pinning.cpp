@@ -5,8 +5,11 @@ namespace regraft::engine {
 
 std::vector<bool> find_pinned(ir::Graph& graph) {
   const auto writes = [&](KindId kind) { return graph[kind].traits.has(ir::Trait::writes); };
-  const auto is_written_here = [&](std::uint32_t kind) { return writes(KindId{kind}) && graph.operator_count(KindId{kind}) > 0; };
-  if (std::ranges::none_of(std::views::iota(0U, static_cast<std::uint32_t>(graph.kind_count())), is_written_here)) return {};
+  const auto is_written_here = [&](std::uint32_t kind) {
+    return writes(KindId{kind}) && graph.operator_count(KindId{kind}) > 0;
+  };
+  if (std::ranges::none_of(std::views::iota(0U, static_cast<std::uint32_t>(graph.kind_count())), is_written_here))
+    return {};
 
   std::vector<bool> pinned(graph.operator_limit());
   std::vector<bool> written(graph.operand_limit());

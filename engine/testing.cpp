@@ -15,7 +15,8 @@ using grammar::plan::Test;
 
 /// Evaluates the expressions of a test, which belong to no rule.
 struct Evaluator {
-  Evaluator(ir::Graph& graph, const Shelf& shelf) : m(graph), linkage(shelf.library.catalog), interpreter(m, shelf.compilation->program) {
+  Evaluator(ir::Graph& graph, const Shelf& shelf)
+      : m(graph), linkage(shelf.library.catalog), interpreter(m, shelf.compilation->program) {
     m.rule = &rule;
     m.builds_verbatim = true;
     m.reason.emplace();
@@ -39,7 +40,9 @@ OperandId add_input(ir::Graph& graph, const Test::Input& input) {
   std::vector<Dim> dims;
   for (const auto& size : *input.shape) {
     const auto* name = std::get_if<std::string>(&size);
-    dims.push_back(name == nullptr ? Dim(std::get<Int>(size)) : *name == "_" ? graph.shapes().unknown(value, dims.size()) : graph.shapes().symbol(*name));
+    dims.push_back(name == nullptr ? Dim(std::get<Int>(size))
+                   : *name == "_"  ? graph.shapes().unknown(value, dims.size())
+                                   : graph.shapes().symbol(*name));
   }
   graph.set_type(value, {.element = input.element, .shape = graph.shapes().intern(dims)});
   return value;
@@ -47,14 +50,17 @@ OperandId add_input(ir::Graph& graph, const Test::Input& input) {
 
 bool has_its_externals(const Pipeline& pipeline, const Options& options) {
   return std::ranges::all_of(pipeline.phases | std::views::join, [&](const Rule& rule) {
-    return std::ranges::all_of(rule.entry().externals, [&](int index) { return options.externals.contains(rule.shelf->library.catalog.externals[index].name); });
+    return std::ranges::all_of(rule.entry().externals, [&](int index) {
+      return options.externals.contains(rule.shelf->library.catalog.externals[index].name);
+    });
   });
 }
 
 std::string shown(ir::Graph& graph) { return show_outputs(graph, graph.outputs(ir::RegionId::root)); }
 
 /// Returns what went wrong, a line at a time.
-std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, const Test& test, const Pipeline& pipeline, Options options, std::set<std::string>& fired) {
+std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, const Test& test, const Pipeline& pipeline,
+                                  Options options, std::set<std::string>& fired) {
   ir::Graph graph = build_test_graph(book, shelf, test, test.before);
   ir::Graph wanted = build_test_graph(book, shelf, test, test.after ? *test.after : test.before);
   Evaluator evaluate(graph, shelf);
@@ -71,7 +77,8 @@ std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, cons
   const std::string actual = shown(graph);
   const std::string expected = shown(wanted);
   if (actual == expected && (test.after || outcome.fired.empty())) return {};
-  std::vector lines{"expected: " + (test.after ? expected : "unchanged"), "actual:   " + (outcome.fired.empty() ? "unchanged" : actual)};
+  std::vector lines{"expected: " + (test.after ? expected : "unchanged"),
+                    "actual:   " + (outcome.fired.empty() ? "unchanged" : actual)};
   if (outcome.fired.empty() && pipeline.phases.size() == 1 && pipeline.phases[0].size() == 1) {
     const Explanation why = explain(graph, pipeline.phases[0][0], options);
     if (!why.misses.empty()) lines.push_back("because:  " + why.misses.front().reason);
@@ -81,20 +88,24 @@ std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, cons
 
 }  // namespace
 
-ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test& test, const grammar::plan::Function& side) {
+ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test& test,
+                           const grammar::plan::Function& side) {
   ir::Graph graph(book.dialects());
   if (test.opset) {
-    for (const ir::Dialect& dialect : graph.dialects()->all()) graph.set_version(dialect.domain, std::min(*test.opset, dialect.version));
+    for (const ir::Dialect& dialect : graph.dialects()->all())
+      graph.set_version(dialect.domain, std::min(*test.opset, dialect.version));
   }
   std::vector<Value> inputs;
   for (const Test::Input& input : test.inputs) inputs.emplace_back(add_input(graph, input));
   const std::uint32_t first_staged = graph.operator_limit();
   Evaluator evaluate(graph, shelf);
   const auto outputs = unpack<List<OperandId>>(evaluate.m, evaluate(side, inputs));
-  if (!std::ranges::all_of(outputs, [](OperandId value) { return present(value); })) throw Error("an output of this test is `none`");
+  if (!std::ranges::all_of(outputs, [](OperandId value) { return present(value); }))
+    throw Error("an output of this test is `none`");
   for (std::uint32_t id = first_staged; id < graph.operator_limit(); ++id) {
     graph.link(OperatorId{id}, id);
-    for (const OperandId output : graph.outputs(OperatorId{id})) graph.set_name(output, graph.add_name(fmt::format("t{}", ir::index(output))));
+    for (const OperandId output : graph.outputs(OperatorId{id}))
+      graph.set_name(output, graph.add_name(fmt::format("t{}", ir::index(output))));
   }
   std::vector<std::string> names;
   while (names.size() < outputs.size()) names.push_back(fmt::format("output{}", names.size()));
@@ -102,7 +113,8 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
   return graph;
 }
 
-TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf, const std::shared_ptr<const Shelf>& subject, const Options& options) {
+TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf,
+                     const std::shared_ptr<const Shelf>& subject, const Options& options) {
   const grammar::Compilation& compilation = *shelf->compilation;
   TestReport report;
   std::set<std::string> fired;
@@ -120,7 +132,8 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
       faults = {error.what()};
     }
     report.passed += faults.empty() ? 1 : 0;
-    if (!faults.empty()) report.failures.push_back({grammar::Severity::error, test.span, "this test fails", {}, faults});
+    if (!faults.empty())
+      report.failures.push_back({grammar::Severity::error, test.span, "this test fails", {}, faults});
   }
   for (std::size_t index = 0; index < compilation.program.rules.size(); ++index) {
     const grammar::plan::Rule& rule = compilation.program.rules[index];

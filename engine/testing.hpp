@@ -17,9 +17,11 @@ struct TestReport {
 
 /// `shelf` must be interpreted, as a loaded one is. The rules that run are those of `subject`, which is either the
 /// same shelf or the compiled library of the same files. `options` supplies the host's functions.
-TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf, const std::shared_ptr<const Shelf>& subject, const Options& options = {});
+TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf,
+                     const std::shared_ptr<const Shelf>& subject, const Options& options = {});
 
 /// The graph that a test starts from. Throws if it cannot be built.
-ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const grammar::plan::Test& test, const grammar::plan::Function& side);
+ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const grammar::plan::Test& test,
+                           const grammar::plan::Function& side);
 
 }  // namespace regraft::engine

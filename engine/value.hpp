@@ -47,7 +47,8 @@ struct ValueList {
 };
 
 /// `none` is always the empty state, never an id that names nothing.
-class Value : public std::variant<Nothing, bool, Int, Float, String, DType, Dim, OperandId, OperatorId, KindId, TensorId, Rest, ValueList> {
+class Value : public std::variant<Nothing, bool, Int, Float, String, DType, Dim, OperandId, OperatorId, KindId,
+                                  TensorId, Rest, ValueList> {
  public:
   using variant::variant;
 

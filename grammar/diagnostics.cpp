@@ -79,7 +79,8 @@ Diagnostic& Diagnostics::add(std::string_view warning, Span span, fmt::string_vi
   if (options_.disabled.contains(warning) || !seen_.emplace(span.begin, message).second) return ignored_ = {};
   const bool is_error = warning.empty() || options_.as_errors;
   has_errors_ |= is_error;
-  return all_.emplace_back(Diagnostic{is_error ? Severity::error : Severity::warning, span, std::move(message), warning});
+  return all_.emplace_back(
+      Diagnostic{is_error ? Severity::error : Severity::warning, span, std::move(message), warning});
 }
 
 std::vector<Diagnostic> Diagnostics::sorted() const {
@@ -92,14 +93,17 @@ std::string Diagnostics::render(const Sources& sources, bool colour) const {
   constexpr std::size_t kMostShown = 50;
   const std::vector<Diagnostic> all = sorted();
   std::string text;
-  for (std::size_t at = 0; at < std::min(all.size(), kMostShown); ++at) text += grammar::render(all[at], sources, colour);
+  for (std::size_t at = 0; at < std::min(all.size(), kMostShown); ++at)
+    text += grammar::render(all[at], sources, colour);
   if (all.size() > kMostShown) text += fmt::format("and {} more\n", all.size() - kMostShown);
   return text;
 }
 
 std::string render(const Diagnostic& diagnostic, const Sources& sources, bool colour) {
   constexpr std::array<std::pair<std::string_view, fmt::terminal_color>, 3> kSeverities{
-      {{"note", fmt::terminal_color::cyan}, {"warning", fmt::terminal_color::magenta}, {"error", fmt::terminal_color::red}}};
+      {{"note", fmt::terminal_color::cyan},
+       {"warning", fmt::terminal_color::magenta},
+       {"error", fmt::terminal_color::red}}};
   const auto [label, hue] = kSeverities.at(static_cast<std::size_t>(diagnostic.severity));
   const fmt::text_style bold = colour ? fmt::emphasis::bold : fmt::text_style{};
   const fmt::text_style accent = colour ? bold | fmt::fg(hue) : bold;
@@ -124,7 +128,9 @@ std::string did_you_mean(std::string_view wrong, std::span<const std::string> ca
   const std::string* best = nullptr;
   std::size_t limit = ((wrong.size() + 1) / 3) + 1;
   for (const std::string& candidate : candidates) {
-    if (candidate == wrong || std::max(candidate.size(), wrong.size()) - std::min(candidate.size(), wrong.size()) >= limit) continue;
+    if (candidate == wrong ||
+        std::max(candidate.size(), wrong.size()) - std::min(candidate.size(), wrong.size()) >= limit)
+      continue;
     if (const std::size_t distance = edit_distance(wrong, candidate); distance < limit) {
       limit = distance;
       best = &candidate;

@@ -21,7 +21,7 @@ struct Diagnostic {
   Severity severity = Severity::error;
   Span span;
   std::string message;
-  std::string_view warning;  ///< The name by which a warning is switched off.
+  std::string_view warning;          ///< The name by which a warning is switched off.
   std::vector<std::string> details;  ///< Lines to show under the caret.
   std::vector<Diagnostic> notes;
 

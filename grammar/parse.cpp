@@ -26,7 +26,8 @@ std::string summarise(const Symbols& expected) {
   std::vector<std::string> names;
   for (const auto symbol : expected) {
     std::string name = spell(symbol);
-    constexpr std::string_view kContinuations = "`@` `?` `||` `&&` a comparison `in` `|` `is` `+` `-` `*` `/` `%` `(` `[` `.` `...`";
+    constexpr std::string_view kContinuations =
+        "`@` `?` `||` `&&` a comparison `in` `|` `is` `+` `-` `*` `/` `%` `(` `[` `.` `...`";
     if (!has(Symbol::S_AND) || kContinuations.find(name) == std::string_view::npos) names.push_back(std::move(name));
   }
   if (names.size() < 2) return fmt::format("{}", fmt::join(names, ""));
@@ -49,7 +50,9 @@ void Parser::report_syntax_error(const context& yyctx) const {
   Symbols expected(YYNTOKENS);
   expected.resize(yyctx.expected_tokens(expected.data(), YYNTOKENS));
   const std::string_view text = state.source.text;
-  const auto between = [&](std::uint32_t begin, std::uint32_t end) { return text.substr(begin - state.source.base, end - begin); };
+  const auto between = [&](std::uint32_t begin, std::uint32_t end) {
+    return text.substr(begin - state.source.base, end - begin);
+  };
   Span span = yyctx.location();
   const bool at_end = yyctx.token() == Symbol::S_YYEOF;
   const std::string found = at_end ? spell(yyctx.token()) : fmt::format("`{}`", between(span.begin, span.end));

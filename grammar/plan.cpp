@@ -38,23 +38,27 @@ class Dumper {
     }
     for (std::size_t at = 0; at < expression.arguments.size(); ++at) {
       const Argument& argument = expression.arguments[at];
-      if (argument.role != Role::input) parts[at + 1].insert(0, (argument.name.empty() ? std::string(name(argument.role)) : argument.name) + ": ");
+      if (argument.role != Role::input)
+        parts[at + 1].insert(0, (argument.name.empty() ? std::string(name(argument.role)) : argument.name) + ": ");
     }
     return call("build");
   }
 
   [[nodiscard]] std::string show(const Steps& steps, int indent) const {
-    constexpr auto kActions = std::to_array<std::string_view>({"let", "note", "assign", "check", "loop", "either", "gather", "rewrite"});
+    constexpr auto kActions =
+        std::to_array<std::string_view>({"let", "note", "assign", "check", "loop", "either", "gather", "rewrite"});
     std::string text;
     for (const Step& step : steps) {
       const std::string_view action = kActions.at(static_cast<std::size_t>(step.action));
       if (step.action == Action::check || step.action == Action::rewrite) {
         text += fmt::format("{:{}}{} {}\n", "", indent, action, show(step.value));
       } else if (step.action != Action::either) {
-        text += fmt::format("{:{}}{} {}: {} = {}\n", "", indent, action, slot(step.slot), to_string(slots_[step.slot].type), show(step.value));
+        text += fmt::format("{:{}}{} {}: {} = {}\n", "", indent, action, slot(step.slot),
+                            to_string(slots_[step.slot].type), show(step.value));
       }
       for (const Steps& branch : step.branches) {
-        if (step.action == Action::either) text += fmt::format("{:{}}{}\n", "", indent, &branch == step.branches.data() ? "either" : "or");
+        if (step.action == Action::either)
+          text += fmt::format("{:{}}{}\n", "", indent, &branch == step.branches.data() ? "either" : "or");
         text += show(branch, indent + 2);
       }
     }

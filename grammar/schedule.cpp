@@ -29,7 +29,8 @@ void add_kept(const Expression& expression, const plan::Program& program, SlotSe
   const bool only_asks = expression.op == Op::present || (is_call && !carries_values(expression.type));
   const bool replaces = program.calls(expression, "_replace");
   for (std::size_t at = 0; at < expression.operands.size(); ++at) {
-    const bool names_root = (replaces && at == 0) || (expression.op == Op::build && at > 0 && expression.arguments[at - 1].role == Role::replaces);
+    const bool names_root = (replaces && at == 0) || (expression.op == Op::build && at > 0 &&
+                                                      expression.arguments[at - 1].role == Role::replaces);
     if (!names_root && (replaces || !only_asks)) add_kept(expression.operands[at], program, kept);
   }
 }
@@ -78,7 +79,8 @@ void sink_notes(Steps& steps) {
   const auto release = [&](const auto& self, const Step& user) -> void {
     SlotSet needed;
     add_slots(user.value, needed);
-    for (const Steps& branch : user.branches) plan::walk(branch, [&](const Step& inner) { add_slots(inner.value, needed); });
+    for (const Steps& branch : user.branches)
+      plan::walk(branch, [&](const Step& inner) { add_slots(inner.value, needed); });
     for (const std::uint32_t slot : needed) {
       auto note = waiting.extract(slot);
       if (note.empty()) continue;

@@ -25,8 +25,8 @@ struct SourceFile {
 struct Location {
   const SourceFile* file = nullptr;
   int line = 0;
-  int column = 0;              ///< In characters, from 1.
-  std::string_view line_text;  ///< Without its line ending.
+  int column = 0;               ///< In characters, from 1.
+  std::string_view line_text;   ///< Without its line ending.
   std::size_t line_offset = 0;  ///< In bytes, within `line_text`.
 };
 

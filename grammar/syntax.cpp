@@ -55,8 +55,8 @@ std::string dump(const Dialect& dialect) {
 
 std::string dump(const Node& node) {
   constexpr auto kForms = std::to_array<std::string_view>(
-      {"()", "name", "integer", "real", "string", "$", "operators", "call", "index", "member", "list", "tuple", "", "",
-       "?:", "for", "optional", "spread", "rest", "label", "let", "each"});
+      {"()",    "name", "integer", "real", "string", "$",        "operators", "call", "index", "member", "list",
+       "tuple", "",     "",        "?:",   "for",    "optional", "spread",    "rest", "label", "let",    "each"});
   if (node.form == Form::string) return fmt::format("{:?}", node.text);
   if (node.form == Form::absent) return "()";
   if (node.form < Form::string) return node.text;

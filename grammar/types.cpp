@@ -6,8 +6,9 @@
 namespace regraft::grammar {
 namespace {
 
-constexpr auto kNames = std::to_array<std::string_view>({"?", "none", "T", "any", "bool", "int", "float", "string",
-                                                         "dtype", "dim", "value", "operator", "kind", "tensor", "attributes"});
+constexpr auto kNames =
+    std::to_array<std::string_view>({"?", "none", "T", "any", "bool", "int", "float", "string", "dtype", "dim", "value",
+                                     "operator", "kind", "tensor", "attributes"});
 
 struct Conversion {
   Base from;
@@ -31,7 +32,8 @@ std::optional<int> plus(std::optional<int> cost, int more) { return cost ? std::
 }  // namespace
 
 std::string to_string(Type type) {
-  const std::string_view base = type.base == Base::none && type.is_list() ? "" : kNames.at(static_cast<std::size_t>(type.base));
+  const std::string_view base =
+      type.base == Base::none && type.is_list() ? "" : kNames.at(static_cast<std::size_t>(type.base));
   return std::string(type.depth, '[').append(base).append(type.depth, ']').append(type.optional ? "?" : "");
 }
 
@@ -47,7 +49,8 @@ std::optional<int> conversion_cost(Type from, Type to) {
   if (from == kNone) return to.is_nullable() ? std::optional(1) : std::nullopt;
   if (from.optional) return to.optional ? std::nullopt : plus(conversion_cost(from.required(), to), 3);
   if (to.optional) return plus(conversion_cost(from, to.required()), 1);
-  if (from.is_list() && to.is_list()) return from.element() == kNone ? 1 : conversion_cost(from.element(), to.element());
+  if (from.is_list() && to.is_list())
+    return from.element() == kNone ? 1 : conversion_cost(from.element(), to.element());
   if (from.is_list() || to.is_list()) return std::nullopt;
   const auto* found = std::ranges::find_if(
       kConversions, [&](const Conversion& entry) { return entry.from == from.base && entry.to == to.base; });

@@ -29,6 +29,8 @@ List<Int> pattern::order_by(Match& m, List<Int> keys) {
   return order;
 }
 
-Int pattern::agree(Match& m, Int a, Int b) { return a == b ? a : m.fail<Int>("one list has {} elements, and another {}", a, b); }
+Int pattern::agree(Match& m, Int a, Int b) {
+  return a == b ? a : m.fail<Int>("one list has {} elements, and another {}", a, b);
+}
 
 }  // namespace regraft::engine

@@ -78,7 +78,9 @@ List<T> reverse(Match& m, List<T> list) {
 
 template <class T>
 List<T> slice(Match& m, List<T> list, Int begin, Int end) {
-  const auto clamped = [size = len(m, list)](Int bound) { return std::clamp<Int>(bound < 0 ? bound + size : bound, 0, size); };
+  const auto clamped = [size = len(m, list)](Int bound) {
+    return std::clamp<Int>(bound < 0 ? bound + size : bound, 0, size);
+  };
   return list.subspan(clamped(begin), std::max<Int>(clamped(end) - clamped(begin), 0));
 }
 

@@ -3,9 +3,13 @@
 namespace regraft::engine::builtin {
 namespace {
 
-Int unless_overflow(Match& m, bool overflows, const Int& result) { return overflows ? m.fail<Int>("an integer overflows") : result; }
+Int unless_overflow(Match& m, bool overflows, const Int& result) {
+  return overflows ? m.fail<Int>("an integer overflows") : result;
+}
 
-bool can_divide(Match& m, Int a, Int b) { return (b != 0 && (a != INT64_MIN || b != -1)) || m.fail("cannot divide {} by {}", a, b); }
+bool can_divide(Match& m, Int a, Int b) {
+  return (b != 0 && (a != INT64_MIN || b != -1)) || m.fail("cannot divide {} by {}", a, b);
+}
 
 }  // namespace
 
@@ -23,7 +27,8 @@ bool is_near(Float a, Float b, DType type) {
   // Four units of a narrow type would let in constants that are plainly other numbers.
   const ir::ElementInfo& info = ir::info(type);
   const double units = info.bits >= 32 ? 4 : 1;
-  return a == b || (std::isfinite(b) && b != 0 && std::abs(a - b) <= units * std::ldexp(1.0, std::ilogb(b) + 1 - info.precision));
+  return a == b ||
+         (std::isfinite(b) && b != 0 && std::abs(a - b) <= units * std::ldexp(1.0, std::ilogb(b) + 1 - info.precision));
 }
 
 bool near(Match& /*m*/, Float a, Float b) { return is_near(a, b, DType::f32); }
@@ -39,10 +44,14 @@ bool differ(Match& m, List<Dim> a, List<Dim> b) {
 }
 
 Int to_int(Match& m, Dim x) {
-  return x.is_static() ? x.value() : m.fail<Int>([&] { return "the dimension " + m.graph.shapes().to_string(x) + " is not a fixed number"; });
+  return x.is_static()
+             ? x.value()
+             : m.fail<Int>([&] { return "the dimension " + m.graph.shapes().to_string(x) + " is not a fixed number"; });
 }
 
-Int to_int(Match& m, Float x) { return x >= -0x1p63 && x < 0x1p63 ? static_cast<Int>(x) : m.fail<Int>("{} does not fit an integer", x); }
+Int to_int(Match& m, Float x) {
+  return x >= -0x1p63 && x < 0x1p63 ? static_cast<Int>(x) : m.fail<Int>("{} does not fit an integer", x);
+}
 
 Int normalized(Match& m, Int axis, Int rank) {
   if (rank < 0 || axis < -rank || axis >= rank) return m.fail<Int>("there is no axis {} at rank {}", axis, rank);

@@ -71,6 +71,8 @@ inline bool is_fp8(Match& /*m*/, DType type) { return ir::is_fp8(type); }
 inline Int bits(Match& /*m*/, DType type) { return ir::info(type).bits; }
 inline Float lowest(Match& /*m*/, DType type) { return ir::info(type).lowest; }
 inline Float largest(Match& /*m*/, DType type) { return ir::info(type).largest; }
-inline bool holds_every_value(Match& /*m*/, DType target, DType source) { return ir::holds_every_value(target, source); }
+inline bool holds_every_value(Match& /*m*/, DType target, DType source) {
+  return ir::holds_every_value(target, source);
+}
 
 }  // namespace regraft::engine::builtin

@@ -7,7 +7,9 @@ namespace regraft::engine::pattern {
 
 inline bool is(Match& m, OperatorId y, KindId op) { return present(y) && m.graph[y].kind == op; }
 bool is_one_of(Match& m, OperatorId y, List<KindId> ops);
-inline bool is_declared(Match& m, OperatorId y) { return present(y) && (m.graph[y].kind == KindId::constant || m.graph.kind_of(y).schema != nullptr); }
+inline bool is_declared(Match& m, OperatorId y) {
+  return present(y) && (m.graph[y].kind == KindId::constant || m.graph.kind_of(y).schema != nullptr);
+}
 
 /// The operator that computes a value.
 OperatorId owner(Match& m, OperandId x);
@@ -17,14 +19,18 @@ OperatorId producer(Match& m, OperandId x);
 inline OperandId input(Match& m, OperatorId y, Int position) { return m.graph.input(y, position); }
 /// 0, and 1 as well if the operator commutes.
 List<Int> orders(Match& m, OperatorId y);
-inline OperandId commuted(Match& m, OperatorId y, Int position, Int order) { return input(m, y, order == 0 ? position : 1 - position); }
+inline OperandId commuted(Match& m, OperatorId y, Int position, Int order) {
+  return input(m, y, order == 0 ? position : 1 - position);
+}
 OperandId named_input(Match& m, OperatorId y, String name);
 
 /// `none` if it is absent, has no default, or is not of that `ir::AttributeType`.
 Value attribute(Match& m, OperatorId y, String name, Int type);
 /// Whether all that the pattern leaves out is absent or has its default. An open pattern accepts any attribute.
 bool has_only(Match& m, OperatorId y, Int inputs, String named, bool open);
-inline Rest rest(Match& /*m*/, OperatorId y, Int inputs, String named) { return {y, static_cast<std::uint32_t>(inputs), named}; }
+inline Rest rest(Match& /*m*/, OperatorId y, Int inputs, String named) {
+  return {y, static_cast<std::uint32_t>(inputs), named};
+}
 bool same_rest(Match& m, const Rest& a, const Rest& b);
 
 bool is_filled_with(Match& m, OperandId x, Int number);
@@ -44,7 +50,9 @@ bool is_new_group(Match& m, OperatorId y, OperandId shared);
 bool close_group(Match& m, List<OperatorId> members, OperandId shared);
 
 bool replace(Match& m, OperatorId y, List<OperandId> results, bool prove_shape);
-inline bool replace(Match& m, OperatorId y, OperandId result, bool prove_shape) { return replace(m, y, List<OperandId>(&result, 1), prove_shape); }
+inline bool replace(Match& m, OperatorId y, OperandId result, bool prove_shape) {
+  return replace(m, y, List<OperandId>(&result, 1), prove_shape);
+}
 bool replace(Match& m, OperatorId y, OperatorId other, bool prove_shape);
 bool replace(Match& m, List<OperatorId> ys, List<OperandId> results, bool prove_shape);
 

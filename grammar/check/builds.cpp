@@ -20,7 +20,8 @@ Given survey(const Node& call, Diagnostics& diagnostics) {
   Given given;
   for (const Node& argument : call.arguments()) {
     if (argument.form == Form::labelled) {
-      if (!given.names.insert(argument.text).second) diagnostics.error(argument.span, "`{}` is given twice", argument.text);
+      if (!given.names.insert(argument.text).second)
+        diagnostics.error(argument.span, "`{}` is given twice", argument.text);
     } else if (argument.form == Form::rest) {
       if (std::exchange(given.has_rest, true)) diagnostics.error(argument.span, "`..` is given twice");
     } else if (!given.names.empty() || given.has_rest) {
@@ -62,15 +63,18 @@ void Expressions::check_arguments(const Callee& callee, const Node& call, bool i
   if (callee.is_open) return;
   for (const OperatorInfo* info : callee.operators) {
     const std::vector<std::string> known = info->argument_names();
-    const auto is_unknown = [&](const std::string& name) { return name != "outputs" && std::ranges::count(known, name) == 0; };
+    const auto is_unknown = [&](const std::string& name) {
+      return name != "outputs" && std::ranges::count(known, name) == 0;
+    };
     const auto lacks_something = [&](const ir::Schema* schema) { return first_missing(*schema, given).has_value(); };
     if (const std::size_t most = most_inputs(*info); given.inputs > most) {
-      context.diagnostics.error(call[most + 1].span, "`{}` takes {} input{}, not {}", info->name, most, most == 1 ? "" : "s", given.inputs);
+      context.diagnostics.error(call[most + 1].span, "`{}` takes {} input{}, not {}", info->name, most,
+                                most == 1 ? "" : "s", given.inputs);
     } else if (std::ranges::all_of(info->versions, lacks_something) && std::ranges::none_of(given.names, is_unknown)) {
       const std::string missing = first_missing(*info->versions.back(), given).value_or("");
       const bool is_attribute = info->attribute_type(missing).has_value();
-      context.diagnostics.error(call.span, "`{}` needs its {} `{}`{}", info->name, is_attribute ? "attribute" : "input", missing,
-                                is_attribute && is_pattern ? "; name it, or accept any with `..`" : "");
+      context.diagnostics.error(call.span, "`{}` needs its {} `{}`{}", info->name, is_attribute ? "attribute" : "input",
+                                missing, is_attribute && is_pattern ? "; name it, or accept any with `..`" : "");
     }
   }
 }
@@ -83,12 +87,16 @@ Expressions::Named Expressions::resolve_named(const Callee& callee, const Node& 
     const std::optional<ir::AttributeType> attribute = info->attribute_type(label);
     if (!attribute && (callee.is_open || !info->has_input(label))) {
       if (callee.is_open) continue;
-      context.diagnostics.error(span, "`{}` has no attribute `{}`{}", info->name, label, did_you_mean(label, info->argument_names()));
+      context.diagnostics.error(span, "`{}` has no attribute `{}`{}", info->name, label,
+                                did_you_mean(label, info->argument_names()));
       return {kError};
     }
     const std::optional<Type> type = attribute ? type_of(*attribute) : kValue;
     if (!type || (found && found->type != *type)) {
-      context.diagnostics.error(span, "`{}` {}", label, type ? "differs in type among these operators; list the ones that are meant as `{A | B}`" : "is of a type that rules cannot read; accept it with `..`");
+      context.diagnostics.error(span, "`{}` {}", label,
+                                type
+                                    ? "differs in type among these operators; list the ones that are meant as `{A | B}`"
+                                    : "is of a type that rules cannot read; accept it with `..`");
       return {kError};
     }
     found = {*type, attribute};
@@ -98,7 +106,8 @@ Expressions::Named Expressions::resolve_named(const Callee& callee, const Node& 
 }
 
 Expression Expressions::read_attribute(Expression op, const std::string& name, ir::AttributeType type, Span span) {
-  Expression read = call("_attribute", span, {std::move(op), literal(kString, name, span), integer(ir::index(type), span)});
+  Expression read =
+      call("_attribute", span, {std::move(op), literal(kString, name, span), integer(ir::index(type), span)});
   if (!read.type.is_error()) read.type = type_of(type).value_or(kError).nullable();
   return read;
 }
@@ -107,7 +116,8 @@ Expression Expressions::read_attribute(Expression op, const std::string& name, i
 Expression Expressions::input(const Node& node) {
   Expression value = check(node);
   const Type type = value.type.required();
-  const bool is_number = type.base == Base::integer || type.base == Base::real || type.base == Base::dim || type.base == Base::boolean;
+  const bool is_number =
+      type.base == Base::integer || type.base == Base::real || type.base == Base::dim || type.base == Base::boolean;
   if ((is_number && type.depth <= 1) || type == kNone.list() || type == kTensor) return value;
   return convert(std::move(value), kValue);
 }
@@ -131,7 +141,8 @@ Expression Expressions::build(const Node& node, const Callee& callee, Expression
       add(Role::rest, check({Form::name, argument.span, argument.text}, kRest.nullable()));
     } else if (argument.form != Form::labelled) {
       add(Role::input, input(argument));
-    } else if (argument.text == "outputs" && !callee.operators.empty() && !callee.operators[0]->attribute_type("outputs")) {
+    } else if (argument.text == "outputs" && !callee.operators.empty() &&
+               !callee.operators[0]->attribute_type("outputs")) {
       add(Role::outputs, check(argument[0], kInt));
     } else if (const Named named = resolve_named(callee, argument); named.type == kValue) {
       add(Role::named, input(argument[0]), argument.text);

@@ -83,8 +83,10 @@ Expression Expressions::convert(Expression value, Type wanted) {
   return call(to_string(wanted), span, {std::move(value)});
 }
 
-Expression Expressions::call(std::string_view name, Span span, std::vector<Expression> arguments, std::string_view spelling) {
-  if (std::ranges::any_of(arguments, [](const Expression& argument) { return argument.type.is_error(); })) return invalid(span);
+Expression Expressions::call(std::string_view name, Span span, std::vector<Expression> arguments,
+                             std::string_view spelling) {
+  if (std::ranges::any_of(arguments, [](const Expression& argument) { return argument.type.is_error(); }))
+    return invalid(span);
   const auto [first, last] = context.builtins.equal_range(name);
   std::optional<Candidate> best;
   for (auto overload = first; overload != last; ++overload) {
@@ -95,16 +97,20 @@ Expression Expressions::call(std::string_view name, Span span, std::vector<Expre
     std::vector<Type> given;
     for (const Expression& argument : arguments) given.push_back(argument.type);
     std::vector<std::string> accepted;
-    for (auto overload = first; overload != last; ++overload) accepted.push_back(spell(context.program.builtins[overload->second].parameters));
-    context.diagnostics.error(span, "`{}` takes {}, not {}", spelling.empty() ? name : spelling, fmt::join(accepted, " or "), spell(given));
+    for (auto overload = first; overload != last; ++overload)
+      accepted.push_back(spell(context.program.builtins[overload->second].parameters));
+    context.diagnostics.error(span, "`{}` takes {}, not {}", spelling.empty() ? name : spelling,
+                              fmt::join(accepted, " or "), spell(given));
     return invalid(span);
   }
-  for (std::size_t at = 0; at < arguments.size(); ++at) arguments[at] = convert(std::move(arguments[at]), best->signature.parameters[at]);
+  for (std::size_t at = 0; at < arguments.size(); ++at)
+    arguments[at] = convert(std::move(arguments[at]), best->signature.parameters[at]);
   const bool builds = name == "constant" || name == "folded" || name == "expanded";
   return apply(Op::builtin, best->index, best->signature.result, span, std::move(arguments), builds);
 }
 
-Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span, std::vector<Expression> operands, bool builds) {
+Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span, std::vector<Expression> operands,
+                              bool builds) {
   if (builds) require_building(span);
   // C++ evaluates arguments in any order, and the order of building decides the order of the output file.
   std::vector<std::pair<std::uint32_t, Expression>> earlier;
@@ -116,12 +122,14 @@ Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span
   }
   Expression applied = combine(op, result, span, std::move(operands), index);
   applied.builds |= builds;
-  for (auto& [slot, value] : earlier | std::views::reverse) applied = combine(Op::let, result, span, {std::move(value), std::move(applied)}, slot);
+  for (auto& [slot, value] : earlier | std::views::reverse)
+    applied = combine(Op::let, result, span, {std::move(value), std::move(applied)}, slot);
   return applied;
 }
 
 void Expressions::require_building(Span span) {
-  if (building == Building::forbidden) context.diagnostics.error(span, "this builds an operator, which only the right of `=>` may do");
+  if (building == Building::forbidden)
+    context.diagnostics.error(span, "this builds an operator, which only the right of `=>` may do");
 }
 
 std::vector<Expression> Expressions::arguments(const Node& node) {
@@ -133,7 +141,8 @@ std::vector<Expression> Expressions::arguments(const Node& node) {
 Expression Expressions::call(const Node& node, const OutputHint* hint) {
   const Node& callee = node[0];
   const Module& module = *scope.module;
-  if (callee.form == Form::any_operator) return build(node, {context.visible_operators(module), true}, name(callee), hint);
+  if (callee.form == Form::any_operator)
+    return build(node, {context.visible_operators(module), true}, name(callee), hint);
   if (callee.form == Form::index) {
     const Node shape{Form::list, callee.span, "", {callee.arguments().begin(), callee.arguments().end()}};
     return tensor_literal(node, check(callee[0], kDtype), check(shape, kInt.list()));
@@ -142,14 +151,17 @@ Expression Expressions::call(const Node& node, const OutputHint* hint) {
     if (const auto* entry = context.functions.find(module, callee.text, callee.span, context.diagnostics)) {
       return call_function(node, *entry->module, *entry->item);
     }
-    if (callee.text[0] != '_' && context.builtins.contains(callee.text)) return call(callee.text, node.span, arguments(node));
+    if (callee.text[0] != '_' && context.builtins.contains(callee.text))
+      return call(callee.text, node.span, arguments(node));
     if (context.patterns.find(module, callee.text, callee.span, context.diagnostics) != nullptr) {
-      context.diagnostics.error(callee.span, "`{}` is a pattern, which matches but does not build; a `fn` builds", callee.text);
+      context.diagnostics.error(callee.span, "`{}` is a pattern, which matches but does not build; a `fn` builds",
+                                callee.text);
       return invalid(node.span);
     }
   }
   const Node& head = callee.form == Form::member ? callee[0] : callee;
-  const bool names_operator = head.form == Form::name && scope.find(head.text) == nullptr && !ir::element_type_named(head.text);
+  const bool names_operator =
+      head.form == Form::name && scope.find(head.text) == nullptr && !ir::element_type_named(head.text);
   if (!names_operator) return tensor_literal(node, check(callee, kDtype), list_of({}, callee.span, kInt));
 
   const OperatorInfo* info = context.find_operator(module, callee);
@@ -168,7 +180,9 @@ Expression Expressions::call_function(const Node& node, const Module& module, co
   const std::vector<Type>& parameters = checked.signature.parameters;
   std::vector<Expression> values = arguments(node);
   if (values.size() != parameters.size()) {
-    context.diagnostics.error(node.span, "`{}` takes {} argument{}, not {}", function.name.text, parameters.size(), parameters.size() == 1 ? "" : "s", values.size())
+    context.diagnostics
+        .error(node.span, "`{}` takes {} argument{}, not {}", function.name.text, parameters.size(),
+               parameters.size() == 1 ? "" : "s", values.size())
         .note(function.name.span, "it is declared here");
     return invalid(node.span);
   }
@@ -180,7 +194,8 @@ Expression Expressions::tensor_literal(const Node& node, Expression type, Expres
   Expression elements = list({Form::list, node.span, "", {node.arguments().begin(), node.arguments().end()}});
   if (elements.type == kBool.list()) {
     const Expression element = new_slot("", kBool);
-    elements = combine(Op::map, kInt.list(), node.span, {std::move(elements), call("int", node.span, {element})}, element.index);
+    elements = combine(Op::map, kInt.list(), node.span, {std::move(elements), call("int", node.span, {element})},
+                       element.index);
   }
   return call("tensor", node.span, {std::move(type), std::move(shape), std::move(elements)});
 }

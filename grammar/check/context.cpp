@@ -81,7 +81,8 @@ const OperatorInfo* Context::find_operator(const Module& from, const Node& name)
   return nullptr;
 }
 
-const OperatorInfo* Context::require_operator(const Module& from, const Node& name, std::vector<std::string> other_names) {
+const OperatorInfo* Context::require_operator(const Module& from, const Node& name,
+                                              std::vector<std::string> other_names) {
   if (const OperatorInfo* found = find_operator(from, name)) return found;
   const std::vector<const OperatorInfo*> known = visible_operators(from);
   const bool qualified = name.form == Form::member;
@@ -94,8 +95,10 @@ const OperatorInfo* Context::require_operator(const Module& from, const Node& na
     if (!qualified || info->dialect == name[0].text) other_names.push_back(info->name);
   }
   const bool is_capital = name.text[0] >= 'A' && name.text[0] <= 'Z';
-  const std::string hint = known.empty() && is_capital ? "; is `use onnx;` missing?" : did_you_mean(name.text, other_names);
-  diagnostics.error(name.span, "unknown {} `{}`{}", is_capital || qualified ? "operator" : "function or pattern", name.text, hint);
+  const std::string hint =
+      known.empty() && is_capital ? "; is `use onnx;` missing?" : did_you_mean(name.text, other_names);
+  diagnostics.error(name.span, "unknown {} `{}`{}", is_capital || qualified ? "operator" : "function or pattern",
+                    name.text, hint);
   return nullptr;
 }
 
@@ -110,8 +113,9 @@ std::vector<const OperatorInfo*> Context::visible_operators(const Module& from) 
 
 bool Context::sees_dialect(const Module& from, std::string_view dialect) const {
   return operators.contains(std::string(dialect)) && std::ranges::any_of(from.visible, [&](const Module* module) {
-    return std::ranges::any_of(module->file.dialects, [&](const auto& block) { return block.name.text == dialect; });
-  });
+           return std::ranges::any_of(module->file.dialects,
+                                      [&](const auto& block) { return block.name.text == dialect; });
+         });
 }
 
 Expression Context::kind_of(const OperatorInfo& info, Span span) {
@@ -143,9 +147,11 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
     program.externals.push_back(checked);
     return *(entry->second = {plan::Op::external, static_cast<std::uint32_t>(program.externals.size() - 1), checked});
   }
-  checked.body = expressions.sequence(function.body, [&](const Node& last) { return expressions.check(last, checked.result); });
+  checked.body =
+      expressions.sequence(function.body, [&](const Node& last) { return expressions.check(last, checked.result); });
   expressions.warn_of_unused();
-  entry->second = {plan::Op::function, static_cast<std::uint32_t>(program.functions.size()), checked, checked.body.builds};
+  entry->second = {plan::Op::function, static_cast<std::uint32_t>(program.functions.size()), checked,
+                   checked.body.builds};
   program.functions.push_back(std::move(checked));
   return *entry->second;
 }
@@ -177,7 +183,8 @@ std::optional<Expression> literal_of(const Node& node, Diagnostics& diagnostics)
   const Node& body = negative ? node[0] : node;
   const std::string sign = negative ? "-" : "";
   if (body.form == Form::integer) return number<std::int64_t>(sign + body.text, kInt, node.span, diagnostics);
-  if (body.form == Form::real || body.is(Form::name, "inf")) return number<double>(sign + body.text, kFloat, node.span, diagnostics);
+  if (body.form == Form::real || body.is(Form::name, "inf"))
+    return number<double>(sign + body.text, kFloat, node.span, diagnostics);
   if (node.form == Form::string) return literal(kString, node.text, node.span);
   return node.form == Form::name ? named_literal(node.text, node.span) : std::nullopt;
 }

@@ -20,14 +20,16 @@ class Groups {
 
   /// Adds the module's groups to the program, and returns what `--rules FILE` runs.
   std::vector<int> check(const Module& module) {
-    for (const syntax::Group& group : module.file.groups) members_.declare(module, group.name, &group, context_.diagnostics);
+    for (const syntax::Group& group : module.file.groups)
+      members_.declare(module, group.name, &group, context_.diagnostics);
     std::vector<int> whole = by_priority(files_[&module]);
     for (const syntax::Group& group : module.file.groups) {
       const GroupForm form = group.is_pipeline ? GroupForm::pipeline : GroupForm::set;
       context_.program.groups.push_back({group.name.text, group.doc, group.name.span, form, flatten(module, group)});
       if (group.name.text == "default") whole = context_.program.groups.back().rules;
     }
-    context_.program.groups.push_back({module.name, module.file.doc, {module.source->base, module.source->base}, GroupForm::file, whole});
+    context_.program.groups.push_back(
+        {module.name, module.file.doc, {module.source->base, module.source->base}, GroupForm::file, whole});
     return whole;
   }
 
@@ -43,7 +45,8 @@ class Groups {
     for (const syntax::Name& member : group.members) {
       const std::vector<int> inner = resolve(module, group, member);
       if (!group.is_pipeline && std::ranges::count(inner, GroupEntry::kNextPhase) > 0) {
-        context_.diagnostics.error(member.span, "a set is one phase, so it cannot contain the pipeline `{}`", member.text);
+        context_.diagnostics.error(member.span, "a set is one phase, so it cannot contain the pipeline `{}`",
+                                   member.text);
       } else if (rules.size() + inner.size() > kMostEntries) {
         context_.diagnostics.error(member.span, "a pipeline may run at most {} rules in all", kMostEntries);
       } else {
@@ -67,7 +70,8 @@ class Groups {
     std::vector<std::string> known;
     members_.list(module, known);
     for (const Module* other : module.visible) known.push_back(other->name);
-    context_.diagnostics.error(name.span, "no rule, set, pipeline or imported file is called `{}`{}", name.text, did_you_mean(name.text, known));
+    context_.diagnostics.error(name.span, "no rule, set, pipeline or imported file is called `{}`{}", name.text,
+                               did_you_mean(name.text, known));
     return {};
   }
 
@@ -92,7 +96,8 @@ class Groups {
 void declare_builtins(const syntax::File& prelude, Context& context) {
   for (const syntax::Function& function : prelude.functions) {
     plan::Signature signature{function.name.text, {}, context.resolve_type(function.result, true)};
-    for (const syntax::Parameter& parameter : function.parameters) signature.parameters.push_back(context.resolve_type(parameter.type, true));
+    for (const syntax::Parameter& parameter : function.parameters)
+      signature.parameters.push_back(context.resolve_type(parameter.type, true));
     context.builtins.emplace(signature.name, context.program.builtins.size());
     context.program.builtins.push_back(std::move(signature));
   }
@@ -112,13 +117,15 @@ void check_module(const Module& module, Groups& groups, Context& context) {
     tried.push_back(&rule);
   }
   const auto index_of = [&](const syntax::Rule* rule) { return first + static_cast<int>(rule - file.rules.data()); };
-  std::ranges::stable_sort(tried, std::greater{}, [&](const syntax::Rule* rule) { return program.rules[index_of(rule)].priority; });
+  std::ranges::stable_sort(tried, std::greater{},
+                           [&](const syntax::Rule* rule) { return program.rules[index_of(rule)].priority; });
   const std::vector<int> whole = groups.check(module);
   if (!module.is_root) return;
 
   if (!context.diagnostics.has_errors()) check_overlap(module, tried, context);
   for (const syntax::Rule& rule : file.rules) {
-    for (const syntax::Test& test : rule.tests) program.tests.push_back(check_test(module, test, {index_of(&rule)}, context));
+    for (const syntax::Test& test : rule.tests)
+      program.tests.push_back(check_test(module, test, {index_of(&rule)}, context));
   }
   for (const syntax::Test& test : file.tests) program.tests.push_back(check_test(module, test, whole, context));
 }
@@ -128,8 +135,10 @@ void check_module(const Module& module, Groups& groups, Context& context) {
 void check_modules(const std::deque<Module>& modules, const syntax::File& prelude, Context& context) {
   declare_builtins(prelude, context);
   for (const Module& module : modules) {
-    for (const syntax::Function& function : module.file.functions) context.functions.declare(module, function.name, &function, context.diagnostics);
-    for (const syntax::Pattern& pattern : module.file.patterns) context.patterns.declare(module, pattern.name, &pattern, context.diagnostics);
+    for (const syntax::Function& function : module.file.functions)
+      context.functions.declare(module, function.name, &function, context.diagnostics);
+    for (const syntax::Pattern& pattern : module.file.patterns)
+      context.patterns.declare(module, pattern.name, &pattern, context.diagnostics);
   }
   check_dialects(modules, context);
   Groups groups(context);

@@ -71,10 +71,12 @@ class DialectChecker {
  private:
   void open(Draft& draft, const Module& module, const syntax::Dialect& block) {
     if (draft.dialect == nullptr) {
-      draft.dialect = &context_.program.dialects.emplace_back(plan::Dialect{{block.name.text, block.name.text}, block.name.span});
+      draft.dialect =
+          &context_.program.dialects.emplace_back(plan::Dialect{{block.name.text, block.name.text}, block.name.span});
     }
     draft.blocks.emplace_back(&module, &block);
-    draft.dialect->fingerprint = ir::hash_bytes(std::as_bytes(std::span(module.source->text)), draft.dialect->fingerprint);
+    draft.dialect->fingerprint =
+        ir::hash_bytes(std::as_bytes(std::span(module.source->text)), draft.dialect->fingerprint);
     ir::Dialect& declared = draft.dialect->declared;
     for (const Node& option : block.options) {
       if (option.is(Form::labelled, "domain") && option[0].form == Form::string) {
@@ -90,7 +92,8 @@ class DialectChecker {
     for (const syntax::Name& trait : block.traits) draft.scope.traits.push_back(trait.text);
     for (const Node& let : block.lets) {
       const std::optional<ir::ElementTypeSet> types = element_types(let[1], draft.scope);
-      if (!types || let[0].form != Form::name) diagnostics_.error(let.span, "a dialect's `let` names element types: `let floats = f16 | f32;`");
+      if (!types || let[0].form != Form::name)
+        diagnostics_.error(let.span, "a dialect's `let` names element types: `let floats = f16 | f32;`");
       draft.scope.type_sets[let[0].text] = types.value_or(ir::ElementTypeSet::all());
     }
   }
@@ -135,7 +138,8 @@ class DialectChecker {
         for (const syntax::Clause& clause : extension.clauses) {
           if ((clause.verb == syntax::Clause::Verb::rename) != renames) continue;
           bool applied = schemas.empty();
-          for (ir::Schema* schema : schemas) edit(draft, *module, *schema, [&](SchemaBuilder& builder) { applied |= builder.apply(clause); });
+          for (ir::Schema* schema : schemas)
+            edit(draft, *module, *schema, [&](SchemaBuilder& builder) { applied |= builder.apply(clause); });
           if (!applied) report_unknown_target(clause, diagnostics_);
         }
       }
@@ -151,7 +155,8 @@ class DialectChecker {
       if (versions == dialect.operators.end()) {
         const auto spellings = std::views::keys(dialect.operators);
         const std::vector<std::string> known(spellings.begin(), spellings.end());
-        diagnostics_.error(name.span, "`{}` has no operator `{}`{}", dialect.name, name.text, did_you_mean(name.text, known));
+        diagnostics_.error(name.span, "`{}` has no operator `{}`{}", dialect.name, name.text,
+                           did_you_mean(name.text, known));
         continue;
       }
       for (ir::Schema& schema : versions->second) {
@@ -167,7 +172,8 @@ class DialectChecker {
     for (const auto& [spelling, versions] : dialect.operators) {
       for (const ir::Schema& schema : versions) {
         if (schema.removed) continue;
-        known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name, places_[&schema]}).first->second.versions.push_back(&schema);
+        known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name, places_[&schema]})
+            .first->second.versions.push_back(&schema);
       }
     }
   }
@@ -176,13 +182,16 @@ class DialectChecker {
   static void bind_arguments(const ir::Schema& schema, const Expression& self, Span span, Expressions& e) {
     for (std::size_t position = 0; position < schema.inputs.size(); ++position) {
       const ir::Port& port = schema.inputs[position];
-      e.scope.bindings.push_back({port.name, port.arity == ir::Arity::variadic
-          ? e.call("slice", span, {e.call("inputs", span, {self}), integer(position, span), integer(INT32_MAX, span)})
-          : e.call("_input", span, {self, integer(position, span)})});
+      e.scope.bindings.push_back(
+          {port.name, port.arity == ir::Arity::variadic
+                          ? e.call("slice", span,
+                                   {e.call("inputs", span, {self}), integer(position, span), integer(INT32_MAX, span)})
+                          : e.call("_input", span, {self, integer(position, span)})});
     }
     for (const auto* attributes : {&schema.attributes, &schema.implied}) {
       for (const ir::AttributeSchema& attribute : *attributes) {
-        if (type_of(attribute.type)) e.scope.bindings.push_back({attribute.name, e.read_attribute(self, attribute.name, attribute.type, span)});
+        if (type_of(attribute.type))
+          e.scope.bindings.push_back({attribute.name, e.read_attribute(self, attribute.name, attribute.type, span)});
       }
     }
   }
@@ -192,7 +201,8 @@ class DialectChecker {
     const PendingHook& hook = site.hook;
     const Span span = hook.statements.front().span;
     plan::Function function{{schema.name, {kOperator}}, span};
-    Expressions e(context_, *site.module, function.slots, hook.purpose == Purpose::body ? Building::allowed : Building::forbidden);
+    Expressions e(context_, *site.module, function.slots,
+                  hook.purpose == Purpose::body ? Building::allowed : Building::forbidden);
     bind_arguments(schema, e.new_slot("self", kOperator), span, e);
     function.body = e.sequence(hook.statements, [&](const Node& last) {
       switch (hook.purpose) {
@@ -208,9 +218,12 @@ class DialectChecker {
     });
     function.result = function.body.type;
     if (hook.purpose == Purpose::fallback) check_default_ends(site, function.body);
-    site.dialect->hooks.push_back({hook.purpose, schema.spelling, schema.since, hook.target, static_cast<std::uint32_t>(context_.program.functions.size())});
+    site.dialect->hooks.push_back({hook.purpose, schema.spelling, schema.since, hook.target,
+                                   static_cast<std::uint32_t>(context_.program.functions.size())});
     context_.program.functions.push_back(std::move(function));
-    if (hook.purpose == Purpose::body) bodies_[&context_.operators[site.dialect->declared.name][schema.name]].push_back(&context_.program.functions.back());
+    if (hook.purpose == Purpose::body)
+      bodies_[&context_.operators[site.dialect->declared.name][schema.name]].push_back(
+          &context_.program.functions.back());
   }
 
   /// A default may read only those computed before it, so none can depend on itself.
@@ -220,7 +233,9 @@ class DialectChecker {
       if (context_.program.calls(part, "_attribute")) read.insert(std::get<std::string>(part.operands[1].literal));
     });
     if (read.contains(site.hook.target)) {
-      diagnostics_.error(body.span, "the default of `{}` must come before the defaults that read it, and cannot read itself", site.hook.target);
+      diagnostics_.error(body.span,
+                         "the default of `{}` must come before the defaults that read it, and cannot read itself",
+                         site.hook.target);
     }
   }
 
@@ -239,7 +254,8 @@ class DialectChecker {
           const plan::KindReference& kind = context_.program.kinds[part.index];
           const OperatorInfo* built = &context_.operators[kind.dialect][kind.name];
           if (built == origin) diagnostics_.error(part.span, "`{}` is defined in terms of itself", kind.name);
-          if (const auto inner = bodies_.find(built); inner != bodies_.end()) pending.insert(pending.end(), inner->second.begin(), inner->second.end());
+          if (const auto inner = bodies_.find(built); inner != bodies_.end())
+            pending.insert(pending.end(), inner->second.begin(), inner->second.end());
         });
       }
     }

@@ -8,7 +8,9 @@
 namespace regraft::grammar::check {
 
 Expression literal(Type type, Expression::Literal value, Span span);
-inline Expression integer(std::size_t value, Span span) { return literal(kInt, static_cast<std::int64_t>(value), span); }
+inline Expression integer(std::size_t value, Span span) {
+  return literal(kInt, static_cast<std::int64_t>(value), span);
+}
 inline Expression invalid(Span span) { return literal(kError, {}, span); }
 Expression combine(plan::Op op, Type type, Span span, std::vector<Expression> operands, std::uint32_t index = 0);
 
@@ -103,7 +105,8 @@ class Expressions {
   Expression build(const Node& node, const Callee& callee, Expression kind, const OutputHint* hint);
   Expression input(const Node& node);
   std::vector<Expression> arguments(const Node& node);
-  Expression apply(plan::Op op, std::uint32_t index, Type result, Span span, std::vector<Expression> operands, bool builds);
+  Expression apply(plan::Op op, std::uint32_t index, Type result, Span span, std::vector<Expression> operands,
+                   bool builds);
   void require_building(Span span);
 
   plan::Slots& slots_;

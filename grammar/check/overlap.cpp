@@ -10,7 +10,8 @@ const Node& without_names(const Node& node) {
 }
 
 const Node* labelled(const Node& call, std::string_view label) {
-  const auto found = std::ranges::find_if(call.arguments(), [&](const Node& argument) { return argument.is(Form::labelled, label); });
+  const auto found =
+      std::ranges::find_if(call.arguments(), [&](const Node& argument) { return argument.is(Form::labelled, label); });
   return found == call.arguments().end() ? nullptr : &(*found)[0];
 }
 
@@ -34,7 +35,8 @@ class Cover {
     const Node& specific = without_names(specific_node);
     if (literal_of(general, context_.diagnostics)) return syntax::dump(general) == syntax::dump(specific);
     if (general.form == Form::name) return binds(general.text, specific);
-    if (specific.is(Form::binary, "|")) return Cover(*this).covers(general, specific[0]) && covers(general, specific[1]);
+    if (specific.is(Form::binary, "|"))
+      return Cover(*this).covers(general, specific[0]) && covers(general, specific[1]);
     if (general.is(Form::binary, "|")) return attempt(general[0], specific) || attempt(general[1], specific);
     if (general.is(Form::unary, "const")) return specific.is(Form::unary, "const") && covers(general[0], specific[0]);
     if (specific.is(Form::unary, "sole") || specific.is(Form::binary, "is")) return covers(general, specific[0]);
@@ -54,13 +56,16 @@ class Cover {
                                specific.form == Form::conditional || specific.is(Form::name, "none");
     if (may_be_absent || name == "_") return !may_be_absent;
     const auto [entry, is_new] = bound_.try_emplace(name, &specific);
-    return is_new || (specific.form == Form::name && specific.text != "_" && entry->second->is(Form::name, specific.text));
+    return is_new ||
+           (specific.form == Form::name && specific.text != "_" && entry->second->is(Form::name, specific.text));
   }
 
   bool covers_operator(const Node& general, const Node& specific) {
     const OperatorInfo* info = context_.find_operator(module_, specific[0]);
     const auto names_it = [&](const Node& name) { return context_.find_operator(module_, name) == info; };
-    if (info == nullptr || !(general[0].form == Form::operators ? std::ranges::any_of(general[0].children, names_it) : names_it(general[0]))) return false;
+    if (info == nullptr || !(general[0].form == Form::operators ? std::ranges::any_of(general[0].children, names_it)
+                                                                : names_it(general[0])))
+      return false;
     const bool is_open = has(general, Form::rest);
     if (has(specific, Form::rest) && !is_open) return false;
     for (const Node& argument : specific.arguments()) {
@@ -89,7 +94,9 @@ class Cover {
   std::map<std::string, const Node*> bound_;
 };
 
-bool is_unconditional(const syntax::Rule& rule) { return rule.roots.size() == 1 && rule.guards.empty() && rule.parameters.empty(); }
+bool is_unconditional(const syntax::Rule& rule) {
+  return rule.roots.size() == 1 && rule.guards.empty() && rule.parameters.empty();
+}
 
 }  // namespace
 
@@ -103,17 +110,22 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
       const auto& candidates = earlier_by_root[other_key];
       const auto hides = std::ranges::find_if(candidates, [&](const syntax::Rule* earlier) {
         // A lossy rule is off unless asked for, so it hides only another.
-        return (earlier->fidelity != Fidelity::lossy || rule->fidelity == Fidelity::lossy) && Cover(module, context).covers(earlier->roots.front(), root);
+        return (earlier->fidelity != Fidelity::lossy || rule->fidelity == Fidelity::lossy) &&
+               Cover(module, context).covers(earlier->roots.front(), root);
       });
       if (hides == candidates.end()) continue;
-      context.diagnostics.warning(kShadowedRule, rule->name.span, "`{}` is shadowed: an earlier rule matches all that it does", rule->name.text)
+      context.diagnostics
+          .warning(kShadowedRule, rule->name.span, "`{}` is shadowed: an earlier rule matches all that it does",
+                   rule->name.text)
           .note((*hides)->name.span, "this one; move it down, or give the other a higher `priority`");
       break;
     }
     if (!is_unconditional(*rule)) continue;
     earlier_by_root[key].push_back(rule);
-    if (rule->result.size() == 1 && rule->result[0].form == Form::call && Cover(module, context).covers(root, rule->result[0])) {
-      context.diagnostics.warning(kEndlessRule, rule->result[0].span, "`{}` matches its own replacement, so it would never stop", rule->name.text);
+    if (rule->result.size() == 1 && rule->result[0].form == Form::call &&
+        Cover(module, context).covers(root, rule->result[0])) {
+      context.diagnostics.warning(kEndlessRule, rule->result[0].span,
+                                  "`{}` matches its own replacement, so it would never stop", rule->name.text);
     }
   }
 }

@@ -49,13 +49,17 @@ Expression Patterns::match(const Node& node, const Subject& outer) {
     if (node[0].form != Form::tuple) {
       match(node[0], {found, subject.may_be_absent && found.type != kOperator, subject.description});
     } else if (subject.value.type == kOperator) {
-      match_list(node[0].children, node[0].span, {add(Action::note, e_.call("outputs", node[0].span, {found})), false, "outputs"});
+      match_list(node[0].children, node[0].span,
+                 {add(Action::note, e_.call("outputs", node[0].span, {found})), false, "outputs"});
     } else {
-      diagnostics.error(node[0].span, "only a root has several outputs; use one of the names here, and move this after a comma");
+      diagnostics.error(node[0].span,
+                        "only a root has several outputs; use one of the names here, and move this after a comma");
     }
     return found;
   } else if (is_node && node.form == Form::call) {
-    const auto* named = node[0].form == Form::name ? e_.context.patterns.find(*e_.scope.module, node[0].text, node[0].span, diagnostics) : nullptr;
+    const auto* named = node[0].form == Form::name
+                            ? e_.context.patterns.find(*e_.scope.module, node[0].text, node[0].span, diagnostics)
+                            : nullptr;
     if (named == nullptr) return match_operator(node, subject);
     match_named(node, *named->module, *named->item, subject);
   } else if (is_node && node.is(Form::unary, "const")) {
@@ -72,7 +76,9 @@ Expression Patterns::match(const Node& node, const Subject& outer) {
   } else if (is_node && node.form == Form::list) {
     const Expression value = as_value(subject);
     require(e_.call("equal", node.span, {e_.call("rank", node.span, {value}), integer(1, node.span)}), "the rank");
-    match_list(node.children, node.span, {add(Action::let, e_.call(has_real(node) ? "floats" : "contents", node.span, {value})), false, "elements"});
+    match_list(
+        node.children, node.span,
+        {add(Action::let, e_.call(has_real(node) ? "floats" : "contents", node.span, {value})), false, "elements"});
   } else if (subject.value.type.is_list() && (node.form == Form::list || node.form == Form::tuple)) {
     match_list(node.children, node.span, subject);
   } else {
@@ -84,7 +90,8 @@ Expression Patterns::match(const Node& node, const Subject& outer) {
 void Patterns::bind(const Node& name, const Subject& subject, Presence presence) {
   const Binding* found = e_.scope.find(name.text);
   if (found != nullptr && found->presence != Presence::one_sided && presence != Presence::one_sided) {
-    if (presence == Presence::always && subject.may_be_absent && found->presence == Presence::optional) require(present(subject.value, name.span), subject.description);
+    if (presence == Presence::always && subject.may_be_absent && found->presence == Presence::optional)
+      require(present(subject.value, name.span), subject.description);
     return compare(name, e_.check(name), subject);
   }
   Expression value = subject.value;
@@ -103,12 +110,16 @@ void Patterns::bind(const Node& name, const Subject& subject, Presence presence)
   e_.mark_used(joined);
   const Expression earlier = joined.value;
   Expression agree = e_.call("equal", name.span, {earlier, value}, name.text);
-  if (presence == Presence::one_sided) agree = either_holds(e_.call("invert", name.span, {present(value, name.span)}), agree);
+  if (presence == Presence::one_sided)
+    agree = either_holds(e_.call("invert", name.span, {present(value, name.span)}), agree);
   if (joined.presence == Presence::one_sided) {
     agree = either_holds(e_.call("invert", name.span, {present(earlier, name.span)}), agree);
     const Type type = common_type(earlier.type, value.type).value_or(kError);
-    joined.value = presence != Presence::one_sided ? value
-        : add(Action::let, combine(Op::conditional, type, name.span, {present(value, name.span), e_.convert(value, type), e_.convert(earlier, type)}));
+    joined.value = presence != Presence::one_sided
+                       ? value
+                       : add(Action::let,
+                             combine(Op::conditional, type, name.span,
+                                     {present(value, name.span), e_.convert(value, type), e_.convert(earlier, type)}));
     joined.presence = presence;
   }
   require(std::move(agree));
@@ -121,7 +132,8 @@ void Patterns::compare(const Node& node, Expression expected, const Subject& sub
   const bool roughly = node.is(Form::unary, "~");
   const Type type = expected.type.required();
   if (expected.type.is_error() || actual.type.is_error()) return;
-  if (type == kBool && (actual.type.is_node() || actual.type.required() == kInt)) expected = e_.call("int", span, {expected});
+  if (type == kBool && (actual.type.is_node() || actual.type.required() == kInt))
+    expected = e_.call("int", span, {expected});
   if (actual.type.is_node() && (type == kInt || type == kDim || type == kBool)) {
     require(e_.call("_is_filled_with", span, {actual, expected}));
   } else if (actual.type.is_node() && type == kFloat) {
@@ -133,9 +145,11 @@ void Patterns::compare(const Node& node, Expression expected, const Subject& sub
   } else if (common_type(actual.type, expected.type) && !roughly) {
     require(e_.call("equal", span, {actual, expected}), subject.description);
   } else {
-    Diagnostic& error = e_.context.diagnostics.error(span, "expected {}, found {}", to_string(actual.type.required()), to_string(type));
+    Diagnostic& error =
+        e_.context.diagnostics.error(span, "expected {}, found {}", to_string(actual.type.required()), to_string(type));
     const Binding* bound = node.form == Form::name ? e_.scope.find(node.text) : nullptr;
-    if (bound != nullptr && !bound->places.empty()) error.note(bound->places.front(), fmt::format("`{}` is bound here", node.text));
+    if (bound != nullptr && !bound->places.empty())
+      error.note(bound->places.front(), fmt::format("`{}` is bound here", node.text));
   }
 }
 
@@ -160,7 +174,8 @@ void Patterns::match_optional(const Node& node, const Subject& subject) {
   });
 }
 
-std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const syntax::Pattern& pattern, const Subject& subject, Span use) {
+std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const syntax::Pattern& pattern,
+                                                     const Subject& subject, Span use) {
   constexpr std::size_t kMostExpansions = 1000;
   Diagnostics& diagnostics = e_.context.diagnostics;
   std::vector<std::optional<Binding>> bound(pattern.parameters.size());
@@ -169,7 +184,8 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
     return bound;
   }
   if (++expansions_ > kMostExpansions) {
-    if (expansions_ == kMostExpansions + 1) diagnostics.error(use, "one rule may use named patterns at most {} times, nested uses included", kMostExpansions);
+    if (expansions_ == kMostExpansions + 1)
+      diagnostics.error(use, "one rule may use named patterns at most {} times, nested uses included", kMostExpansions);
     return bound;
   }
   expanding_.push_back(&pattern);
@@ -190,11 +206,14 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
   return bound;
 }
 
-void Patterns::match_named(const Node& node, const Module& module, const syntax::Pattern& pattern, const Subject& subject) {
+void Patterns::match_named(const Node& node, const Module& module, const syntax::Pattern& pattern,
+                           const Subject& subject) {
   const std::span<const Node> arguments = node.arguments();
   std::vector<std::optional<Binding>> bound = expand(module, pattern, subject, node[0].span);
   if (arguments.size() != bound.size()) {
-    e_.context.diagnostics.error(node.span, "`{}` takes {} argument{}, not {}", pattern.name.text, bound.size(), bound.size() == 1 ? "" : "s", arguments.size())
+    e_.context.diagnostics
+        .error(node.span, "`{}` takes {} argument{}, not {}", pattern.name.text, bound.size(),
+               bound.size() == 1 ? "" : "s", arguments.size())
         .note(pattern.name.span, "it is declared here");
     bound.assign(arguments.size(), std::nullopt);
   }
@@ -202,7 +221,9 @@ void Patterns::match_named(const Node& node, const Module& module, const syntax:
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const Node& argument = arguments[at];
     const Binding binding = bound[at].value_or(Binding{.value = invalid(argument.span)});
-    const Subject inner = placed({add(Action::let, binding.value), binding.presence != Presence::always, fmt::format("`{}`", binding.name)}, argument.span);
+    const Subject inner = placed(
+        {add(Action::let, binding.value), binding.presence != Presence::always, fmt::format("`{}`", binding.name)},
+        argument.span);
     if (binding.presence == Presence::always) {
       match(argument, inner);
     } else if (argument.form == Form::name && !literal_of(argument, e_.context.diagnostics)) {
@@ -217,7 +238,8 @@ void Patterns::match_type(const Node& node, const Expression& value) {
   const bool has_shape = node.form == Form::index || node.form == Form::list;
   if (node.form != Form::list) {
     const Node& element = has_shape ? node[0] : node;
-    if (!element.is(Form::name, "_")) match(element, {add(Action::let, e_.call("dtype", element.span, {value})), false, "the element type"});
+    if (!element.is(Form::name, "_"))
+      match(element, {add(Action::let, e_.call("dtype", element.span, {value})), false, "the element type"});
   }
   if (has_shape) {
     const Subject shape{add(Action::let, e_.call("shape", node.span, {value})), false, "dimensions"};
@@ -234,18 +256,25 @@ void Patterns::match_list(std::span<const Node> elements, Span span, const Subje
   const Expression list = add(Action::let, e_.convert(placed(subject, span).value, subject.value.type.required()));
   const Expression length = e_.call("len", span, {list});
   const Expression fixed = integer(elements.size() - gaps, span);
-  const std::string noun = subject.description.starts_with('`') ? "elements of " + subject.description : subject.description;
-  require(gaps == 0 ? e_.call("equal", span, {length, fixed}) : e_.call("at_most", span, {fixed, length}), "the number of " + noun);
+  const std::string noun =
+      subject.description.starts_with('`') ? "elements of " + subject.description : subject.description;
+  require(gaps == 0 ? e_.call("equal", span, {length, fixed}) : e_.call("at_most", span, {fixed, length}),
+          "the number of " + noun);
 
   // `skipped` counts the elements in the gaps passed so far. With two gaps, every split between them is tried.
   const Expression slack = e_.call("subtract", span, {length, fixed});
   std::optional<Expression> skipped;
   std::size_t passed = 0;
-  const auto position = [&] { return skipped ? e_.call("add", span, {*skipped, integer(passed, span)}) : integer(passed, span); };
+  const auto position = [&] {
+    return skipped ? e_.call("add", span, {*skipped, integer(passed, span)}) : integer(passed, span);
+  };
   for (const Node& element : elements) {
     const Expression start = position();
     if (is_gap(element)) {
-      skipped = gaps == 2 && !skipped ? add(Action::loop, e_.call("range", span, {e_.call("add", span, {slack, integer(1, span)})}), "split") : slack;
+      skipped =
+          gaps == 2 && !skipped
+              ? add(Action::loop, e_.call("range", span, {e_.call("add", span, {slack, integer(1, span)})}), "split")
+              : slack;
       match_spread(element, e_.call("slice", element.span, {list, start, position()}));
     } else {
       const Expression item = add(Action::let, e_.call("at", element.span, {list, start}));

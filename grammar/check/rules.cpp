@@ -12,7 +12,8 @@ void declare_parameter(const syntax::Parameter& parameter, plan::Rule& rule, Exp
   const Type type = e.context.resolve_type(parameter.type);
   const bool comes_from_a_graph = type.base >= Base::dim && type.base != Base::kind;
   if (comes_from_a_graph || type.depth > 1 || type.optional || parameter.arity != Form::absent) {
-    e.context.diagnostics.error(parameter.type.span, "a rule's parameter is a bool, int, float, string, dtype or kind, or a list of one");
+    e.context.diagnostics.error(parameter.type.span,
+                                "a rule's parameter is a bool, int, float, string, dtype or kind, or a list of one");
   }
   Expression value{Op::parameter, type, parameter.name.span, static_cast<std::uint32_t>(rule.parameters.size())};
   if (parameter.fallback) value.operands.push_back(e.check(parameter.fallback, type));
@@ -26,7 +27,8 @@ Expression replace(const Expression& root, const Node& node, Expressions& e) {
   const OutputHint hint{Role::replaces, root};
   Expression result = e.check(node, root.type == kOperator ? &hint : nullptr);
   if (root.type == kOperator && (result.type == kInt || result.type == kFloat)) {
-    result = e.call("tensor", span, {e.call("dtype", span, {root}), e.list_of({}, span, kInt), e.list_of({result}, span)});
+    result =
+        e.call("tensor", span, {e.call("dtype", span, {root}), e.list_of({}, span, kInt), e.list_of({result}, span)});
   }
   if (result.type == kTensor) result = e.call("constant", span, {result});
   if (root.type.is_list() || result.type.is_list()) {
@@ -41,7 +43,8 @@ Expression replace(const Expression& root, const Node& node, Expressions& e) {
 Expression replace_roots(std::span<const Expression> roots, const Node& node, Expressions& e) {
   if (roots.size() == 1 || node.form != Form::tuple) return replace(roots.front(), node, e);
   if (node.children.size() > roots.size() || node.children.empty()) {
-    e.context.diagnostics.error(node.span, "{} results for {} roots; give one root's outputs as a list", node.children.size(), roots.size());
+    e.context.diagnostics.error(node.span, "{} results for {} roots; give one root's outputs as a list",
+                                node.children.size(), roots.size());
     return invalid(node.span);
   }
   Expression all = replace(roots[0], node[0], e);

@@ -28,7 +28,8 @@ std::optional<AttributeValue> constant_scalar(const Node& node, Type type, Diagn
         } else if constexpr (std::is_same_v<T, std::monostate>) {
           return {};
         } else {
-          return type == kFloat ? AttributeValue(static_cast<float>(held)) : AttributeValue(static_cast<std::int64_t>(held));
+          return type == kFloat ? AttributeValue(static_cast<float>(held))
+                                : AttributeValue(static_cast<std::int64_t>(held));
         }
       },
       value->literal);
@@ -50,7 +51,8 @@ std::optional<AttributeValue> constant_of(const Node& node, Type type, Diagnosti
   if (!type.is_list()) return constant_scalar(node, type, diagnostics);
   if (node.form != Form::list) return std::nullopt;
   if (type.base == Base::integer) return constant_list<std::int64_t>(node, kInt, diagnostics);
-  return type.base == Base::real ? constant_list<float>(node, kFloat, diagnostics) : constant_list<std::string>(node, kString, diagnostics);
+  return type.base == Base::real ? constant_list<float>(node, kFloat, diagnostics)
+                                 : constant_list<std::string>(node, kString, diagnostics);
 }
 
 template <class Item>
@@ -96,9 +98,14 @@ void SchemaBuilder::declare(const syntax::Operator& declaration) {
 }
 
 void SchemaBuilder::add_port(std::vector<ir::Port>& ports, const syntax::Parameter& parameter) {
-  if (parameter.fallback) diagnostics_.error(parameter.fallback.span, "only an attribute has a default; mark an optional input `{}?`", parameter.name.text);
-  if (ir::port_at(ports, SIZE_MAX) != nullptr) diagnostics_.error(parameter.name.span, "nothing can follow `{}...`", ports.back().name);
-  const ir::Arity arity = parameter.arity == Form::optional ? ir::Arity::optional : parameter.arity == Form::spread ? ir::Arity::variadic : ir::Arity::one;
+  if (parameter.fallback)
+    diagnostics_.error(parameter.fallback.span, "only an attribute has a default; mark an optional input `{}?`",
+                       parameter.name.text);
+  if (ir::port_at(ports, SIZE_MAX) != nullptr)
+    diagnostics_.error(parameter.name.span, "nothing can follow `{}...`", ports.back().name);
+  const ir::Arity arity = parameter.arity == Form::optional ? ir::Arity::optional
+                          : parameter.arity == Form::spread ? ir::Arity::variadic
+                                                            : ir::Arity::one;
   ir::Port& port = ports.emplace_back(ir::Port{parameter.name.text, arity});
   const Node& type = parameter.type;
   if (type.is(Form::name, "value")) return;
@@ -110,15 +117,17 @@ void SchemaBuilder::add_port(std::vector<ir::Port>& ports, const syntax::Paramet
     variable = type_variable(type.text);
     if (variable == nullptr) variable = &variables.emplace_back(ir::TypeVariable{type.text});
   } else {
-    diagnostics_.error(type.span, "expected `value`, element types, a type variable such as `T`, or an attribute's type: "
-                                  "int, float, string, bool, dtype, tensor, graph, [int], [float] or [string]");
+    diagnostics_.error(type.span,
+                       "expected `value`, element types, a type variable such as `T`, or an attribute's type: "
+                       "int, float, string, bool, dtype, tensor, graph, [int], [float] or [string]");
     return;
   }
   port.type_variable = static_cast<int>(variable - variables.data());
 }
 
 void SchemaBuilder::add_attribute(const syntax::Parameter& parameter, AttributeType type) {
-  if (parameter.arity == Form::spread) diagnostics_.error(parameter.name.span, "an attribute with several values has a list type, such as [int]");
+  if (parameter.arity == Form::spread)
+    diagnostics_.error(parameter.name.span, "an attribute with several values has a list type, such as [int]");
   schema_.attributes.push_back({parameter.name.text, type, parameter.arity == Form::absent && !parameter.fallback});
   if (parameter.fallback) set_default(schema_.attributes.back(), parameter.fallback);
 }
@@ -128,7 +137,9 @@ void SchemaBuilder::set_default(ir::AttributeSchema& attribute, const Node& valu
   if (!attribute.default_value) hooks_.push_back({Purpose::fallback, attribute.name, {&value, 1}});
 }
 
-ir::TypeVariable* SchemaBuilder::type_variable(std::string_view name) { return name.empty() ? nullptr : named(schema_.type_variables, name); }
+ir::TypeVariable* SchemaBuilder::type_variable(std::string_view name) {
+  return name.empty() ? nullptr : named(schema_.type_variables, name);
+}
 
 bool SchemaBuilder::apply(const syntax::Clause& clause) {
   const Node& left = clause.left;

@@ -20,7 +20,8 @@ struct DialectScope {
 
 class SchemaBuilder {
  public:
-  SchemaBuilder(ir::Schema& schema, std::vector<PendingHook>& hooks, const DialectScope& scope, Diagnostics& diagnostics)
+  SchemaBuilder(ir::Schema& schema, std::vector<PendingHook>& hooks, const DialectScope& scope,
+                Diagnostics& diagnostics)
       : schema_(schema), hooks_(hooks), scope_(scope), diagnostics_(diagnostics) {}
 
   void declare(const syntax::Operator& declaration);

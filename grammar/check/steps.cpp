@@ -73,7 +73,8 @@ void Patterns::either(Span span, std::size_t count, const std::function<void(std
     }
     const Type whole = type.value_or(kError);
     joined.value = e_.new_slot(name, joined.presence == Presence::always ? whole : whole.nullable(), span);
-    join(joined.value, [&](std::size_t at) { return scopes[at].find(name) != nullptr ? &scopes[at].find(name)->value : nullptr; });
+    join(joined.value,
+         [&](std::size_t at) { return scopes[at].find(name) != nullptr ? &scopes[at].find(name)->value : nullptr; });
     e_.scope.bindings.push_back(std::move(joined));
   }
 

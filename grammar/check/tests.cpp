@@ -14,7 +14,8 @@ plan::Test::Input check_input(const Node& node, Diagnostics& diagnostics) {
   const Node& type = node[0];
   const Node& element = type.form == Form::index ? type[0] : type;
   input.element = ir::element_type_named(element.text).value_or(ir::ElementType::unknown);
-  if (input.element == ir::ElementType::unknown && !element.is(Form::name, "_")) diagnostics.error(element.span, "expected an element type");
+  if (input.element == ir::ElementType::unknown && !element.is(Form::name, "_"))
+    diagnostics.error(element.span, "expected an element type");
   if (type.form != Form::index) return input;
   input.shape.emplace();
   for (const Node& size : type.arguments()) {
@@ -29,7 +30,8 @@ plan::Test::Input check_input(const Node& node, Diagnostics& diagnostics) {
   return input;
 }
 
-plan::Function check_graph(const Module& module, const syntax::Test& test, const syntax::Nodes& statements, Context& context) {
+plan::Function check_graph(const Module& module, const syntax::Test& test, const syntax::Nodes& statements,
+                           Context& context) {
   plan::Function graph{{"", std::vector(test.inputs.size(), kValue), kValue.list()}, test.span};
   Expressions e(context, module, graph.slots, Building::allowed);
   for (const Node& input : test.inputs) {
@@ -64,12 +66,14 @@ void check_option(const Module& module, const Node& option, plan::Test& test, Co
     for (const plan::Parameter& parameter : context.program.rules[rule].parameters) {
       known.push_back(parameter.name);
       if (!option.is(Form::labelled, parameter.name)) continue;
-      plan::Function& setting = test.settings.emplace_back(plan::Function{{parameter.name, {}, parameter.type}, option.span});
+      plan::Function& setting =
+          test.settings.emplace_back(plan::Function{{parameter.name, {}, parameter.type}, option.span});
       setting.body = Expressions(context, module, setting.slots, Building::forbidden).check(option[0], parameter.type);
       return;
     }
   }
-  context.diagnostics.error(option.span, "expected `opset:` or a parameter of the rule{}", did_you_mean(option.text, known));
+  context.diagnostics.error(option.span, "expected `opset:` or a parameter of the rule{}",
+                            did_you_mean(option.text, known));
 }
 
 }  // namespace
