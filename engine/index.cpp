@@ -124,7 +124,7 @@ std::span<const std::uint32_t> RuleIndex::search(const Node& root, OperatorId id
   if (found_.empty()) return root.rules;
   found_.insert(found_.end(), root.rules.begin(), root.rules.end());
   std::ranges::sort(found_);
-  found_.erase(std::unique(found_.begin(), found_.end()), found_.end());
+  found_.erase(std::ranges::unique(found_).begin(), found_.end());
   return found_;
 }
 

@@ -47,7 +47,7 @@ struct Writer {
       (*this)(value.size());
       for (const auto& element : value) (*this)(element);
     } else {
-      std::uint64_t bits = std::bit_cast<BitsOf<T>>(value);
+      auto bits = std::uint64_t{std::bit_cast<BitsOf<T>>(value)};
       for (; bits >= 0x80; bits >>= 7U) image += static_cast<char>(bits | 0x80U);
       image += static_cast<char>(bits);
     }

@@ -46,6 +46,8 @@ struct Node {
   explicit operator bool() const { return form != Form::absent; }
   const Node& operator[](std::size_t child) const { return children[child]; }
   [[nodiscard]] bool is(Form wanted, std::string_view spelling) const { return form == wanted && text == spelling; }
+  /// The pattern without the `name @` before it.
+  [[nodiscard]] const Node& unnamed() const { return is(Form::binary, "@") ? children[1].unnamed() : *this; }
   /// Of a call or an index.
   [[nodiscard]] std::span<const Node> arguments() const { return std::span(children).subspan(1); }
 };

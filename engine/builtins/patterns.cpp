@@ -117,7 +117,7 @@ List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root) {
   const ir::Graph& graph = m.graph;
   const auto in_order = [&](std::vector<OperatorId>& ops) {
     std::ranges::sort(ops, {}, [&](OperatorId y) { return std::pair(graph[y].rank, y); });
-    ops.erase(std::unique(ops.begin(), ops.end()), ops.end());
+    ops.erase(std::ranges::unique(ops).begin(), ops.end());
   };
   std::vector<OperatorId> found;
   std::vector<OperandId> values{x};

@@ -136,21 +136,22 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
     checked.parameters.push_back(resolve_type(parameter.type));
     expressions.declare(parameter.name, expressions.new_slot(parameter.name.text, checked.parameters.back()));
   }
+  const plan::Signature signature{checked.name, checked.parameters, checked.result};
   if (!is_new) {
     diagnostics.error(use, "`{}` calls itself, and functions may not be recursive", function.name.text);
-    return {.signature = checked};
+    return {.signature = signature};
   }
   if (function.origin != syntax::Function::Origin::rules) {
     if (function.origin == syntax::Function::Origin::engine) {
       diagnostics.error(function.name.span, "only the engine has `builtin` functions; the host's are `extern`");
     }
-    program.externals.push_back(checked);
-    return *(entry->second = {plan::Op::external, static_cast<std::uint32_t>(program.externals.size() - 1), checked});
+    program.externals.push_back(signature);
+    return *(entry->second = {plan::Op::external, static_cast<std::uint32_t>(program.externals.size() - 1), signature});
   }
   checked.body =
       expressions.sequence(function.body, [&](const Node& last) { return expressions.check(last, checked.result); });
   expressions.warn_of_unused();
-  entry->second = {plan::Op::function, static_cast<std::uint32_t>(program.functions.size()), checked,
+  entry->second = {plan::Op::function, static_cast<std::uint32_t>(program.functions.size()), signature,
                    checked.body.builds};
   program.functions.push_back(std::move(checked));
   return *entry->second;

@@ -97,7 +97,7 @@ class Expressions {
   Expression list(const Node& node);
   Expression comprehension(const Node& node);
   Expression index(const Node& node);
-  Expression destructure(const Node& let, const std::function<Expression()>& rest);
+  Expression destructure(const Node& statement, const std::function<Expression()>& rest);
 
   Expression call(const Node& node, const OutputHint* hint);
   Expression call_function(const Node& node, const Module& module, const syntax::Function& function);

@@ -5,10 +5,6 @@
 namespace regraft::grammar::check {
 namespace {
 
-const Node& without_names(const Node& node) {
-  return node.is(Form::binary, "@") && node[0].form == Form::name ? without_names(node[1]) : node;
-}
-
 const Node* labelled(const Node& call, std::string_view label) {
   const auto found =
       std::ranges::find_if(call.arguments(), [&](const Node& argument) { return argument.is(Form::labelled, label); });
@@ -31,8 +27,9 @@ class Cover {
   Cover(const Module& module, Context& context) : module_(module), context_(context) {}
 
   bool covers(const Node& general_node, const Node& specific_node) {
-    const Node& general = without_names(general_node);
-    const Node& specific = without_names(specific_node);
+    const Node& general = general_node.unnamed();
+    const Node& specific = specific_node.unnamed();
+    if (general_node.is(Form::binary, "@") && general_node[0].form != Form::name) return false;
     if (literal_of(general, context_.diagnostics)) return syntax::dump(general) == syntax::dump(specific);
     if (general.form == Form::name) return binds(general.text, specific);
     if (specific.is(Form::binary, "|"))
@@ -104,7 +101,7 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
   // Grouped by the name at the root, so that a thousand rules are not compared in pairs.
   std::map<std::string, std::vector<const syntax::Rule*>> earlier_by_root;
   for (const syntax::Rule* rule : rules) {
-    const Node& root = without_names(rule->roots.front());
+    const Node& root = rule->roots.front().unnamed();
     const std::string key = root.form == Form::call ? root[0].text : "";
     for (const std::string& other_key : {key, std::string()}) {
       const auto& candidates = earlier_by_root[other_key];
@@ -123,7 +120,7 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
     if (!is_unconditional(*rule)) continue;
     earlier_by_root[key].push_back(rule);
     if (rule->result.size() == 1 && rule->result[0].form == Form::call &&
-        Cover(module, context).covers(root, rule->result[0])) {
+        Cover(module, context).covers(rule->roots.front(), rule->result[0])) {
       context.diagnostics.warning(kEndlessRule, rule->result[0].span,
                                   "`{}` matches its own replacement, so it would never stop", rule->name.text);
     }

@@ -19,7 +19,7 @@ class Patterns {
   Patterns(Expressions& expressions, plan::Steps& steps) : e_(expressions), steps_(&steps) {}
 
   /// Returns the subject as an operator, if the pattern is one.
-  Expression match(const Node& node, const Subject& subject);
+  Expression match(const Node& node, const Subject& outer);
   /// Matches a rule's roots, and returns the operator, or for `each` the list of them, that each stands for.
   std::vector<Expression> match_roots(const syntax::Nodes& roots, const Expression& first);
   void guards(const syntax::Nodes& statements);

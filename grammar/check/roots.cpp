@@ -6,8 +6,6 @@ namespace {
 
 using plan::Action;
 
-const Node& without_names(const Node& node) { return node.is(Form::binary, "@") ? without_names(node[1]) : node; }
-
 /// Whether the pattern binds an operator's kind, inputs and attributes whole, so that its repeat is an equal operator.
 bool fixes_operator(const Node& node) {
   const auto is_variable = [](const Node& name) { return name.form == Form::name && name.text != "_"; };
@@ -71,11 +69,11 @@ Expression Patterns::match_later_root(const Node& node, const Node& first_node, 
     return *op;
   }
 
-  const Node& body = without_names(node);
+  const Node& body = node.unnamed();
   const bool is_named = body.form == Form::call && e_.context.patterns.find(*e_.scope.module, body[0].text, body.span,
                                                                             e_.context.diagnostics) != nullptr;
   if (!is_named && first_node.form != Form::each && fixes_operator(body) &&
-      syntax::dump(body) == syntax::dump(without_names(first_node))) {
+      syntax::dump(body) == syntax::dump(first_node.unnamed())) {
     const Expression twin = add(Action::loop, e_.call("_twins", node.span, {earlier.front()}));
     tracked_.push_back({twin});
     for_each_name(body, [&](const std::string& name) {
