@@ -81,11 +81,16 @@ List<Value> Interpreter::evaluate_all(std::span<const Expression> expressions) {
 
 void Interpreter::call_builtin(const Expression& expression, Value& result) {
   constexpr std::size_t kMostArguments = 4;
-  std::array<Value, kMostArguments> temporaries;
+  // Left unset, as clearing them would cost more than most calls do.
+  union Temporary {
+    Temporary() {}  // NOLINT(modernize-use-equals-default)
+    Value value;
+  };
+  std::array<Temporary, kMostArguments> temporaries;
   std::array<const Value*, kMostArguments> arguments;
   std::size_t count = 0;
   for (const Expression& operand : expression.operands) {
-    arguments[count] = &evaluate(operand, temporaries[count]);
+    arguments[count] = &evaluate(operand, *std::construct_at(&temporaries[count].value));
     ++count;
   }
   kBuiltins[expression.index](m_, arguments.data(), result);

@@ -12,22 +12,24 @@ using ir::OperatorId;
 
 void TwinTable::reset() {
   const std::size_t expected = graph_.operator_count() + graph_.operator_count(ir::KindId::constant);
-  buckets_.assign(std::bit_ceil(expected + 1), 0);
-  entries_.reserve(buckets_.size());
+  buckets_.assign(std::bit_ceil((expected / 2) + 1), Bucket{});
+  entries_.reserve(2 * buckets_.size());
   entries_.resize(1);
 }
 
 void TwinTable::insert(OperatorId id) {
-  if (entries_.size() > 2 * buckets_.size()) grow();
-  const std::uint32_t key = hash(id, graph_[id].region);
-  entries_.push_back({key, id, bucket(key)});
-  bucket(key) = entries_.size() - 1;
+  if (entries_.size() > 2 * buckets_.size()) {
+    buckets_.assign(4 * buckets_.size(), Bucket{});
+    for (std::uint32_t entry = 1; entry < entries_.size(); ++entry) link(entry);
+  }
+  entries_.push_back({hash(id, graph_[id].region), id, 0});
+  link(entries_.size() - 1);
 }
 
-void TwinTable::grow() {
-  buckets_.assign(4 * buckets_.size(), 0);
-  for (std::uint32_t at = 1; at < entries_.size(); ++at)
-    entries_[at].next = std::exchange(bucket(entries_[at].hash), at);
+void TwinTable::link(std::uint32_t entry) {
+  Bucket& chain = bucket(entries_[entry].hash);
+  entries_[entry].next = std::exchange(chain.first, entry);
+  chain.filter |= filter_bit(entries_[entry].hash);
 }
 
 std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
@@ -41,7 +43,8 @@ std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
   std::uint32_t before = UINT32_MAX;
   for (ir::RegionId region = graph_[id].region; region != ir::RegionId::none; region = graph_[region].parent) {
     const std::uint32_t key = hash(id, region);
-    for (std::uint32_t at = bucket(key); at != 0 && count < found.size(); at = entries_[at].next) {
+    const std::uint32_t first = (bucket(key).filter & filter_bit(key)) != 0 ? bucket(key).first : 0;
+    for (std::uint32_t at = first; at != 0 && count < found.size(); at = entries_[at].next) {
       const OperatorId other = entries_[at].id;
       if (entries_[at].hash != key || other == id || !graph_.is_live(other)) continue;
       if (graph_[other].region == region && graph_[other].rank < before && equal(id, other)) found[count++] = other;

@@ -25,13 +25,19 @@ class TwinTable {
     std::uint32_t next;  ///< Entry 0 is unused, and ends a chain.
   };
 
+  struct Bucket {
+    std::uint32_t first = 0;
+    std::uint32_t filter = 0;  ///< A bit for each hash in the chain, which saves most misses a walk through memory.
+  };
+
   struct Canonical {
     ir::KindId kind = ir::KindId::none;
     ir::AttributesId attributes = ir::AttributesId::empty;
   };
 
-  std::uint32_t& bucket(std::uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
-  void grow();
+  static std::uint32_t filter_bit(std::uint32_t hash) { return 1U << (hash >> 27U); }
+  Bucket& bucket(std::uint32_t hash) { return buckets_[hash & (buckets_.size() - 1)]; }
+  void link(std::uint32_t entry);
   std::uint32_t hash(ir::OperatorId id, ir::RegionId region);
   bool equal(ir::OperatorId left, ir::OperatorId right);
   [[nodiscard]] bool commutes(ir::OperatorId id) const;
@@ -39,7 +45,7 @@ class TwinTable {
   ir::AttributesId canonical(ir::OperatorId id);
 
   ir::Graph& graph_;
-  ir::LargeVector<std::uint32_t> buckets_;
+  ir::LargeVector<Bucket> buckets_;
   ir::LargeVector<Entry> entries_;
   std::vector<Canonical> canonical_;
 };

@@ -25,7 +25,9 @@ def test_rules_are_rebuilt_and_tested_when_an_import_changes(tmp_path):
     imported.write_text("fn limit() -> int = 2;")
     shell('cmake --install "$REGRAFT_BUILD" --prefix installed', tmp_path)
     shell('grep -v regraft_DIR "$REGRAFT_BUILD/toolchain.cmake" > toolchain.cmake', tmp_path)
-    shell(f"cmake -S . -B build --toolchain {tmp_path}/toolchain.cmake -DCMAKE_PREFIX_PATH={tmp_path}/installed", project)
+    shell(
+        f"cmake -S . -B build --toolchain {tmp_path}/toolchain.cmake -DCMAKE_PREFIX_PATH={tmp_path}/installed", project
+    )
 
     assert "Compiling the rules" in shell("cmake --build build && ctest --test-dir build --no-tests=error", project)
     assert "Compiling the rules" not in shell("cmake --build build", project)

@@ -35,7 +35,9 @@ def same_bits(left, right):
 def test_no_chain_of_casts_changes_a_value(source):
     random = np.random.default_rng(0)
     if source in FLOATS:
-        data = np.r_[0.0, -0.0, np.inf, -np.inf, np.nan, random.normal(0, 1, 500) * 2.0 ** random.integers(-20, 20, 500)]
+        data = np.r_[
+            0.0, -0.0, np.inf, -np.inf, np.nan, random.normal(0, 1, 500) * 2.0 ** random.integers(-20, 20, 500)
+        ]
     else:
         data = np.r_[0, 1, -1, random.integers(-(2**62), 2**62, 500) >> random.integers(0, 62, 500)]
     nodes, outputs = [cast("x", "first", source, saturate=0), helper.make_node("Identity", ["first"], ["start"])], []
@@ -51,7 +53,9 @@ def test_no_chain_of_casts_changes_a_value(source):
     before = model_of(nodes, T.DOUBLE if source in FLOATS else T.INT64, outputs)
     result = optimise(before)
     assert result.report["rules"]["nested_convert"] > 0
-    pairs = zip(outputs, session(before).run(None, {"x": data}), session(result.model).run(None, {"x": data}), strict=True)
+    pairs = zip(
+        outputs, session(before).run(None, {"x": data}), session(result.model).run(None, {"x": data}), strict=True
+    )
     assert [name for name, left, right in pairs if not same_bits(left, right)] == []
 
 
@@ -64,7 +68,11 @@ def test_lossy_collapses_any_chain():
 @pytest.mark.parametrize("fp8", FP8)
 @pytest.mark.parametrize("options", [[], ["--rules", "upcast_fp8", "--set", "upcast_fp8.unsupported=Add,Mul"]])
 def test_fp8_arithmetic_becomes_valid_and_rounds_after_each_operator(fp8, options):
-    nodes = [cast("x", "a", fp8), helper.make_node("Mul", ["a", "a"], ["b"]), helper.make_node("Add", ["b", "a"], ["c"])]
+    nodes = [
+        cast("x", "a", fp8),
+        helper.make_node("Mul", ["a", "a"], ["b"]),
+        helper.make_node("Add", ["b", "a"], ["c"]),
+    ]
     model = optimise(model_of([*nodes, cast("c", "y", T.DOUBLE)], T.FLOAT, ["y"]), *options).model
     onnx.checker.check_model(model, full_check=True)
 
