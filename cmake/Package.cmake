@@ -14,7 +14,7 @@ install(EXPORT regraft NAMESPACE regraft:: FILE regraftTargets.cmake DESTINATION
 install(FILES cmake/RegraftRules.cmake ${PROJECT_BINARY_DIR}/installed/regraftConfig.cmake
               ${PROJECT_BINARY_DIR}/regraftConfigVersion.cmake DESTINATION ${folder}/cmake)
 install(DIRECTORY rules DESTINATION ${folder} FILES_MATCHING PATTERN *.rules)
-install(DIRECTORY ir grammar engine backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
+install(DIRECTORY ir grammar engine verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
 install(FILES tools/standard.hpp DESTINATION include/regraft/tools)
 
 # For projects that use the build folder as it is: `cmake --toolchain build/toolchain.cmake`.

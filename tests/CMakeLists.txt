@@ -27,6 +27,7 @@ endfunction()
 
 add_subdirectory(bench)
 add_subdirectory(ir)
+add_subdirectory(verify)
 add_subdirectory(backends/rocm)
 add_subdirectory(grammar)
 add_subdirectory(engine)

@@ -17,9 +17,12 @@ void attach_evaluation(ir::Dialect& dialect);
 using Inputs = std::map<std::string, ir::Tensor, std::less<>>;
 /// Sees the value of every input and of every result that is a tensor, each time it is computed.
 using Observer = std::function<void(ir::OperandId, const ir::Tensor&)>;
+/// Gives the tensor to use in the place of an input, a constant or a result, those inside a `Schema::body` too.
+using Adjust = std::function<ir::Tensor(ir::OperandId, const ir::Tensor&)>;
 
 /// The graph's outputs, in order. An input with a default may be left out. An operator with no `Schema::evaluate` runs
 /// by its `Schema::body`. Throws an `Error` that names the input or the operator at fault.
-std::vector<ir::Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer = {});
+std::vector<ir::Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer = {},
+                            const Adjust& adjust = {});
 
 }  // namespace regraft::eval

@@ -52,8 +52,12 @@ const Tensor& as_tensor(const Value& value) {
   return *tensor;
 }
 
-Interpreter::Interpreter(ir::Graph& graph, const Observer& observer)
-    : graph_(&graph), observer_(&observer), values_(graph.operand_limit()), readers_left_(graph.operand_limit()) {
+Interpreter::Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust)
+    : graph_(&graph),
+      observer_(&observer),
+      adjust_(&adjust),
+      values_(graph.operand_limit()),
+      readers_left_(graph.operand_limit()) {
   for (const OperatorId id : graph.sorted()) {
     if (graph[id].kind > ir::KindId::constant) orders_[graph[id].region].push_back(id);
     for (const OperandId value : graph.outputs(id)) readers_left_[index(value)] = graph[value].use_count;
@@ -122,7 +126,8 @@ Values Interpreter::run_body(OperatorId id) {
 }
 
 void Interpreter::assign(OperandId id, Value value) {
-  const auto* tensor = std::get_if<Tensor>(&value);
+  auto* tensor = std::get_if<Tensor>(&value);
+  if (*adjust_ && tensor != nullptr && !(*graph_)[id].omitted) *tensor = (*adjust_)(id, *tensor);
   if (*observer_ && tensor != nullptr && !(*graph_)[id].omitted && graph_->is_live(graph_->producer(id)))
     (*observer_)(id, *tensor);
   values_[index(id)] = std::move(value);
@@ -132,12 +137,16 @@ Values Interpreter::values_of(std::span<const OperandId> ids) const {
   Values values(ids.size());
   for (std::size_t at = 0; at < ids.size(); ++at) {
     const Tensor* constant = graph_->constant(ids[at]);
-    if (ids[at] != OperandId::none) values[at] = constant == nullptr ? values_[index(ids[at])] : *constant;
+    if (constant != nullptr) {
+      values[at] = *adjust_ ? (*adjust_)(ids[at], *constant) : *constant;
+    } else if (ids[at] != OperandId::none) {
+      values[at] = values_[index(ids[at])];
+    }
   }
   return values;
 }
 
-std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer) {
+std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer, const Adjust& adjust) {
   const std::vector<OperandId>& declared = graph[ir::RegionId::root].inputs;
   for (const std::string& name : std::views::keys(inputs)) {
     if (std::ranges::none_of(declared, [&](OperandId input) { return graph.name(input) == name; })) {
@@ -148,7 +157,7 @@ std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& 
   Values bound;
   for (const OperandId input : declared) bound.emplace_back(binder.bind(input, inputs));
 
-  Interpreter interpreter(graph, observer);
+  Interpreter interpreter(graph, observer, adjust);
   std::vector<Tensor> outputs;
   for (const Value& value : interpreter.run(ir::RegionId::root, std::move(bound))) {
     if (!std::holds_alternative<Tensor>(value)) {

@@ -19,7 +19,7 @@ const Tensor& as_tensor(const Value& value);
 
 class Interpreter {
  public:
-  Interpreter(ir::Graph& graph, const Observer& observer);
+  Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust);
 
   /// The outputs of a region, whose surroundings have been run.
   Values run(ir::RegionId region, Values inputs);
@@ -33,6 +33,7 @@ class Interpreter {
 
   ir::Graph* graph_;
   const Observer* observer_;
+  const Adjust* adjust_;
   Values values_;
   std::vector<std::uint32_t> readers_left_;
   std::map<ir::RegionId, std::vector<ir::OperatorId>> orders_;

@@ -27,6 +27,7 @@ struct RewritingArguments {
 struct OptArguments : RewritingArguments {
   std::string output;
   std::string report;
+  bool check = false;
 };
 
 struct ExplainArguments : RewritingArguments {

@@ -101,6 +101,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
     command.add_option("-o,--output", arguments.output, "The model to write")->required()->option_text("OUT");
     add_rewriting(command, arguments);
     command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
+    command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
   });
   commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
   commands.add("run", "Runs a model or a compiled folder", run, declare_run);

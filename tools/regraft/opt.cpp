@@ -1,10 +1,13 @@
 // regraft opt
+#include <fmt/base.h>
+
 #include <chrono>
 
 #include "ir/error.hpp"
 #include "ir/output_file.hpp"
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/rewriting.hpp"
+#include "verify/check.hpp"
 
 namespace regraft::tools {
 namespace {
@@ -46,6 +49,12 @@ int opt(const OptArguments& arguments) {
   seconds.read = watch.lap();
   const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, rewriting.options);
   seconds.rewrite = watch.lap();
+  if (arguments.check) {
+    const auto read = [&] { return rewriting.read_model().graph; };
+    const int trials = verify::check(read, model.graph, outcome, rewriting.pipeline, rewriting.options);
+    fmt::print(stderr, "regraft: the results agree on {} set{} of inputs\n", trials, trials == 1 ? "" : "s");
+    watch.lap();
+  }
   const std::size_t identities = onnx::write_model(model, arguments.output);
   seconds.write = watch.lap();
 

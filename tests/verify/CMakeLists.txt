@@ -1,0 +1,1 @@
+regraft_pytest(check_test.py)

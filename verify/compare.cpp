@@ -1,0 +1,249 @@
+#include "verify/compare.hpp"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <set>
+
+#include "ir/eval/elements.hpp"
+
+namespace regraft::verify {
+namespace {
+
+using ir::OperandId;
+using Reals = eval::Elements<double>;
+using Result = Comparison::Result;
+using Tensors = std::vector<Tensor>;
+
+/// In units in the last place: how far two results may simply differ, and how far a value is shaken.
+constexpr double kTolerance = 8;
+constexpr double kShake = 4;
+/// A difference counts as rounding if it is at most this many times what shaking does to the result.
+constexpr double kMargin = 4;
+constexpr int kMostShakes = 48;
+
+/// The others are storage formats, whose rounding is part of their meaning.
+bool is_widened(ElementType type) { return ir::is_float(type) && ir::info(type).bits > 8; }
+
+/// Never finer than in f32, which is what attributes have.
+double unit(ElementType type) {
+  return is_widened(type) ? std::ldexp(1, 1 - std::min(ir::info(type).precision, 24)) : 0;
+}
+
+bool is_close(double left, double right, ElementType type) {
+  if (std::isnan(left) || std::isnan(right)) return !std::isfinite(left) && !std::isfinite(right);
+  if (std::isinf(left) || std::isinf(right) || !is_widened(type)) return left == right;
+  const double least_normal = ir::info(type == ElementType::f64 ? ElementType::f32 : type).smallest / unit(type);
+  return std::abs(left - right) <= (kTolerance * unit(type) * std::abs(left)) + least_normal;
+}
+
+struct Place {
+  std::size_t output;
+  std::int64_t element;
+};
+
+/// The elements that break the claim, before any allowance for how sensitive they are.
+void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, std::size_t output,
+                      std::vector<Place>& places) {
+  if (left == right) return;
+  const auto collect = [&](const auto& lefts, const auto& rights, const auto& is_same) {
+    for (std::int64_t at = 0; at < left.size(); ++at) {
+      if (!is_same(lefts[at], rights[at])) places.push_back({output, at});
+    }
+  };
+  if (left.type() == ElementType::string) return collect(left.strings(), right.strings(), std::equal_to{});
+  if (!ir::is_float(left.type())) {
+    return collect(eval::Elements<std::uint64_t>(left), eval::Elements<std::uint64_t>(right), std::equal_to{});
+  }
+  collect(Reals(left), Reals(right), [&](double x, double y) {
+    if (claim != Fidelity::exact) return is_close(x, y, left.type());
+    return std::isnan(x) ? std::isnan(y) : x == y && std::signbit(x) == std::signbit(y);
+  });
+}
+
+bool have_same_shapes(const Tensors& left, const Tensors& right) {
+  return std::ranges::equal(left, right, {}, &Tensor::shape, &Tensor::shape);
+}
+
+std::string show_type(const Tensor& tensor) {
+  return fmt::format("{}[{}]", ir::name(tensor.type()), fmt::join(tensor.shape(), ", "));
+}
+
+std::string show_element(const Tensor& tensor, std::int64_t at) {
+  if (tensor.type() == ElementType::string) return fmt::format("{:?}", tensor.strings()[at]);
+  if (tensor.type() == ElementType::u64) return fmt::to_string(eval::Elements<std::uint64_t>(tensor)[at]);
+  if (!ir::is_float(tensor.type())) return fmt::to_string(tensor.integer(at));
+  const double number = tensor.number(at);
+  return tensor.type() == ElementType::f64 ? fmt::to_string(number) : fmt::to_string(static_cast<float>(number));
+}
+
+/// The evaluator also refuses what it lacks, and what runtimes disagree on. That proves nothing against a rewrite.
+bool is_limit_of_evaluator(std::string_view refusal) {
+  constexpr auto kSigns =
+      std::to_array<std::string_view>({"implemented", "ONNX Runtime", "NaN", "is unknown", "exact"});
+  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return refusal.find(sign) != std::string::npos; });
+}
+
+class Comparer {
+ public:
+  Comparer(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs)
+      : before_(before), after_(after), inputs_(inputs) {}
+
+  Comparison compare(Fidelity claim) {
+    try {
+      found_.before =
+          eval::run(before_, inputs_, {}, [&](OperandId id, const Tensor& value) { return watch(id, value); });
+    } catch (const Error& error) {
+      return conclude(Result::undefined, error.what());
+    }
+    try {
+      found_.after =
+          eval::run(after_, inputs_, {}, [&](OperandId id, const Tensor& value) { return replay(after_, id, value); });
+    } catch (const Error& error) {
+      const bool is_excused = is_limit_of_evaluator(error.what()) || (claim == Fidelity::lossy && !is_ordinary());
+      return conclude(is_excused ? Result::undefined : Result::differ,
+                      fmt::format("after the rewrite, {}", error.what()));
+    }
+    for (std::size_t at = 0; at < found_.before.size(); ++at) {
+      const Tensor& left = found_.before[at];
+      const Tensor& right = found_.after[at];
+      if (left.type() != right.type() || left.shape() != right.shape()) {
+        return conclude(Result::differ,
+                        fmt::format("`{}` was {}, and is {}", name(at), show_type(left), show_type(right)));
+      }
+      if (claim != Fidelity::lossy) find_differences(left, right, claim, at, places_);
+    }
+    return places_.empty() ? conclude(Result::agree, {}) : judge_differences(claim);
+  }
+
+ private:
+  Comparison conclude(Result result, std::string reason) {
+    found_.result = result;
+    found_.reason = std::move(reason);
+    return std::move(found_);
+  }
+
+  [[nodiscard]] const std::string& name(std::size_t output) const {
+    return before_[ir::RegionId::root].output_names[output];
+  }
+
+  [[nodiscard]] bool is_ordinary() const {
+    return std::ranges::all_of(inputs_ | std::views::values, [](const Tensor& input) {
+      return input.type() == ElementType::string ||
+             std::ranges::all_of(Reals(input), [](double x) { return x >= 0 && x <= 1; });
+    });
+  }
+
+  Comparison judge_differences(Fidelity claim) {
+    if (draws_anew_) return conclude(Result::undefined, "the rewrite makes a new random operator");
+    if (claim == Fidelity::rounding) {
+      const bool is_decided = excuse_rounding();
+      if (places_.empty()) return conclude(Result::agree, {});
+      if (overflows_) return conclude(Result::undefined, "an intermediate result of the original is not finite");
+      if (!is_decided) return conclude(Result::undefined, "the graphs cannot be evaluated in f64");
+    }
+    const auto [output, element] = places_.front();
+    return conclude(Result::differ, fmt::format("element {} of `{}` was {}, and is {}", element, name(output),
+                                                show_element(found_.before[output], element),
+                                                show_element(found_.after[output], element)));
+  }
+
+  static bool is_random(const ir::Graph& graph, OperandId id) {
+    const ir::OperatorId producer = graph.producer(id);
+    return graph.kind_of(producer).schema != nullptr && graph.regions(producer).empty() && !graph.is_pure(producer);
+  }
+
+  /// Notes what the original draws, and whether it makes an infinity or NaN of finite numbers.
+  Tensor watch(OperandId id, const Tensor& value) {
+    if (ir::is_float(value.type()) && !value.all_finite()) {
+      const std::span<const OperandId> operands = before_.inputs(before_.producer(id));
+      overflows_ |=
+          !operands.empty() && std::ranges::none_of(operands, [&](OperandId one) { return not_finite_.contains(one); });
+      not_finite_.insert(id);
+    }
+    if (is_random(before_, id)) drawn_.emplace(id, value);
+    return replay(before_, id, value);
+  }
+
+  Tensor replay(const ir::Graph& graph, OperandId id, const Tensor& value) {
+    if (!is_random(graph, id)) return value;
+    const auto drawn = drawn_.find(id);
+    draws_anew_ |= drawn == drawn_.end();
+    return drawn != drawn_.end() && drawn->second.shape() == value.shape() ? drawn->second : value;
+  }
+
+  /// Small whole numbers stay, since they may be sizes or exponents.
+  Tensor shaken(const Tensor& value, ElementType type, bool may_underflow) {
+    constexpr double kSmall = 64;
+    const Reals reals(value);
+    std::vector<double> elements(reals.begin(), reals.end());
+    for (double& element : elements) {
+      if (std::abs(element) > kSmall || element != std::trunc(element))
+        element *= 1 + (kShake * unit(type) * random_.uniform());
+      if (may_underflow)
+        element += ir::info(type == ElementType::f64 ? ElementType::f32 : type).smallest * random_.uniform();
+    }
+    return eval::flat_tensor(std::move(elements)).reshaped(value.shape());
+  }
+
+  /// Runs in f64. In every round but the first, each value is moved as if it had been rounded to its own type.
+  Tensors run_wide(ir::Graph& graph, int round) {
+    const auto widen = [&](OperandId id, const Tensor& computed) {
+      const Tensor value = replay(graph, id, computed);
+      if (!is_widened(value.type())) return value;
+      const ElementType type = is_widened(graph.type(id).element) ? graph.type(id).element : value.type();
+      const std::string& producer = graph.kind_of(graph.producer(id)).name();
+      if (producer == "Cast" || producer == "CastLike")
+        return eval::convert(eval::convert(value, type), ElementType::f64);
+      if (round == 0) return eval::convert(value, ElementType::f64);
+      return shaken(value, type, &graph == &after_ && graph.constant(id) != nullptr && round % 3 == 0);
+    };
+    try {
+      Tensors results = eval::run(graph, inputs_, {}, widen);
+      return have_same_shapes(results, found_.before) ? results : Tensors{};
+    } catch (const Error&) {
+      return {};
+    }
+  }
+
+  /// Drops the differences that rounding accounts for. False if the graphs do not run in f64.
+  bool excuse_rounding() {
+    const std::array<Tensors, 2> wide{run_wide(before_, 0), run_wide(after_, 0)};
+    if (wide[0].empty() || wide[1].empty()) return false;
+    for (int round = 0; round <= kMostShakes && !places_.empty(); ++round) {
+      const int side = round % 2;
+      const Tensors moved = round == 0 ? wide[0] : run_wide(side == 0 ? before_ : after_, round);
+      if (moved.empty()) continue;
+      std::erase_if(places_, [&](const Place& place) {
+        const ElementType type = found_.before[place.output].type();
+        if (type == ElementType::string) return false;
+        const auto at = [&](const Tensors& results) { return results[place.output].number(place.element); };
+        const double own = at(wide.at(side));
+        const double other = at(wide.at(1 - side));
+        const double reach = kMargin * std::abs(at(moved) - own);
+        if (!ir::is_float(type) && std::abs(own) >= 0x1p53) return false;
+        return is_close(at(moved), other, type) || (std::isfinite(reach) && std::abs(own - other) <= reach);
+      });
+    }
+    return true;
+  }
+
+  ir::Graph& before_;
+  ir::Graph& after_;
+  const eval::Inputs& inputs_;
+  Comparison found_;
+  std::vector<Place> places_;
+  std::map<OperandId, Tensor> drawn_;
+  std::set<OperandId> not_finite_;
+  bool overflows_ = false;
+  bool draws_anew_ = false;
+  Random random_{0};
+};
+
+}  // namespace
+
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim) {
+  return Comparer(before, after, inputs).compare(claim);
+}
+
+}  // namespace regraft::verify
