@@ -56,6 +56,7 @@ void bit_cast(Step& step) {
 Tensor along(const Tensor& values, std::size_t axis, const Extents& shape) {
   if (values.size() == 1) return values.reshaped({});
   if (values.shape().size() != 1) return values;
+  require(axis < shape.size() && values.size() == shape[axis], "the scales or zero points do not fit their axis");
   Extents sizes(shape.size() - axis, 1);
   sizes.front() = shape[axis];
   return values.reshaped(sizes);
@@ -66,7 +67,10 @@ Elements<float> parameter(const Step& step, std::size_t position) {
   const Extents& shape = step.shape();
   Tensor values = step.has(position) ? convert(step.input(position), ElementType::f32) : zero(ElementType::f32);
   const std::int64_t block = step.integer("block_size", 0);
-  if (values.size() == 1) {
+  require(!step.has(position) || values.shape() == step.input_shape(1) || values.size() * step.input(1).size() == 1,
+          "the zero points and the scales differ in shape");
+  require(block > 0 || values.shape().size() <= 1 || values.size() == 1, "scales of several axes need `block_size`");
+  if (values.size() == 1 && (block <= 0 || !step.has(position))) {
     values = values.reshaped({});
   } else if (const std::size_t axis = step.axis(shape.size()); block <= 0) {
     values = along(values, axis, shape);

@@ -21,7 +21,8 @@ Tensor Cells::encode(const Tensor& tensor) {
 }
 
 Tensor Cells::decode(const Tensor& cells, ElementType type) const {
-  if (type != ElementType::string || cells.type() == type) return convert(cells, type);
+  // Arithmetic in f8e5m2 has infinities, as in any IEEE type. The other 8-bit formats have none, and saturate.
+  if (type != ElementType::string || cells.type() == type) return convert(cells, type, type != ElementType::f8e5m2);
   std::vector<std::string> texts;
   for (const std::int64_t number : Elements<std::int64_t>(cells)) texts.push_back(strings_.at(number));
   return {cells.shape(), std::move(texts)};
