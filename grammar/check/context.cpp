@@ -184,7 +184,7 @@ std::optional<Expression> literal_of(const Node& node, Diagnostics& diagnostics)
   const Node& body = negative ? node[0] : node;
   const std::string sign = negative ? "-" : "";
   if (body.form == Form::integer) return number<std::int64_t>(sign + body.text, kInt, node.span, diagnostics);
-  if (body.form == Form::real || body.is(Form::name, "inf"))
+  if (body.form == Form::real || body.is(Form::name, "inf") || body.is(Form::name, "nan"))
     return number<double>(sign + body.text, kFloat, node.span, diagnostics);
   if (node.form == Form::string) return literal(kString, node.text, node.span);
   return node.form == Form::name ? named_literal(node.text, node.span) : std::nullopt;
