@@ -7,6 +7,7 @@ dependencies:
   - onnx=1.22
   - onnxruntime=1.26=*cpu
   - pytest>=8
+  - libz3
   - clang-tools=22
   - clang-22
   - ruff

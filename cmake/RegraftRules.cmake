@@ -1,14 +1,16 @@
-# regraft_add_rules(TARGET FILES file… [FUNCTION name] [INCLUDE_DIRECTORIES folder…] [OPTIONS flag…] [NO_TESTS])
+# regraft_add_rules(TARGET FILES file… [FUNCTION name] [INCLUDE_DIRECTORIES folder…] [OPTIONS flag…] [NO_TESTS]
+#                   [VERIFY])
 #
 # Compiles rule files into TARGET, which is made as a static library unless it exists. Its code can then include
 # "TARGET.rules.hpp" and pass `TARGET_rules()`, or FUNCTION, to `Rulebook::add`. `use` looks beside each file, then in
-# INCLUDE_DIRECTORIES, then among regraft's own rules. OPTIONS go to rulec. The `test` lines become a CTest test.
+# INCLUDE_DIRECTORIES, then among regraft's own rules. OPTIONS go to rulec. The `test` lines become a CTest test,
+# and with VERIFY so does `regraft verify`.
 
 function(regraft_add_rules target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS" "FUNCTION" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS;VERIFY" "FUNCTION" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
   if(NOT arg_FILES OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: regraft_add_rules(TARGET FILES file... [FUNCTION name] "
-                        "[INCLUDE_DIRECTORIES folder...] [OPTIONS flag...] [NO_TESTS])")
+                        "[INCLUDE_DIRECTORIES folder...] [OPTIONS flag...] [NO_TESTS] [VERIFY])")
   endif()
   if(NOT arg_FUNCTION)
     string(MAKE_C_IDENTIFIER ${target}_rules arg_FUNCTION)
@@ -49,5 +51,8 @@ function(regraft_add_rules target)
 
   if(NOT arg_NO_TESTS)
     add_test(NAME ${target}.rules COMMAND regraft::regraft test ${files} ${search})
+  endif()
+  if(arg_VERIFY)
+    add_test(NAME ${target}.verify COMMAND regraft::regraft verify ${files} ${search})
   endif()
 endfunction()

@@ -15,23 +15,6 @@ std::string show_real(double number, bool is_single) {
   return text == "-0" ? "-0.0" : text;
 }
 
-std::string show_tensor(const ir::Tensor& tensor, std::int64_t most) {
-  const DType type = tensor.type();
-  const std::int64_t count = builtin::is_uniform(tensor) ? 1 : tensor.size();
-  std::vector<std::string> elements;
-  for (std::int64_t at = 0; at < std::min(count, most); ++at) {
-    if (type == DType::string) {
-      elements.push_back(fmt::format("{:?}", tensor.strings()[at]));
-    } else if (ir::info(type).precision > 0) {
-      elements.push_back(ir::is_float(type) ? show_real(tensor.number(at), type != DType::f64)
-                                            : fmt::to_string(tensor.integer(at)));
-    }
-  }
-  if (std::ssize(elements) < count) elements.emplace_back("…");
-  const std::string shape = tensor.shape().empty() ? "" : fmt::format("[{}]", fmt::join(tensor.shape(), ", "));
-  return fmt::format("{}{}({})", ir::name(type), shape, fmt::join(elements, ", "));
-}
-
 std::string show_kind(const ir::Graph& graph, const ir::Kind& kind) {
   // A name stands for the operator of the first dialect that has it.
   for (const ir::Dialect& dialect : graph.dialects()->all()) {
@@ -127,6 +110,23 @@ class GraphPrinter {
 };
 
 }  // namespace
+
+std::string show_tensor(const ir::Tensor& tensor, std::int64_t most) {
+  const DType type = tensor.type();
+  const std::int64_t count = builtin::is_uniform(tensor) ? 1 : tensor.size();
+  std::vector<std::string> elements;
+  for (std::int64_t at = 0; at < std::min(count, most); ++at) {
+    if (type == DType::string) {
+      elements.push_back(fmt::format("{:?}", tensor.strings()[at]));
+    } else if (ir::info(type).precision > 0) {
+      elements.push_back(ir::is_float(type) ? show_real(tensor.number(at), type != DType::f64)
+                                            : fmt::to_string(tensor.integer(at)));
+    }
+  }
+  if (std::ssize(elements) < count) elements.emplace_back("…");
+  const std::string shape = tensor.shape().empty() ? "" : fmt::format("[{}]", fmt::join(tensor.shape(), ", "));
+  return fmt::format("{}{}({})", ir::name(type), shape, fmt::join(elements, ", "));
+}
 
 std::string show(const ir::Graph& graph, const Value& value) {
   constexpr std::int64_t kMostElements = 8;

@@ -7,6 +7,9 @@
 
 namespace regraft::engine {
 
+/// With at most so many of its elements.
+std::string show_tensor(const ir::Tensor& tensor, std::int64_t most);
+
 /// A long constant is cut short.
 std::string show(const ir::Graph& graph, const Value& value);
 

@@ -22,7 +22,7 @@ regraft_library(standard standard.cpp PUBLIC regraft::engine PRIVATE regraft::ru
 
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp
-  regraft/test.cpp regraft/compile.cpp regraft/npy.cpp regraft/run.cpp regraft/tensors.cpp
+  regraft/test.cpp regraft/compile.cpp regraft/npy.cpp regraft/run.cpp regraft/tensors.cpp regraft/verify.cpp
   LIBRARIES regraft::standard regraft::onnx regraft::rocm regraft::verify CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 regraft_export(rulec rulec)

@@ -77,12 +77,24 @@ std::string show_element(const Tensor& tensor, std::int64_t at) {
   return tensor.type() == ElementType::f64 ? fmt::to_string(number) : fmt::to_string(static_cast<float>(number));
 }
 
-/// The evaluator also refuses what it lacks, and what runtimes disagree on. That proves nothing against a rewrite.
-bool is_limit_of_evaluator(std::string_view refusal) {
-  constexpr auto kSigns =
-      std::to_array<std::string_view>({"implemented", "ONNX Runtime", "NaN", "is unknown", "exact"});
-  return std::ranges::any_of(kSigns, [&](std::string_view sign) { return refusal.find(sign) != std::string::npos; });
+bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
 }
+
+/// Finds the operators that make an infinity or NaN of finite numbers.
+class OverflowWatch {
+ public:
+  bool overflows(const ir::Graph& graph, OperandId id, const Tensor& value) {
+    if (!ir::is_float(value.type()) || value.all_finite()) return false;
+    not_finite_.insert(id);
+    const std::span<const OperandId> operands = graph.inputs(graph.producer(id));
+    return !operands.empty() &&
+           std::ranges::none_of(operands, [&](OperandId one) { return not_finite_.contains(one); });
+  }
+
+ private:
+  std::set<OperandId> not_finite_;
+};
 
 class Comparer {
  public:
@@ -91,17 +103,14 @@ class Comparer {
 
   Comparison compare(Fidelity claim) {
     try {
-      found_.before =
-          eval::run(before_, inputs_, {}, [&](OperandId id, const Tensor& value) { return watch(id, value); });
+      found_.before = run(before_);
     } catch (const Error& error) {
       return conclude(Result::undefined, error.what());
     }
     try {
-      found_.after =
-          eval::run(after_, inputs_, {}, [&](OperandId id, const Tensor& value) { return replay(after_, id, value); });
+      found_.after = run(after_);
     } catch (const Error& error) {
-      const bool is_excused = is_limit_of_evaluator(error.what()) || (claim == Fidelity::lossy && !is_ordinary());
-      return conclude(is_excused ? Result::undefined : Result::differ,
+      return conclude(is_fault(error.what(), claim) ? Result::differ : Result::undefined,
                       fmt::format("after the rewrite, {}", error.what()));
     }
     for (std::size_t at = 0; at < found_.before.size(); ++at) {
@@ -127,11 +136,13 @@ class Comparer {
     return before_[ir::RegionId::root].output_names[output];
   }
 
-  [[nodiscard]] bool is_ordinary() const {
-    return std::ranges::all_of(inputs_ | std::views::values, [](const Tensor& input) {
-      return input.type() == ElementType::string ||
-             std::ranges::all_of(Reals(input), [](double x) { return x >= 0 && x <= 1; });
-    });
+  /// Whether it counts against the rewrite that the evaluator refuses its result.
+  [[nodiscard]] bool is_fault(std::string_view refusal, Fidelity claim) const {
+    // It also refuses what it lacks, and what runtimes disagree on.
+    if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
+    // It does not look at the elements that would go into an empty result.
+    const bool claims_values = claim != Fidelity::lossy && std::ranges::count(found_.before, 0, &Tensor::size) == 0;
+    return claims_values || !mentions(refusal, {"is out of range", "by zero", "overflows", "of nothing"});
   }
 
   Comparison judge_differences(Fidelity claim) {
@@ -139,7 +150,7 @@ class Comparer {
     if (claim == Fidelity::rounding) {
       const bool is_decided = excuse_rounding();
       if (places_.empty()) return conclude(Result::agree, {});
-      if (overflows_) return conclude(Result::undefined, "an intermediate result of the original is not finite");
+      if (overflows_) return conclude(Result::undefined, "an intermediate result is not finite");
       if (!is_decided) return conclude(Result::undefined, "the graphs cannot be evaluated in f64");
     }
     const auto [output, element] = places_.front();
@@ -153,16 +164,18 @@ class Comparer {
     return graph.kind_of(producer).schema != nullptr && graph.regions(producer).empty() && !graph.is_pure(producer);
   }
 
-  /// Notes what the original draws, and whether it makes an infinity or NaN of finite numbers.
-  Tensor watch(OperandId id, const Tensor& value) {
-    if (ir::is_float(value.type()) && !value.all_finite()) {
-      const std::span<const OperandId> operands = before_.inputs(before_.producer(id));
-      overflows_ |=
-          !operands.empty() && std::ranges::none_of(operands, [&](OperandId one) { return not_finite_.contains(one); });
-      not_finite_.insert(id);
-    }
-    if (is_random(before_, id)) drawn_.emplace(id, value);
-    return replay(before_, id, value);
+  /// In the graph's own types.
+  Tensors run(ir::Graph& graph) {
+    OverflowWatch watch;
+    return eval::run(graph, inputs_, {}, [&](OperandId id, const Tensor& value) {
+      // A rewrite may overflow elsewhere than the original, but may not leave the domain of a function.
+      constexpr auto kPartial = std::to_array<std::string_view>({"Div", "Log", "Pow", "Reciprocal", "Sqrt"});
+      if (watch.overflows(graph, id, value)) {
+        overflows_ |= &graph == &before_ || std::ranges::count(kPartial, graph.kind_of(graph.producer(id)).name()) == 0;
+      }
+      if (&graph == &before_ && is_random(graph, id)) drawn_.emplace(id, value);
+      return replay(graph, id, value);
+    });
   }
 
   Tensor replay(const ir::Graph& graph, OperandId id, const Tensor& value) {
@@ -192,11 +205,11 @@ class Comparer {
       const Tensor value = replay(graph, id, computed);
       if (!is_widened(value.type())) return value;
       const ElementType type = is_widened(graph.type(id).element) ? graph.type(id).element : value.type();
-      const std::string& producer = graph.kind_of(graph.producer(id)).name();
-      if (producer == "Cast" || producer == "CastLike")
-        return eval::convert(eval::convert(value, type), ElementType::f64);
-      if (round == 0) return eval::convert(value, ElementType::f64);
-      return shaken(value, type, &graph == &after_ && graph.constant(id) != nullptr && round % 3 == 0);
+      const ir::OperatorId producer = graph.producer(id);
+      const bool narrows = graph.kind_of(producer).name().starts_with("Cast") &&
+                           !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
+      if (narrows || round == 0) return eval::convert(narrows ? eval::convert(value, type) : value, ElementType::f64);
+      return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0);
     };
     try {
       Tensors results = eval::run(graph, inputs_, {}, widen);
@@ -234,7 +247,6 @@ class Comparer {
   Comparison found_;
   std::vector<Place> places_;
   std::map<OperandId, Tensor> drawn_;
-  std::set<OperandId> not_finite_;
   bool overflows_ = false;
   bool draws_anew_ = false;
   Random random_{0};

@@ -12,6 +12,7 @@ SHIFT = "g (float[N] x) => (float[N] y) <float c = {1e-9}> { y = Add(x, c) }"
 
 
 def check(folder, graph, rules="", *options, status=0):
+    (folder / "out.onnx").unlink(missing_ok=True)
     (folder / "in.onnxtxt").write_text(HEADER + graph)
     (folder / "my.rules").write_text("use onnx;\nuse noops;\n" + rules)
     chosen = ["--rules", folder / "my.rules"] if rules else []
@@ -55,7 +56,6 @@ def test_merged_random_operators_are_a_fault(tmp_path):
 def test_indices_stay_in_the_range_that_the_model_accepts(tmp_path):
     graph = "g (int64[N, 50] i) => (float[N, 50] y) <float[2] t = {1, -2}> { a = Gather(t, i)  y = Abs(a) }"
     check(tmp_path, graph)
-    (tmp_path / "out.onnx").unlink()
     assert "`drop`" in check(tmp_path, graph, "exact rule drop { Abs(x) => x; }", status=1)
 
 

@@ -60,11 +60,21 @@ struct TestArguments {
   std::vector<std::string> warnings;
 };
 
+struct VerifyArguments : TestArguments {
+  std::vector<std::string> rules;
+  std::string save;
+  std::string z3 = "libz3.so";
+  std::uint64_t seed = 0;
+  double effort = 1;
+  std::optional<std::size_t> jobs;
+};
+
 int opt(const OptArguments& arguments);
 int compile(const CompileArguments& arguments);
 int run(const RunArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int test(const TestArguments& arguments);
+int verify_rules(const VerifyArguments& arguments);
 int list_rules(const std::vector<std::string>& names);
 
 }  // namespace regraft::tools

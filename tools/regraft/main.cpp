@@ -70,6 +70,28 @@ void declare_run(CLI::App& command, RunArguments& arguments) {
   command.get_option("IN")->description("An .onnx or .onnxtxt model, or a folder that `compile` wrote");
 }
 
+void add_rule_paths(CLI::App& command, TestArguments& arguments) {
+  command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
+  add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
+  add_warnings(command, arguments.warnings);
+}
+
+void declare_verify(CLI::App& command, VerifyArguments& arguments) {
+  add_rule_paths(command, arguments);
+  add_list(command, "--rule", arguments.rules, "NAME", "Checks just this rule");
+  command.add_option("--seed", arguments.seed, "Makes other random choices (default 0)")->option_text("N");
+  command.add_option("--effort", arguments.effort, "Scales the search (default 1)")
+      ->check(CLI::Range(0.01, 1e6))
+      ->option_text("X");
+  command.add_option("--save", arguments.save, "Writes each counterexample as a model with data")->option_text("DIR");
+  command.add_option("--z3", arguments.z3, "The library to prove with; also $REGRAFT_Z3")
+      ->envname("REGRAFT_Z3")
+      ->option_text("FILE|none");
+  command.add_option("-j,--jobs", arguments.jobs, "Rules at a time; by default one for each core")
+      ->check(CLI::PositiveNumber)
+      ->option_text("N");
+}
+
 /// The subcommands, each with the arguments that it fills.
 class Commands {
  public:
@@ -111,11 +133,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
         command.add_option("--at", arguments.at, "A node, by its name or that of an output")->option_text("NODE");
         add_rewriting(command, arguments);
       });
-  commands.add("test", "Runs the `test` lines of rule files", test, [](CLI::App& command, TestArguments& arguments) {
-    command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
-    add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
-    add_warnings(command, arguments.warnings);
-  });
+  commands.add("test", "Runs the `test` lines of rule files", test, add_rule_paths);
+  commands.add("verify", "Looks for counterexamples to rules", verify_rules, declare_verify);
   commands.add("rules", "Lists sets and rules", list_rules, [](CLI::App& command, std::vector<std::string>& names) {
     command.add_option("SET_OR_FILE", names, "Lists just these");
   });

@@ -25,6 +25,17 @@ void trace(const ir::Graph& graph, const engine::Rewrite& rewrite, std::size_t n
              graph.describe(rewrite.root), fmt::join(results, ", "));
 }
 
+std::vector<std::string> rule_files(const std::filesystem::path& path) {
+  if (!is_directory(path)) return {path.string()};
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+    if (entry.path().extension() == ".rules" && entry.is_regular_file()) files.push_back(entry.path().string());
+  }
+  if (files.empty()) throw Error("{}: this folder has no .rules files", path.string());
+  std::ranges::sort(files);
+  return files;
+}
+
 }  // namespace
 
 bool is_rule_file(const std::string& argument) { return argument.find_first_of("./") != std::string::npos; }
@@ -41,6 +52,16 @@ std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, const st
   auto shelf = book.load(roots, std::move(options), colour);
   fmt::print(stderr, "{}", shelf->compilation->diagnostics.render(shelf->compilation->sources, colour));
   return shelf;
+}
+
+std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
+  std::vector<std::string> files;
+  std::vector<std::string> folders = arguments.folders;
+  for (const std::string& path : arguments.paths) {
+    std::ranges::copy(rule_files(path), std::back_inserter(files));
+    if (std::filesystem::is_directory(path)) folders.push_back(path);
+  }
+  return load_rules(book, files, arguments.warnings, folders);
 }
 
 Rewriting::Rewriting(const RewritingArguments& given)

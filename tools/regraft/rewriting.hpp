@@ -11,6 +11,9 @@ std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, const st
                                                 const std::vector<std::string>& warnings,
                                                 const std::vector<std::string>& folders = {});
 
+/// The same for files and folders of them.
+std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments);
+
 /// Whether `--rules` takes this for a file, not for a name.
 bool is_rule_file(const std::string& argument);
 

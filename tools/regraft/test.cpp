@@ -7,30 +7,10 @@
 #include "tools/standard.hpp"
 
 namespace regraft::tools {
-namespace {
-
-std::vector<std::string> rule_files(const std::filesystem::path& path) {
-  if (!is_directory(path)) return {path.string()};
-  std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-    if (entry.path().extension() == ".rules" && entry.is_regular_file()) files.push_back(entry.path().string());
-  }
-  if (files.empty()) throw Error("{}: this folder has no .rules files", path.string());
-  std::ranges::sort(files);
-  return files;
-}
-
-}  // namespace
 
 int test(const TestArguments& arguments) {
-  std::vector<std::string> files;
-  std::vector<std::string> folders = arguments.folders;
-  for (const std::string& path : arguments.paths) {
-    std::ranges::copy(rule_files(path), std::back_inserter(files));
-    if (std::filesystem::is_directory(path)) folders.push_back(path);
-  }
   engine::Rulebook book = standard_rulebook();
-  const auto shelf = load_rules(book, files, arguments.warnings, folders);
+  const auto shelf = load_rule_paths(book, arguments);
   const engine::TestReport report = run_tests(book, shelf, shelf);
   for (const auto* diagnostics : {&report.failures, &report.untested}) {
     for (const grammar::Diagnostic& diagnostic : *diagnostics)

@@ -1,0 +1,357 @@
+#include "verify/generate.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "verify/structure.hpp"
+
+namespace regraft::verify {
+namespace {
+
+using grammar::syntax::Form;
+using Pattern = grammar::syntax::Node;
+
+/// The rule itself, or one use of a named pattern.
+struct Scope {
+  std::string prefix;  ///< It keeps the names of two scopes apart.
+  std::map<std::string, const Pattern*> arguments;
+  const Scope* caller = nullptr;
+};
+
+/// Where a value is wanted.
+struct Slot {
+  Layout layout;
+  const Node* reader = nullptr;
+  std::size_t position = 0;
+  bool is_constant = false;
+  std::size_t outputs = 1;
+};
+
+std::optional<double> literal_number(const Pattern& pattern) {
+  if (pattern.form == Form::integer || pattern.form == Form::real) return std::strtod(pattern.text.c_str(), nullptr);
+  if (pattern.is(Form::unary, "~")) return literal_number(pattern[0]);
+  if (pattern.is(Form::unary, "-")) {
+    const std::optional<double> size = literal_number(pattern[0]);
+    return size ? std::optional(-*size) : size;
+  }
+  if (pattern.is(Form::binary, "/")) {
+    const std::optional<double> dividend = literal_number(pattern[0]);
+    const std::optional<double> divisor = literal_number(pattern[1]);
+    return dividend && divisor ? std::optional(*dividend / *divisor) : std::nullopt;
+  }
+  if (pattern.form != Form::name) return std::nullopt;
+  if (pattern.text == "true" || pattern.text == "false") return pattern.text == "true" ? 1 : 0;
+  return pattern.text == "inf" ? std::optional(HUGE_VAL) : std::nullopt;
+}
+
+std::int64_t whole(double number) { return std::abs(number) < 0x1p63 ? static_cast<std::int64_t>(number) : INT64_MAX; }
+
+bool contains(const Pattern& pattern, const std::function<bool(const Pattern&)>& test) {
+  return test(pattern) ||
+         std::ranges::any_of(pattern.children, [&](const Pattern& child) { return contains(child, test); });
+}
+
+class Generator {
+ public:
+  explicit Generator(Proposer& proposer) : proposer_(proposer), random_(proposer.random), subject_(proposer.subject) {}
+
+  Instance run() {
+    made_.instance.opset = proposer_.opset();
+    const Slot slot{{proposer_.type(), proposer_.shape(random_.pick({0, 1, 1, 2, 2, 3, 3, 4, 4, 4}))}};
+    const grammar::syntax::Nodes& roots = subject_.syntax->roots;
+    // A root that says where a value of the first one comes from is built before it.
+    for (const Pattern& root : roots | std::views::drop(1)) {
+      if (is_producer(root)) value(root, {}, slot);
+    }
+    for (const Pattern& root : roots) {
+      if (&root == roots.data() || !is_producer(root)) add_root(root, slot);
+    }
+    made_.instance.tidy();
+    proposer_.set_parameters(made_.instance);
+    return std::move(made_.instance);
+  }
+
+ private:
+  /// All that a failed attempt at an operator must take back.
+  struct State {
+    Instance instance;
+    std::map<std::string, std::vector<Use>> values;
+    std::map<std::string, std::map<std::string, Setting>> attributes;
+    std::map<std::string, std::int64_t> sizes;
+    std::map<std::string, OperatorName> kinds;
+  };
+
+  [[nodiscard]] bool is_producer(const Pattern& root) const {
+    return root.is(Form::binary, "@") && contains(root[0], [&](const Pattern& bound) {
+             return bound.form == Form::name && bound.text != "_" &&
+                    contains(subject_.syntax->roots[0],
+                             [&](const Pattern& read) { return read.is(Form::name, bound.text); });
+           });
+  }
+
+  void add_root(const Pattern& root, const Slot& slot) {
+    const bool is_group = root.form == Form::each;
+    for (std::int64_t left = is_group ? random_.between(1, 3) : 1; left > 0; --left) {
+      Use use = value(is_group ? root[0] : root, {}, slot);
+      if (!use || made_.instance.nodes[use.node].is_leaf()) throw Error("a root is not an operator");
+      for (; use.output < made_.instance.nodes[use.node].results.size(); ++use.output)
+        made_.instance.outputs.push_back(use);
+      if (!is_group) return;
+      std::erase_if(made_.values, [&](const auto& bound) {
+        if (!root[1]) return bound.second != std::vector{Use{0}};
+        return !contains(root[1], [&](const Pattern& shared) { return shared.text == bound.first; });
+      });
+      if (random_.one_in(2)) made_.attributes.clear();
+    }
+  }
+
+  Use value(const Pattern& pattern, const Scope& scope, Slot slot) {
+    if (const std::optional<double> number = literal_number(pattern)) {
+      const Tensor like = leaf(slot).value;
+      return made_.instance.add(
+          {.value = Tensor::from_numbers(like.type(), like.shape(), std::vector(like.size(), *number))});
+    }
+    if (pattern.form == Form::name) return named(pattern.text, scope, slot);
+    if (pattern.form == Form::call) return call(pattern, scope, slot);
+    if (pattern.form == Form::optional) return random_.one_in(2) ? value(pattern[0], scope, slot) : Use{};
+    if (pattern.is(Form::binary, "|")) return value(random_.pick(pattern.children), scope, slot);
+    if (pattern.is(Form::binary, "@")) return bind(pattern, scope, slot);
+    if (pattern.is(Form::binary, "is")) constrain(pattern[1], scope, slot.layout);
+    slot.is_constant |= !pattern.is(Form::unary, "sole") && !pattern.is(Form::binary, "is");
+    if (pattern.is(Form::binary, "is") || pattern.is(Form::unary, "const") || pattern.is(Form::unary, "sole"))
+      return value(pattern[0], scope, slot);
+    if (pattern.form != Form::list) return made_.instance.add(leaf(slot));
+    const Extents list = sizes(pattern.children, scope);
+    return made_.instance.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(list)}, list)});
+  }
+
+  Node leaf(const Slot& slot) {
+    const bool is_input = !slot.is_constant && !random_.one_in(8);
+    if (slot.reader == nullptr) return proposer_.leaf(slot.layout, is_input);
+    return proposer_.operand(made_.instance, *slot.reader, slot.position, slot.layout, is_input);
+  }
+
+  Use named(const std::string& name, const Scope& scope, const Slot& slot) {
+    if (name == "none") return {};
+    if (name == "_") return made_.instance.add(leaf(slot));
+    const auto bound = made_.values.find(scope.prefix + name);
+    if (bound != made_.values.end() && !bound->second.empty()) return bound->second[0];
+    const auto argument = scope.arguments.find(name);
+    const Use use = argument != scope.arguments.end() ? value(*argument->second, *scope.caller, slot)
+                                                      : made_.instance.add(leaf(slot));
+    made_.values[scope.prefix + name] = {use};
+    return use;
+  }
+
+  Use bind(const Pattern& pattern, const Scope& scope, Slot slot) {
+    const std::span<const Pattern> names =
+        pattern[0].form == Form::tuple ? std::span(pattern[0].children) : std::span(&pattern[0], 1);
+    if (names.empty()) throw Error("an operator has no outputs");
+    const bool is_spread = names[0].form == Form::spread;
+    slot.outputs = is_spread ? random_.between(1, 3) : names.size();
+    const Use first = value(pattern[1], scope, slot);
+    if (!first || (slot.outputs > 1 && made_.instance.nodes[first.node].results.size() < slot.outputs))
+      throw Error("too few outputs");
+    for (std::uint32_t output = 0; output < slot.outputs; ++output) {
+      std::vector<Use>& bound = made_.values[scope.prefix + (is_spread ? names[0][0] : names[output]).text];
+      bound.push_back(slot.outputs == 1 ? first : Use{first.node, output});
+    }
+    return first;
+  }
+
+  Extents sizes(std::span<const Pattern> parts, const Scope& scope) {
+    Extents list;
+    for (const Pattern& part : parts) {
+      if (part.form == Form::spread || part.form == Form::rest) {
+        std::ranges::copy(proposer_.shape(random_.below(3)), std::back_inserter(list));
+      } else if (const std::optional<double> number = literal_number(part)) {
+        list.push_back(whole(*number));
+      } else {
+        const bool is_named = part.form == Form::name && part.text != "_";
+        list.push_back(is_named ? made_.sizes.emplace(scope.prefix + part.text, proposer_.size()).first->second
+                                : proposer_.size());
+      }
+    }
+    return list;
+  }
+
+  void constrain(const Pattern& type, const Scope& scope, Layout& layout) {
+    if (type.is(Form::binary, "|")) return constrain(random_.pick(type.children), scope, layout);
+    if (type.form == Form::index) constrain(type[0], scope, layout);
+    if (type.form == Form::index || type.form == Form::list)
+      layout.shape = sizes(type.form == Form::list ? type.children : type.arguments(), scope);
+    if (type.form == Form::name) layout.type = ir::element_type_named(type.text).value_or(layout.type);
+  }
+
+  Use call(const Pattern& pattern, const Scope& scope, const Slot& slot) {
+    const Pattern& callee = pattern[0].form == Form::operators ? random_.pick(pattern[0].children) : pattern[0];
+    if (const auto* declared = callee.form == Form::name ? subject_.pattern_named(callee.text) : nullptr) {
+      Scope inner{fmt::format("{}.", ++scopes_), {}, &scope};
+      for (std::size_t at = 0; at < declared->parameters.size(); ++at)
+        inner.arguments[declared->parameters[at].text] = &pattern.arguments()[at];
+      return value(declared->body, inner, slot);
+    }
+    std::optional<OperatorName> name = subject_.operator_named(callee);
+    if (callee.form == Form::any_operator)
+      name = made_.kinds.emplace(scope.prefix + callee.text, proposer_.operator_name()).first->second;
+    if (!name) return made_.instance.add(proposer_.leaf(slot.layout, false));
+    const ir::Schema* schema = schema_at(*name->dialect, name->name, made_.instance.opset);
+    if (schema == nullptr) throw Error("the opset lacks an operator");
+    return operation({.dialect = name->dialect, .schema = schema}, pattern.arguments(), scope, slot);
+  }
+
+  /// Inner operators come first, and leaves and attributes are then tried until they fit those.
+  Use operation(Node op, std::span<const Pattern> arguments, const Scope& scope, const Slot& slot) {
+    const std::vector<ir::Port>& ports = op.schema->outputs;
+    const bool is_open =
+        slot.outputs == 1 && slot.reader == nullptr && ir::port_at(ports, 1) != nullptr && random_.one_in(2);
+    op.results.resize(
+        std::max<std::size_t>(is_open ? 2 : slot.outputs, std::ranges::count(ports, ir::Arity::one, &ir::Port::arity)));
+    std::vector<const Pattern*> inputs = spread_inputs(op, arguments, scope);
+    add_inputs(op, inputs, scope, slot, [](const Pattern& input) {
+      return contains(input, [](const Pattern& part) { return part.form == Form::call; });
+    });
+    const State start = made_;
+    for (int attempt = 0; attempt < 4; ++attempt, made_ = start) {
+      Node tried = op;
+      add_inputs(tried, inputs, scope, slot,
+                 [](const Pattern& input) { return !literal_number(input) && input.form != Form::unary; });
+      add_inputs(tried, inputs, scope, slot,
+                 [](const Pattern& input) { return literal_number(input) || input.form == Form::unary; });
+      for (const Pattern& argument : arguments) add_named(tried, argument, scope, slot);
+      complete(tried, slot);
+      const Use use = made_.instance.add(std::move(tried));
+      if (const std::optional<Realisation> built = realise(made_.instance, subject_.book.dialects())) {
+        annotate(made_.instance, *built);
+        remember_spreads(made_.instance.nodes[use.node], inputs, scope);
+        return use;
+      }
+    }
+    throw Error("no valid operator was found");
+  }
+
+  /// A pattern for each input. A spread stands once for each of its elements.
+  std::vector<const Pattern*> spread_inputs(Node& op, std::span<const Pattern> arguments, const Scope& scope) {
+    std::vector<const Pattern*> inputs;
+    const std::vector<ir::Port>& ports = op.schema->inputs;
+    for (const Pattern& argument : arguments) {
+      if (argument.form == Form::labelled || argument.form == Form::rest) continue;
+      const auto bound =
+          argument.form == Form::spread ? made_.values.find(scope.prefix + argument[0].text) : made_.values.end();
+      if (bound != made_.values.end()) {
+        for (const Use use : bound->second) op.set_input(inputs.size(), use), inputs.push_back(&argument);
+        continue;
+      }
+      const std::int64_t missing = std::ranges::count(ports, ir::Arity::one, &ir::Port::arity) - std::ssize(inputs);
+      const std::int64_t most = ir::port_at(ports, SIZE_MAX) != nullptr ? 3 : std::ssize(ports) - std::ssize(inputs);
+      inputs.insert(inputs.end(),
+                    argument.form == Form::spread ? random_.between(std::max<std::int64_t>(missing, 0), most) : 1,
+                    &argument);
+    }
+    const bool commutes =
+        op.schema->traits.has(ir::Trait::commutative) || op.schema->traits.has(ir::Trait::commutative_in_value);
+    if (commutes && op.inputs.empty()) random_.shuffle(inputs);
+    return inputs;
+  }
+
+  void remember_spreads(const Node& op, std::span<const Pattern* const> inputs, const Scope& scope) {
+    std::map<std::string, std::vector<Use>> lists;
+    for (std::size_t position = 0; position < inputs.size(); ++position) {
+      const Pattern& input = *inputs[position];
+      if (input.form == Form::spread && input[0].form == Form::name && input[0].text != "_")
+        lists[scope.prefix + input[0].text].push_back(op.input(position));
+    }
+    made_.values.merge(lists);
+  }
+
+  Slot slot_at(const Node& op, std::size_t position, const Slot& outer) {
+    return {proposer_.operand_layout(made_.instance, op, position, outer.layout), &op, position};
+  }
+
+  void add_inputs(Node& op, std::span<const Pattern* const> inputs, const Scope& scope, const Slot& outer,
+                  bool (*is_due)(const Pattern&)) {
+    for (std::size_t position = 0; position < inputs.size(); ++position) {
+      const Pattern& input = *inputs[position];
+      if (op.input(position) || !is_due(input)) continue;
+      Slot slot = slot_at(op, position, outer);
+      slot.is_constant = input.form == Form::spread && input[0].is(Form::unary, "const");
+      op.set_input(position, input.form == Form::spread ? made_.instance.add(leaf(slot)) : value(input, scope, slot));
+    }
+  }
+
+  void add_named(Node& op, const Pattern& argument, const Scope& scope, const Slot& outer) {
+    if (argument.form == Form::rest) return add_rest(op, argument.text.empty() ? "" : scope.prefix + argument.text);
+    if (argument.form != Form::labelled) return;
+    if (const ir::AttributeSchema* declared = op.schema->argument(argument.text)) {
+      if (std::optional<Setting> chosen = setting(op, *declared, argument[0], scope))
+        op.attributes[argument.text] = *std::move(chosen);
+    } else if (const std::optional<std::size_t> position = op.schema->input_position(argument.text)) {
+      op.set_input(*position, value(argument[0], scope, slot_at(op, *position, outer)));
+    }
+  }
+
+  void add_rest(Node& op, const std::string& name) {
+    if (const auto bound = made_.attributes.find(name); bound != made_.attributes.end())
+      return op.attributes.insert(bound->second.begin(), bound->second.end());
+    for (const ir::AttributeSchema& declared : op.schema->attributes) {
+      if (declared.required || random_.one_in(4)) propose(op, declared);
+    }
+    if (!name.empty()) made_.attributes[name] = op.attributes;
+  }
+
+  void propose(Node& op, const ir::AttributeSchema& declared) {
+    if (std::optional<Setting> chosen = proposer_.attribute(made_.instance, op, declared))
+      op.attributes.emplace(declared.name, *std::move(chosen));
+  }
+
+  std::optional<Setting> setting(const Node& op, const ir::AttributeSchema& declared, const Pattern& pattern,
+                                 const Scope& scope) {
+    using ir::AttributeValue;
+    if (pattern.is(Form::name, "none") || (pattern.form == Form::optional && random_.one_in(2))) return std::nullopt;
+    if (pattern.form == Form::optional || pattern.is(Form::binary, "|"))
+      return setting(op, declared, random_.pick(pattern.children), scope);
+    if (pattern.form == Form::string) return AttributeValue(pattern.text);
+    if (const auto type = ir::element_type_named(pattern.text)) return AttributeValue(static_cast<std::int64_t>(*type));
+    if (const std::optional<double> number = literal_number(pattern)) {
+      return declared.type == ir::AttributeType::real ? AttributeValue(static_cast<float>(*number))
+                                                      : AttributeValue(whole(*number));
+    }
+    if (pattern.form == Form::list && random_.one_in(2)) return AttributeValue(sizes(pattern.children, scope));
+    const bool is_named = pattern.form == Form::name && pattern.text != "_";
+    if (is_named && made_.attributes.contains(scope.prefix + pattern.text))
+      return made_.attributes[scope.prefix + pattern.text][""];
+    const bool keeps_default =
+        (declared.default_value || declared.computed_default) && random_.one_in(is_structural(declared.name) ? 4 : 2);
+    if (keeps_default || (op.schema->attribute(declared.name) == nullptr && !op.schema->input_position(declared.name)))
+      return std::nullopt;
+    std::optional<Setting> chosen = proposer_.attribute(made_.instance, op, declared);
+    if (chosen && is_named) made_.attributes[scope.prefix + pattern.text][""] = *chosen;
+    return chosen;
+  }
+
+  /// Adds what the schema requires and the pattern leaves open.
+  void complete(Node& op, const Slot& outer) {
+    for (const ir::AttributeSchema& declared : op.schema->attributes) {
+      if (declared.required) propose(op, declared);
+    }
+    for (std::size_t position = 0; position < op.schema->inputs.size(); ++position) {
+      const ir::Port& port = op.schema->inputs[position];
+      if (port.arity == ir::Arity::optional || op.input(position) || op.attributes.contains(port.name)) continue;
+      op.set_input(position, made_.instance.add(leaf(slot_at(op, position, outer))));
+    }
+  }
+
+  Proposer& proposer_;
+  Random& random_;
+  const Subject& subject_;
+  State made_;
+  int scopes_ = 0;
+};
+
+}  // namespace
+
+Instance generate(Proposer& proposer) { return Generator(proposer).run(); }
+
+}  // namespace regraft::verify

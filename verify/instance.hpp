@@ -1,0 +1,90 @@
+// A small graph to try a rule on, in a form that is easy to copy and to change.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "ir/eval/evaluation.hpp"
+#include "verify/values.hpp"
+
+namespace regraft::verify {
+
+/// One result of an earlier node, or an absent input.
+struct Use {
+  int node = -1;
+  std::uint32_t output = 0;
+
+  explicit operator bool() const { return node >= 0; }
+  friend bool operator==(Use, Use) = default;
+};
+
+/// What a value is at run time.
+struct Layout {
+  ElementType type = ElementType::f32;
+  Extents shape;
+};
+
+using Setting = std::variant<ir::AttributeValue, Tensor>;
+
+/// An operator if it has a schema, and otherwise a leaf: a constant, or an input with a sample of its value.
+struct Node {
+  Tensor value;
+  bool is_input = false;
+  bool hides_rank = false;
+  /// By axis, and 0 where it is fixed. Two axes have one symbol if they have the same size and the same number here.
+  std::map<std::size_t, int> symbols;
+
+  const ir::Dialect* dialect = nullptr;
+  /// It names the inputs and attributes. The instance's opset may have another version.
+  const ir::Schema* schema = nullptr;
+  std::vector<Use> inputs;
+  std::map<std::string, Setting> attributes;
+  /// One for each output, as of the last `annotate`.
+  std::vector<Layout> results;
+
+  [[nodiscard]] bool is_leaf() const { return schema == nullptr; }
+  [[nodiscard]] Use input(std::size_t position) const { return position < inputs.size() ? inputs[position] : Use{}; }
+  void set_input(std::size_t position, Use use);
+};
+
+struct Instance {
+  std::vector<Node> nodes;  ///< Each after those that it reads.
+  std::vector<Use> outputs;
+  std::optional<int> opset;
+  std::map<std::string, std::string> parameters;  ///< Of the rule, as a `test` line spells them.
+
+  Use add(Node node);
+  [[nodiscard]] Layout layout(Use use) const;
+  /// Orders the nodes, which may have been added in any order, and drops those that no output needs.
+  void tidy();
+  /// Of all the leaves.
+  [[nodiscard]] std::int64_t element_count() const;
+  [[nodiscard]] eval::Inputs samples() const;
+};
+
+/// The most elements that an instance's leaves may have, and any one result.
+inline constexpr std::int64_t kMostElements = 1 << 19;
+
+/// The version of an operator that is in force at an opset, or null if that has none of the same name.
+const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, std::optional<int> opset);
+
+struct Realisation {
+  ir::Graph graph;
+  std::vector<ir::OperatorId> operators;  ///< By node.
+  bool is_legal = true;                   ///< Whether every schema allows its operator's element types.
+};
+
+/// Nothing if inference finds the graph invalid, or if it is too large.
+std::optional<Realisation> realise(const Instance& instance, const std::shared_ptr<const ir::Dialects>& dialects);
+/// Updates the layouts of the results.
+void annotate(Instance& instance, const Realisation& realisation);
+/// The run-time size of each of the graph's symbols.
+std::map<std::string, std::int64_t, std::less<>> symbol_sizes(const Instance& instance, const Realisation& realisation);
+
+/// With small sizes for the graph's symbols. Throws if an input is too large, or of a type that has no test values.
+Instance capture(ir::Graph& graph, Random& random);
+
+/// As the start of a `test` line: `(x: f32[n]) Neg(x)`.
+std::string show_graph(ir::Graph& graph);
+
+}  // namespace regraft::verify

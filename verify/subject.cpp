@@ -1,0 +1,65 @@
+#include "verify/subject.hpp"
+
+#include <cstdlib>
+#include <set>
+
+namespace regraft::verify {
+namespace {
+
+using grammar::syntax::Form;
+using grammar::syntax::Node;
+
+/// The file's own names hide imported ones.
+template <class Item>
+const Item* find_item(const grammar::Module& from, std::vector<Item> grammar::syntax::File::* items,
+                      std::string_view name) {
+  for (const grammar::Module* module : from.visible | std::views::reverse) {
+    for (const Item& item : module->file.*items) {
+      if (item.name.text == name) return &item;
+    }
+  }
+  return nullptr;
+}
+
+void collect(Subject& subject, std::span<const Node> nodes, std::set<std::string>& seen) {
+  for (const Node& node : nodes) {
+    collect(subject, node.children, seen);
+    if (node.form == Form::integer || node.form == Form::real)
+      subject.numbers.push_back(std::strtod(node.text.c_str(), nullptr));
+    if (node.form == Form::string) subject.strings.push_back(node.text);
+    if ((node.form != Form::name && node.form != Form::member) || !seen.insert(node.text).second) continue;
+    if (const auto type = ir::element_type_named(node.text)) subject.types.push_back(*type);
+    if (auto known = subject.operator_named(node)) subject.operators.push_back(*std::move(known));
+    if (const auto* function = find_item(*subject.module, &grammar::syntax::File::functions, node.text))
+      collect(subject, function->body, seen);
+    if (const grammar::syntax::Pattern* pattern = subject.pattern_named(node.text)) {
+      collect(subject, {&pattern->body, 1}, seen);
+      collect(subject, pattern->guards, seen);
+    }
+  }
+}
+
+}  // namespace
+
+Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject) : book(rulebook), rule(std::move(subject)) {
+  const grammar::Compilation& compilation = *rule.shelf->compilation;
+  const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
+  module = &*std::ranges::find(compilation.modules, source, &grammar::Module::source);
+  syntax = find_item(*module, &grammar::syntax::File::rules, rule.entry().name);
+  std::set<std::string> seen;
+  for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) collect(*this, *part, seen);
+}
+
+const grammar::syntax::Pattern* Subject::pattern_named(std::string_view name) const {
+  return find_item(*module, &grammar::syntax::File::patterns, name);
+}
+
+std::optional<OperatorName> Subject::operator_named(const Node& name) const {
+  for (const ir::Dialect& dialect : book.dialects()->all()) {
+    const bool is_meant = name.form == Form::name || (name.form == Form::member && name[0].text == dialect.name);
+    if (is_meant && dialect.newest_named(name.text) != nullptr) return OperatorName{&dialect, name.text};
+  }
+  return std::nullopt;
+}
+
+}  // namespace regraft::verify
