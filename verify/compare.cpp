@@ -81,21 +81,6 @@ bool mentions(std::string_view text, std::initializer_list<std::string_view> phr
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
 }
 
-/// Finds the operators that make an infinity or NaN of finite numbers.
-class OverflowWatch {
- public:
-  bool overflows(const ir::Graph& graph, OperandId id, const Tensor& value) {
-    if (!ir::is_float(value.type()) || value.all_finite()) return false;
-    not_finite_.insert(id);
-    const std::span<const OperandId> operands = graph.inputs(graph.producer(id));
-    return !operands.empty() &&
-           std::ranges::none_of(operands, [&](OperandId one) { return not_finite_.contains(one); });
-  }
-
- private:
-  std::set<OperandId> not_finite_;
-};
-
 class Comparer {
  public:
   Comparer(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs)
@@ -142,7 +127,7 @@ class Comparer {
     if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
     // It does not look at the elements that would go into an empty result.
     const bool claims_values = claim != Fidelity::lossy && std::ranges::count(found_.before, 0, &Tensor::size) == 0;
-    return claims_values || !mentions(refusal, {"is out of range", "by zero", "overflows", "of nothing"});
+    return claims_values || !mentions(refusal, {"is out of range", "by zero", "overflows", "of nothing", "has no f"});
   }
 
   Comparison judge_differences(Fidelity claim) {
@@ -150,7 +135,7 @@ class Comparer {
     if (claim == Fidelity::rounding) {
       const bool is_decided = excuse_rounding();
       if (places_.empty()) return conclude(Result::agree, {});
-      if (overflows_) return conclude(Result::undefined, "an intermediate result is not finite");
+      if (overflows()) return conclude(Result::undefined, "an intermediate result is not finite");
       if (!is_decided) return conclude(Result::undefined, "the graphs cannot be evaluated in f64");
     }
     const auto [output, element] = places_.front();
@@ -166,16 +151,50 @@ class Comparer {
 
   /// In the graph's own types.
   Tensors run(ir::Graph& graph) {
-    OverflowWatch watch;
     return eval::run(graph, inputs_, {}, [&](OperandId id, const Tensor& value) {
-      // A rewrite may overflow elsewhere than the original, but may not leave the domain of a function.
-      constexpr auto kPartial = std::to_array<std::string_view>({"Div", "Log", "Pow", "Reciprocal", "Sqrt"});
-      if (watch.overflows(graph, id, value)) {
-        overflows_ |= &graph == &before_ || std::ranges::count(kPartial, graph.kind_of(graph.producer(id)).name()) == 0;
-      }
       if (&graph == &before_ && is_random(graph, id)) drawn_.emplace(id, value);
       return replay(graph, id, value);
     });
+  }
+
+  /// Whether an operator of either graph makes an infinity or NaN of finite numbers. The rewritten one may overflow,
+  /// but may not leave the domain of a function, which it would do in f64 too.
+  bool overflows() {
+    return overflows(before_, false, false) || overflows(before_, true, false) || overflows(after_, true, true) ||
+           overflows(after_, false, true);
+  }
+
+  /// An infinity in the inputs would hide an overflow beside it, so they are also tried with `only_finite` values.
+  bool overflows(ir::Graph& graph, bool only_finite, bool minds_domains) {
+    constexpr auto kPartial = std::to_array<std::string_view>({"Div", "Log", "Pow", "Reciprocal", "Sqrt"});
+    std::set<OperandId> not_finite;
+    std::set<OperandId> not_positive;
+    bool is_found = false;
+    const auto watch = [&](OperandId id, const Tensor& value) {
+      if (!ir::is_float(value.type())) return value;
+      const Reals reals(value);
+      if (std::ranges::any_of(reals, [](double x) { return x <= 0; })) not_positive.insert(id);
+      if (value.all_finite()) return value;
+      const std::span<const OperandId> operands = graph.inputs(graph.producer(id));
+      if (operands.empty() && only_finite) {
+        std::vector<double> elements(reals.begin(), reals.end());
+        std::ranges::replace_if(elements, [](double x) { return !std::isfinite(x); }, 1);
+        return Tensor::from_numbers(value.type(), value.shape(), elements);
+      }
+      not_finite.insert(id);
+      const std::string& name = graph.kind_of(graph.producer(id)).name();
+      if (operands.empty() || std::ranges::any_of(operands, [&](OperandId one) { return not_finite.contains(one); }))
+        return value;
+      is_found |= !minds_domains || std::ranges::count(kPartial, name) == 0 ||
+                  !not_positive.contains(operands[name == "Div" ? 1 : 0]);
+      return value;
+    };
+    try {
+      eval::run(graph, inputs_, {}, watch);
+    } catch (const Error&) {
+      return is_found;
+    }
+    return is_found;
   }
 
   Tensor replay(const ir::Graph& graph, OperandId id, const Tensor& value) {
@@ -247,7 +266,6 @@ class Comparer {
   Comparison found_;
   std::vector<Place> places_;
   std::map<OperandId, Tensor> drawn_;
-  bool overflows_ = false;
   bool draws_anew_ = false;
   Random random_{0};
 };

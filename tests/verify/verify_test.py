@@ -58,7 +58,7 @@ def test_a_wrong_rule_is_refuted_by_a_test_line_that_fails(tmp_path, name):
     assert "0 passed, 1 refuted, 0 not checked" in report
     line = re.search(r"= (test .*;)", report)[1]
     (tmp_path / "my.rules").write_text(f"use onnx;\n{claim} rule mine {{ {body} {line} }}\n")
-    assert "expected: unchanged" in regraft("test", tmp_path / "my.rules", status=1).stdout
+    assert "0 passed, 1 failed" in regraft("test", tmp_path / "my.rules", status=1).stdout
 
 
 @pytest.mark.parametrize("name", RIGHT)

@@ -65,6 +65,19 @@ void report(const engine::Rule& rule, Counterexample& found) {
   fmt::print("{}", render(diagnostic, compilation.sources, wants_colour(stdout)));
 }
 
+/// To the oldest in which its operators mean the same, since runtimes lag behind the newest.
+void lower_versions(ir::Graph& graph) {
+  constexpr int kOldest = 7;
+  std::map<const ir::Dialect*, int> versions;
+  for (const ir::OperatorId id : graph.sorted()) {
+    const ir::Kind& kind = graph.kind_of(id);
+    if (kind.schema != nullptr)
+      versions[kind.dialect] = std::max({versions[kind.dialect], kind.schema->since, kOldest});
+  }
+  for (const auto& [dialect, version] : versions)
+    graph.set_version(dialect->domain, std::min(version, graph.version(*dialect)));
+}
+
 /// In ONNX's test-data layout, with the original's results.
 void save(Counterexample& found, const std::filesystem::path& folder) {
   create_directories(folder.parent_path());
@@ -79,6 +92,7 @@ void save(Counterexample& found, const std::filesystem::path& folder) {
   for (std::size_t at = 0; at < found.before.size(); ++at) {
     onnx::write_tensor({interface.output_names[at], found.before[at]}, data / fmt::format("output_{}.pb", at));
   }
+  lower_versions(found.graph);
   onnx::Model model{std::move(found.graph)};
   onnx::write_model(model, output.draft() / "model.onnx");
   output.commit();
