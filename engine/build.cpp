@@ -15,19 +15,28 @@ namespace {
 
 using ir::Schema;
 
-/// The first later version of the operator that `accepts` would allow it in.
+/// The first later opset in which `accepts` allows the operator, or 0.
+template <class Accepts>
+int later_opset(const ir::Graph& graph, const ir::Kind& kind, const Accepts& accepts) {
+  const ir::Dialect* dialect = graph.dialects()->of_domain(kind.domain);
+  const Schema* newest = dialect != nullptr ? dialect->newest_named(kind.name()) : nullptr;
+  if (newest == nullptr) return 0;
+  for (const Schema& schema : dialect->operators.find(newest->spelling)->second) {
+    if (schema.name == newest->name && schema.since > graph.version(*dialect) && !schema.removed && accepts(schema)) {
+      return schema.since;
+    }
+  }
+  return 0;
+}
+
 template <class Accepts>
 std::string needs_opset(const ir::Graph& graph, const ir::Kind& kind, std::string what, const Accepts& accepts) {
   const ir::Dialect* dialect = graph.dialects()->of_domain(kind.domain);
-  const Schema* newest = dialect != nullptr ? dialect->newest_named(kind.name()) : nullptr;
-  if (newest == nullptr) return what + " is not declared";
+  if (dialect == nullptr || dialect->newest_named(kind.name()) == nullptr) return what + " is not declared";
   const int current = graph.version(*dialect);
-  for (const Schema& schema : dialect->operators.find(newest->spelling)->second) {
-    if (schema.name == newest->name && schema.since > current && !schema.removed && accepts(schema)) {
-      return fmt::format("{} needs opset {}, the model has {}", what, schema.since, current);
-    }
-  }
-  return fmt::format("{} does not exist in opset {}", what, current);
+  const int later = later_opset(graph, kind, accepts);
+  return later > 0 ? fmt::format("{} needs opset {}, the model has {}", what, later, current)
+                   : fmt::format("{} does not exist in opset {}", what, current);
 }
 
 class Builder {
@@ -278,8 +287,9 @@ OperatorId build(Match& m, KindId kind, List<Argument> arguments) {
   if (m.is_failing() || !present(kind)) return OperatorId::none;
   const ir::Kind& wanted = m.graph[kind];
   if (wanted.schema == nullptr) {
-    return m.fail<OperatorId>(
-        [&] { return needs_opset(m.graph, wanted, wanted.name(), [](const Schema& /*later*/) { return true; }); });
+    const auto any = [](const Schema& /*later*/) { return true; };
+    m.missed_opset = later_opset(m.graph, wanted, any);
+    return m.fail<OperatorId>([&] { return needs_opset(m.graph, wanted, wanted.name(), any); });
   }
   return Builder(m, kind, *wanted.schema).build(arguments);
 }

@@ -1,5 +1,7 @@
 #include "engine/fold.hpp"
 
+#include <cmath>
+
 #include "ir/error.hpp"
 
 namespace regraft::engine {
@@ -27,29 +29,38 @@ std::optional<Tensor> inferred_result(const Graph& graph, OperatorId id) {
   return elements && shape ? std::optional(Tensor::from_integers(type.element, *shape, *elements)) : std::nullopt;
 }
 
+/// The size of the results, counting one element for a shape that is not static. Infinite if a rank is unknown.
+double expected_bytes(const Graph& graph, OperatorId id) {
+  double bytes = 0;
+  for (const OperandId output : graph.outputs(id)) {
+    const ir::Type& type = graph.type(output);
+    if (graph[output].omitted) continue;
+    if (type.container != ir::Container::tensor || !ir::Shapes::is_ranked(type.shape)) return HUGE_VAL;
+    double own = std::max(ir::info(type.element).bits, 1) / 8.0;
+    for (const std::int64_t extent : graph.shapes().extents(type.shape).value_or(ir::Extents{})) own *= static_cast<double>(extent);
+    bytes += own;
+  }
+  return bytes;
+}
+
+/// Whether the constant goes once `id` is folded, or once all its readers are, as when they cut it into parts.
+bool is_used_up(const Graph& graph, OperandId input, OperatorId id) {
+  if (graph.all_readers(input, [&](OperatorId reader) { return reader == id; })) return true;
+  constexpr std::uint32_t kMostParts = 64;
+  auto left = static_cast<double>(size_of(*graph.constant(input)));
+  return graph[input].use_count <= kMostParts && graph.all_readers(input, [&](OperatorId reader) {
+    return may_fold(graph, reader) && (left -= expected_bytes(graph, reader)) >= 0;
+  });
+}
+
 /// An input that others read too stays in the model. For an operator that a rule builds, the rule decides that.
 std::size_t allowance(const Graph& graph, OperatorId id) {
   std::size_t bytes = kFreeBytes;
   for (const OperandId input : graph.inputs(id)) {
     if (input == OperandId::none) continue;
-    if (!graph.is_live(id) || graph.all_readers(input, [&](OperatorId reader) { return reader == id; })) bytes += size_of(*graph.constant(input));
+    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*graph.constant(input));
   }
   return bytes;
-}
-
-/// Refuses before evaluating what would be too large. Without a known size, only small inputs are worth the risk.
-bool is_expected_to_fit(const Graph& graph, OperatorId id, std::size_t allowed) {
-  double bytes = 0;
-  for (const OperandId output : graph.outputs(id)) {
-    const ir::Type& type = graph.type(output);
-    if (graph[output].omitted) continue;
-    const auto extents = graph.shapes().extents(type.shape);
-    if (type.container != ir::Container::tensor || !ir::Shapes::is_ranked(type.shape)) return false;
-    double own = std::max(ir::info(type.element).bits, 1) / 8.0;
-    for (const std::int64_t extent : extents.value_or(ir::Extents{})) own *= static_cast<double>(extent);
-    bytes += own;
-  }
-  return bytes <= static_cast<double>(allowed);
 }
 
 }  // namespace
@@ -67,7 +78,7 @@ bool may_fold(const Graph& graph, OperatorId id) {
 std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
   if (std::optional<Tensor> known = inferred_result(graph, id)) return std::vector{graph.tensors().intern(*std::move(known))};
   const std::size_t allowed = allowance(graph, id);
-  if (!is_expected_to_fit(graph, id, allowed)) return std::nullopt;
+  if (expected_bytes(graph, id) > static_cast<double>(allowed)) return std::nullopt;
   std::vector<const Tensor*> inputs;
   for (const OperandId input : graph.inputs(id)) inputs.push_back(graph.constant(input));
   std::vector<Tensor> results;

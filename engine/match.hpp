@@ -61,6 +61,7 @@ class Match {
   Transaction* transaction = nullptr;         ///< Null outside a run of the engine.
   ir::RegionId region = ir::RegionId::root;   ///< Where new operators go.
   bool builds_verbatim = false;               ///< No folding and no check of types, as a test's graphs need.
+  int missed_opset = 0;  ///< Set when an operator cannot be built before that opset.
   std::optional<std::string> reason;          ///< If set, the first failure describes itself here.
   std::vector<std::pair<OperandId, OperandId>> folded;  ///< The results of staged operators, and their constants.
 

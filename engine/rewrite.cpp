@@ -136,6 +136,9 @@ class Driver {
         if (graph_.is_live(id)) worklist_.touch(id);
         return true;
       }
+      if (match_.missed_opset > 0) [[unlikely]] {
+        outcome_.missed[{std::exchange(match_.missed_opset, 0), std::string(rule.entry->name)}].insert(id);
+      }
       const grammar::Reach& reach = rule.entry->reach;
       if ((reach.readers || reach.sideways) && !worklist_.mark(id).watched) {
         worklist_.mark(id).watched = true;
@@ -146,6 +149,7 @@ class Driver {
   }
 
   void record(RunnableRule& rule) {
+    match_.missed_opset = 0;
     const Rewrite done = transaction_.last();
     for (const OperatorId id : done.added) {
       if (graph_[id].kind != KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);

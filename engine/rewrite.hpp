@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -46,6 +47,8 @@ struct Outcome {
   std::map<std::string, std::size_t> fired;  ///< How often, by rule.
   /// The operators that rules made and that are still live, each with its rule's name.
   std::vector<std::pair<OperatorId, std::string_view>> created;
+  /// By opset and rule, the places that matched and were left because the graph's opset lacks an operator.
+  std::map<std::pair<int, std::string>, std::set<OperatorId>> missed;
   bool out_of_fuel = false;
 };
 

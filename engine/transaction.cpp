@@ -50,6 +50,7 @@ bool Transaction::finish(bool wanted) {
     graph_.discard_staged(first_staged_);
   }
   replacements_.clear();
+  hoisted_ = ir::RegionId::none;
   return is_safe;
 }
 
@@ -59,6 +60,8 @@ bool Transaction::is_replaced(OperandId value) const {
 
 bool Transaction::check() {
   if (replacements_.empty()) return m_.fail("the rule would change nothing");
+  const auto goes = [&](OperandId value) { return graph_[value].use_count == 0 || std::ranges::count(replacements_, value, &Replacement::from) > 0; };
+  if (hoisted_ != ir::RegionId::none && !std::ranges::all_of(graph_.outputs(root_), goes)) return m_.fail("the root would stay, without its subgraph");
   if (replacements_.size() > 1) {
     std::ranges::sort(replacements_, {}, &Replacement::from);
     if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end())
@@ -81,7 +84,7 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
   if (!present(value)) return true;
   const OperatorId id = graph_.producer(value);
   const ir::RegionId region = graph_[id].region;
-  if (!graph_.encloses(region, reader_region))
+  if (region != hoisted_ && !graph_.encloses(region, reader_region))
     return m_.fail([&] { return m_.describe(value) + " is not in scope where the result is read"; });
   if (!is_staged(id)) {
     reused_.push_back(id);
@@ -123,6 +126,10 @@ bool Transaction::check_order() {
 
 void Transaction::apply() {
   ++changes_;
+  if (hoisted_ != ir::RegionId::none) {
+    for (const OperatorId member : graph_[hoisted_].members) worklist_.touch(member);
+    graph_.hoist(hoisted_);
+  }
   std::ranges::sort(advanced_, {}, [&](OperatorId id) { return std::pair(graph_[id].rank, id); });
   for (const OperatorId id : advanced_) {
     graph_.set_rank(id, rank_);

@@ -1,6 +1,7 @@
 // The one door through which rules change a graph. Nothing changes until every check has passed.
 #pragma once
 
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -29,6 +30,10 @@ class Transaction {
 
   /// Notes a replacement, or fails the match if the types forbid it.
   bool replace(OperandId from, OperandId to, bool prove_shape);
+  /// Notes that the operators of one of the root's subgraphs are to move out of it, so that results may read them.
+  bool hoist(ir::RegionId region) {
+    return graph_[region].owner == root_ && std::exchange(hoisted_, region) == ir::RegionId::none;
+  }
   /// Applies what was noted if that is wanted and safe, and otherwise forgets it.
   bool finish(bool wanted);
   /// What the last `finish` that succeeded did.
@@ -47,6 +52,8 @@ class Transaction {
   Worklist& worklist() { return worklist_; }
   TwinTable& twins() { return twins_; }
   std::set<GroupKey>& tried_groups() { return tried_groups_; }
+  /// The values that `earlier_equal` was asked about and that had these contents. Some may be gone, or have changed.
+  std::vector<OperandId>& holders(ir::ShapeId contents) { return holders_[contents]; }
 
  private:
   [[nodiscard]] bool is_staged(OperatorId id) const { return ir::index(id) >= first_staged_; }
@@ -70,11 +77,13 @@ class Transaction {
   Worklist worklist_;
   TwinTable twins_;
   std::set<GroupKey> tried_groups_;
+  std::map<ir::ShapeId, std::vector<OperandId>> holders_;
   std::vector<bool> pinned_;
   bool is_rehearsal_ = false;
   std::size_t changes_ = 0;
 
   OperatorId root_ = OperatorId::none;
+  ir::RegionId hoisted_ = ir::RegionId::none;
   std::uint32_t first_staged_ = 0;
   std::uint32_t rank_ = 0;  ///< Of the earliest operator replaced, where the new ones go.
   std::vector<Replacement> replacements_;

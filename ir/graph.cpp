@@ -275,6 +275,16 @@ void Graph::replace_uses(OperandId from, OperandId to) {
   order_is_current_ = false;
 }
 
+void Graph::hoist(RegionId id) {
+  Region& region = regions_[index(id)];
+  for (const OperatorId member : std::exchange(region.members, {region.output})) {
+    if (member == region.output) continue;
+    operators_[index(member)].region = region.parent;
+    if (region.parent != RegionId::root) regions_[index(region.parent)].members.push_back(member);
+    for (const RegionId nested : regions(member)) regions_[index(nested)].parent = region.parent;
+  }
+}
+
 void Graph::erase(OperatorId id) {
   Operator& erased = operators_[index(id)];
   erased.state = Operator::State::erased;

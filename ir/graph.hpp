@@ -240,6 +240,8 @@ class Graph {
   /// Removes one operator and its uses of others. Its inputs and outputs stay readable.
   void erase(OperatorId id);
   void set_rank(OperatorId id, std::uint32_t rank);
+  /// Moves the operators of a subgraph without inputs to the region around it. Only its output stays.
+  void hoist(RegionId id);
 
   /// Every live operator, each after all that it depends on, and otherwise in the order of their ranks, which this
   /// renumbers. Throws on a cycle. The span lasts until the next call.

@@ -17,6 +17,9 @@ inline bool is_constant(Match& m, OperandId x) {
   return present(x) && m.graph[m.graph.producer(x)].kind == KindId::constant;
 }
 Int uses(Match& m, OperandId x);
+OperatorId producer(Match& m, OperandId x);
+OperandId input_with(Match& m, Dim size);
+OperandId earlier_equal(Match& m, OperandId x);
 
 TensorId tensor(Match& m, OperandId x);
 DType dtype(Match& m, TensorId x);
@@ -42,6 +45,7 @@ Int opset(Match& m, KindId op);
 bool is_foldable(Match& m, OperatorId y);
 List<OperandId> folded(Match& m, OperatorId y);
 List<OperandId> expanded(Match& m, OperatorId y);
+List<OperandId> branch(Match& m, OperatorId y, String name);
 
 /// Whether the operator would compute the same without its outputs from `count` on, and nothing reads those.
 bool can_drop_outputs(Match& m, OperatorId y, std::size_t count);

@@ -3,6 +3,7 @@
 
 #include "engine/builtins/graphs.hpp"
 #include "engine/fold.hpp"
+#include "engine/transaction.hpp"
 #include "ir/inference.hpp"
 
 namespace regraft::engine::builtin {
@@ -80,6 +81,14 @@ List<OperandId> expanded(Match& m, OperatorId y) {
       schema != nullptr && schema->body ? schema->body(m.graph, y) : std::vector<OperandId>{};
   return results.empty() ? m.fail<List<OperandId>>("it has no body, or that cannot be built")
                          : m.arena.copy<OperandId>(results);
+}
+
+List<OperandId> branch(Match& m, OperatorId y, String name) {
+  const ir::AttributeValue* held = exists(m, y) ? ir::find(m.graph.attributes(y), name) : nullptr;
+  const auto* region = std::get_if<ir::RegionId>(held);
+  if (region == nullptr || !m.graph[*region].inputs.empty() || m.transaction == nullptr || !m.transaction->hoist(*region))
+    return m.fail<List<OperandId>>("`{}` is not the one subgraph of the root, without inputs, that the rule takes", name);
+  return m.arena.copy(m.graph.outputs(*region));
 }
 
 }  // namespace regraft::engine::builtin

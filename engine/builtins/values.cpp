@@ -7,6 +7,7 @@
 #include "engine/builtins/graphs.hpp"
 #include "engine/builtins/lists.hpp"
 #include "engine/builtins/numbers.hpp"
+#include "engine/transaction.hpp"
 
 namespace regraft::engine::builtin {
 namespace {
@@ -102,6 +103,34 @@ List<Dim> contents(Match& m, OperandId x) {
 }
 
 Int uses(Match& m, OperandId x) { return present(x) ? m.graph[x].use_count : m.fail<Int>("a value is absent"); }
+
+OperatorId producer(Match& m, OperandId x) {
+  return present(x) ? m.graph.producer(x) : m.fail<OperatorId>("a value is absent");
+}
+
+OperandId input_with(Match& m, Dim size) {
+  const std::vector<OperandId>& inputs = m.graph[ir::RegionId::root].inputs;
+  const auto found =
+      std::ranges::find_if(inputs, [&](OperandId x) { return has_rank(m, x) && contains(m, shape(m, x), size); });
+  return found != inputs.end() ? *found : OperandId::none;
+}
+
+OperandId earlier_equal(Match& m, OperandId x) {
+  const ir::Type type = type_of(m, x);
+  if (type.contents == ir::ShapeId::none || m.transaction == nullptr) return unknown<OperandId>(m, "value", x);
+  const ir::Graph& graph = m.graph;
+  const ir::Operator& own = graph[graph.producer(x)];
+  std::vector<OperandId>& holders = m.transaction->holders(type.contents);
+  std::erase_if(holders, [&](OperandId held) { return held == x || !graph.is_live(graph.producer(held)); });
+  for (const OperandId held : holders) {
+    const ir::Operator& other = graph[graph.producer(held)];
+    if (graph.type(held) == type && other.rank < own.rank && graph.encloses(other.region, own.region)) return held;
+  }
+  // Values in subgraphs that cannot see each other would otherwise make each search longer.
+  constexpr std::size_t kMostHolders = 64;
+  if (own.state == ir::Operator::State::live && holders.size() < kMostHolders) holders.push_back(x);
+  return m.fail<OperandId>("no earlier value is known to have the same elements");
+}
 
 TensorId tensor(Match& m, OperandId x) {
   if (!is_constant(m, x)) return m.fail<TensorId>([&] { return m.describe(x) + " is not a constant"; });

@@ -33,6 +33,7 @@ void print_summary(const Census& before, const Census& after, const engine::Outc
   std::size_t width = std::string_view("all operators").size();
   for (const auto& [kind, counts] : rows) width = std::max(width, kind.size());
   for (const auto& [rule, count] : outcome.fired) width = std::max(width, rule.size());
+  for (const auto& [need, places] : outcome.missed) width = std::max(width, need.second.size());
 
   constexpr std::string_view kRow = "{:<{}} {:>9} {:>9}\n";
   fmt::print(kRow, "operator", width, "before", "after");
@@ -40,6 +41,8 @@ void print_summary(const Census& before, const Census& after, const engine::Outc
   fmt::print(kRow, "all operators", width, total(before), total(after));
   fmt::print("\n{}\n", outcome.fired.empty() ? "no rule fired" : fmt::format("{:<{}} {:>9}", "rule", width, "fired"));
   for (const auto& [rule, count] : outcome.fired) fmt::print("{:<{}} {:>9}\n", rule, width, count);
+  if (!outcome.missed.empty()) fmt::print("\n{:<{}} {:>9} {:>9}\n", "needs --opset", width, "at least", "matches");
+  for (const auto& [need, places] : outcome.missed) fmt::print(kRow, need.second, width, need.first, places.size());
   if (outcome.out_of_fuel) fmt::print("\nstopped: the fuel is used up\n");
 }
 
