@@ -1,0 +1,1 @@
+regraft_pytest(models_test.py random_models_test.py)

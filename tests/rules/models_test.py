@@ -1,0 +1,73 @@
+"""What the `test` lines in rules/ cannot say: subgraphs, whole pipelines and the summary."""
+
+import onnx
+import pytest
+
+from tests.harness import assert_equivalent, load, optimise, regraft
+
+HEADER = '<ir_version: 9, opset_import: ["" : 18, "other" : 1]>\n'
+
+
+def nested_if(condition):
+    return f"""{HEADER}
+    g (float[N] x, bool d) => (float[N] y, float[N] z) <bool c = {{{condition}}}> {{
+      y, z = If(c) <
+        then_branch = t () => (float[N] a, float[N] b) {{
+          local = Abs(x)
+          a = If(d) <then_branch = tt () => (float[N] p) {{ p = Exp(local) }},
+                     else_branch = te () => (float[N] q) {{ q = Sin(local) }}>
+          b = Identity(x)
+        }},
+        else_branch = e () => (float[N] r, float[N] s) {{
+          r = If(c) <then_branch = et () => (float[N] u) {{ u = Cos(x) }},
+                     else_branch = ee () => (float[N] v) {{ v = Tanh(x) }}>
+          s = Neg(r)
+        }}>
+    }}"""
+
+
+@pytest.mark.parametrize(
+    ("condition", "left"),
+    [(1, {"Abs": 1, "If": 1, "Exp": 1, "Sin": 1, "Identity": 1}), (0, {"Tanh": 1, "Neg": 1})],
+)
+def test_a_constant_if_becomes_its_branch(condition, left):
+    result = optimise(nested_if(condition))
+    assert result.operators == left
+    assert_equivalent(nested_if(condition), result.model)
+
+
+def test_an_if_on_a_proved_size_goes_from_a_loop_body():
+    source = f"""{HEADER}
+    g (float[N, 1] x) => (float[N, 1] y) <int64 count = {{3}}, int64 one = {{1}}, bool on = {{1}}> {{
+      y = Loop(count, on, x) <body = b (int64 i, bool go, float[N, 1] t) => (bool again, float[N, 1] next) {{
+        sizes = Shape(x)
+        width = Gather(sizes, one)
+        narrow = Equal(width, one)
+        next = If(narrow) <then_branch = p () => (float[N, 1] a) {{ a = Add(t, x) }},
+                           else_branch = q () => (float[N, 1] s) {{ s = Sub(t, x) }}>
+        again = Identity(go)
+      }}>
+    }}"""
+    result = optimise(source)
+    assert "If" not in result.operators
+    assert_equivalent(source, result.model)
+
+
+def test_an_if_with_an_unknown_operator_stays():
+    source = nested_if(1).replace("Cos(x)", "other.Log(x)").replace("Exp(local)", "other.Log(local)")
+    assert optimise(source).operators["Log"] == 2
+
+
+def test_the_summary_says_what_a_newer_opset_would_fuse(tmp_path):
+    source = f"""{HEADER}
+    g (float[N] x) => (float[N] y) <float root = {{1.4142135}}, float one = {{1.0}}, float half = {{0.5}}> {{
+      a = Div(x, root)
+      b = Erf(a)
+      c = Add(b, one)
+      d = Mul(x, c)
+      y = Mul(d, half)
+    }}"""
+    onnx.save(load(source), tmp_path / "in.onnx")
+    summary = regraft("opt", tmp_path / "in.onnx", "-o", tmp_path / "out.onnx").stdout
+    assert summary.splitlines()[-1].split() == ["fuse_gelu", "20", "1"]
+    assert optimise(source, "--opset", 20).operators == {"Gelu": 1}
