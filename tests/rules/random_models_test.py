@@ -4,6 +4,7 @@ import os
 from collections import Counter
 
 import onnx
+from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 from tests.harness import assert_close, assert_same_interface, optimise, random_inputs, session
 from tests.rules.random_models import random_model
@@ -21,7 +22,11 @@ def check(seed):
     original, rewritten = session(before), session(after.model)
     for sizes in SIZES:
         inputs = random_inputs(before, seed, sizes)
-        assert_close(rewritten.run(None, inputs), original.run(None, inputs), tolerance=1e-3)
+        try:
+            expected = original.run(None, inputs)
+        except (state.Fail, state.InvalidArgument, state.RuntimeException):
+            continue  # The model is undefined at these sizes.
+        assert_close(rewritten.run(None, inputs), expected, tolerance=1e-3)
     return after.report["rules"]
 
 
