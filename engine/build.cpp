@@ -85,6 +85,7 @@ class Builder {
   void add_named(String name, const Value& value) {
     if (value.is_none()) return;
     if (const ir::AttributeSchema* declared = schema_.attribute(name)) {
+      if (declared->type == ir::AttributeType::graph) return add_subgraph(name, value);
       std::optional<ir::AttributeValue> held = to_attribute(value, declared->type);
       if (!held || overflows(value)) {
         m_.fail([&] { return fmt::format("`{}` of {} cannot be {}", name, schema_.name, show(graph_, value)); });
@@ -103,6 +104,17 @@ class Builder {
     } else {
       lacks<bool>(name);
     }
+  }
+
+  /// One that only returns the value. It could not be taken back, so only a test may build it.
+  void add_subgraph(String name, const Value& value) {
+    if (!m_.builds_verbatim || value.as<OperandId>() == nullptr) {
+      m_.fail("only a test can build a subgraph");
+      return;
+    }
+    const ir::RegionId region = graph_.add_region(m_.region);
+    graph_.set_outputs({std::string(name)}, {value.as<OperandId>(), 1}, region);
+    attributes_.push_back({std::string(name), region});
   }
 
   static bool overflows(const Value& value) {

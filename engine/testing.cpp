@@ -103,6 +103,7 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
   if (!std::ranges::all_of(outputs, [](OperandId value) { return present(value); }))
     throw Error("an output of this test is `none`");
   for (std::uint32_t id = first_staged; id < graph.operator_limit(); ++id) {
+    if (graph.is_live(OperatorId{id})) continue;
     graph.link(OperatorId{id}, id);
     for (const OperandId output : graph.outputs(OperatorId{id}))
       graph.set_name(output, graph.add_name(fmt::format("t{}", ir::index(output))));
