@@ -107,8 +107,8 @@ def test_a_damaged_or_newer_folder_is_refused(tmp_path):
 
 
 def test_every_operator_without_a_kernel_is_named_and_nothing_is_written(tmp_path):
-    text = """(float[4] x, int4[4] q, int64[1] s)
-        => (int64[1, ?] a, int64[1, ?] b, float[4] c, float[4] d, float[?] e) {
+    text = """(float[4] x, int4[4] q, int64[2] s)
+        => (int64[1, ?] a, int64[1, ?] b, float[4] c, float[4] d, float[?, ?] e) {
         a = NonZero(x)  n = Neg(x)  b = NonZero(n)  c = other.Mystery(x)  d = Cast<to = 1>(q)  e = Reshape(x, s) }"""
     (tmp_path / "out").mkdir()
     message = refusal("compile", model(text), "--arch", "gfx942", "-o", "out")
