@@ -31,7 +31,7 @@ std::string unescape(ParseState& state, std::string_view quoted, Span span) {
 
 void append_comment(std::string& doc, std::string_view line) {
   line.remove_prefix(std::min(line.find_first_not_of("/ \t"), line.size()));
-  line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+  line = line.substr(0, line.find_last_not_of(" \t") + 1);
   doc.append(doc.empty() ? "" : " ").append(line);
 }
 
@@ -71,7 +71,7 @@ Parser::symbol_type yylex(ParseState& state) {
       quoted = ["] ([^"\\\n] | [\\] [^\n])*;
 
       $                 { return plain(Token::YYEOF); }
-      [ \t\r\n]+        { continue; }
+      [ \t\n]+          { continue; }
       "\xc2\xa0"        { continue; }
       "///" [^\n]*      { append_comment(doc, text()); continue; }
       "//" [^\n]*       { if (at_top) append_comment(state.file.doc, text()); continue; }

@@ -15,6 +15,11 @@ const SourceFile& Sources::add(std::string path, std::string text) {
   constexpr std::size_t kMostBytes = std::size_t{64} << 20U;
   if (next_base_ + text.size() > kMostBytes) throw Error("{}: rule files may total at most 64 MB", path);
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  std::size_t kept = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];
+  }
+  text.resize(kept);
   SourceFile& file = files_.emplace_back(SourceFile{std::move(path), std::move(text), next_base_, {0}});
   for (auto at = file.text.find('\n'); at != std::string::npos; at = file.text.find('\n', at + 1)) {
     file.line_starts.push_back(at + 1);
@@ -34,7 +39,6 @@ Location Sources::locate(Span span) const {
   const std::uint32_t start = *std::prev(next_line);
   std::string_view line = std::string_view(file.text).substr(start);
   line = line.substr(0, line.find('\n'));
-  if (line.ends_with('\r')) line.remove_suffix(1);
   const std::size_t within = std::min<std::size_t>(offset - start, line.size());
   return {&file, static_cast<int>(next_line - file.line_starts.begin()), character_count(line.substr(0, within)) + 1,
           line, within};

@@ -35,7 +35,7 @@ int character_count(std::string_view text);
 
 class Sources {
  public:
-  /// Drops a byte-order mark. Throws on a file past the size limit.
+  /// Drops a byte-order mark, and makes every line end in a line feed. Throws on a file past the size limit.
   const SourceFile& add(std::string path, std::string text);
 
   [[nodiscard]] Location locate(Span span) const;

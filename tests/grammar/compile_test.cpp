@@ -40,7 +40,7 @@ TEST_CASE("a file reads the same however it was saved") {
   const std::string clean = std::string(kDialect) + "/// Größe.\nexact rule r {\n  Neg(Neg(x)) => x;\n}\n";
   std::string saved = "\xef\xbb\xbf";
   for (const char byte : clean.substr(0, clean.size() - 1))
-    saved += byte == '\n' ? "\r\n" : std::string(1, byte == ' ' ? '\t' : byte);
+    saved += byte == '\n' ? (saved.ends_with('.') ? "\r" : "\r\n") : std::string(1, byte == ' ' ? '\t' : byte);
   const auto compilation = compiled(saved);
   REQUIRE_FALSE(compilation->diagnostics.has_errors());
   CHECK(dump(compilation->modules[0].file) == dump(compiled(clean)->modules[0].file));
