@@ -11,8 +11,13 @@
 namespace regraft::rocm {
 namespace {
 
-/// No architecture has arithmetic on fp8, but some convert it fast enough for a product to read it as it is.
-engine::Options with_fp8_settings(engine::Options options, const Architecture& architecture) {
+/// Sets the parameters of rules that the caller has not.
+engine::Options with_settings(engine::Options options, const Architecture& architecture) {
+  // A Split is only a view here, so merging products pays at any size.
+  for (const char* limit : {"merge_linear_layers.most", "merge_products.most"}) {
+    options.settings.try_emplace(limit, std::to_string(INT64_MAX));
+  }
+  // No architecture has arithmetic on fp8, but some convert it fast enough for a product to read it as it is.
   std::vector<std::string_view> arithmetic{"MatMul"};
   for (const auto& [name, definition] : definitions()) {
     if (definition.role >= Role::elementwise && !name.starts_with("rocm.")) arithmetic.push_back(name);
@@ -42,7 +47,7 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
   announce("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8");
   pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower"));
-  Compiled compiled{.outcome = rewrite(graph, pipeline, with_fp8_settings(options.rewriting, architecture))};
+  Compiled compiled{.outcome = rewrite(graph, pipeline, with_settings(options.rewriting, architecture))};
   check_support(graph);
 
   announce("generating kernels");

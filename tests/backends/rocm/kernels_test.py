@@ -70,6 +70,14 @@ def test_a_blas_reads_transposed_and_sliced_operands_in_place(tmp_path):
     assert step["gemm"]["right"] == {"start": 8, "pitch": 32, "batch_stride": 1280, "column_major": True}
 
 
+def test_large_products_on_one_input_become_one(tmp_path):
+    weights = ", ".join(f"float[128,64] w{at} = {{{', '.join([str(at + 2)] * 8192)}}}" for at in range(3))
+    text = f"""(float[16,128] x) => (float[16,64] y) <{weights}> {{
+        q = MatMul(x, w0)  k = MatMul(x, w1)  v = MatMul(x, w2)  y = Max(q, k, v) }}"""
+    product, _ = compiled(tmp_path, text, "--blas", "on")[0]["steps"]
+    assert product["gemm"]["columns"] == 192
+
+
 def test_equal_layers_share_a_kernel_and_their_memory(tmp_path):
     layers = " ".join(f"m{at} = MatMul(v{at}, w)  v{at + 1} = Tanh(m{at})" for at in range(20))
     plan, source = compiled(tmp_path, f"(float[64,64] v0, float[64,64] w) => (float[64,64] v20) {{ {layers} }}")
