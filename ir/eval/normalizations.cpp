@@ -54,6 +54,9 @@ Tensor grouped(const Step& step, std::int64_t groups) {
 std::int64_t channels(const Step& step) { return step.dims(0, 2)[1].value(); }
 
 void give_scaled_groups(Step& step, std::vector<double> values, std::int64_t groups) {
+  for (std::size_t position = 1; position < step.input_count(); ++position) {
+    require(step.rank(position) == 1, "a scale, a bias or a statistic is not a vector");
+  }
   const Tensor biases = step.input(2).reshaped({groups, 1});
   give_scaled(step, std::move(values), grouped(step, groups).shape(), step.input(1).reshaped({groups, 1}), &biases);
 }
