@@ -257,7 +257,10 @@ Dims split_sizes(const Call& call, Dim whole) {
   if (!sizes.empty()) {
     require(std::ssize(sizes) == count, "`split` must have an entry for each output");
     Dim rest = whole;
-    for (const Dim size : sizes) rest = shapes.subtract(rest, size);
+    for (const Dim size : sizes) {
+      require(!shapes.proved_less(size, 0) && !shapes.proved_less(whole, size), "a part does not fit the axis");
+      rest = shapes.subtract(rest, size);
+    }
     if (rest.is_static()) call.unify(rest, 0);
     return sizes;
   }
@@ -265,6 +268,7 @@ Dims split_sizes(const Call& call, Dim whole) {
   const bool may_be_uneven = call.spells("num_outputs");
   sizes.assign(count, may_be_uneven ? call.divide_up(whole, count) : call.divide_evenly(whole, count));
   if (may_be_uneven) sizes.back() = shapes.subtract(whole, shapes.multiply(sizes.front(), count - 1));
+  require(!sizes.back().is_static() || sizes.back().value() >= 0, "the axis is too short for so many parts");
   return sizes;
 }
 
