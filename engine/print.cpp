@@ -64,6 +64,9 @@ class GraphPrinter {
   void count_uses(OperandId value) {
     if (!present(value) || uses_[m_.graph.producer(value)]++ > 0) return;
     for (const OperandId input : m_.graph.inputs(m_.graph.producer(value))) count_uses(input);
+    for (const ir::RegionId region : m_.graph.regions(m_.graph.producer(value))) {
+      for (const OperandId result : m_.graph.outputs(region)) count_uses(result);
+    }
   }
 
   std::vector<std::string> expressions(List<OperandId> values) {
@@ -94,6 +97,10 @@ class GraphPrinter {
     const ir::Kind& kind = m_.graph.kind_of(id);
     std::vector<std::string> parts = expressions(m_.graph.inputs(id));
     for (const ir::Attribute& attribute : m_.graph.attributes(id)) {
+      if (const auto* region = std::get_if<ir::RegionId>(&attribute.value)) {
+        parts.push_back(fmt::format("{}: {}", attribute.name, fmt::join(expressions(m_.graph.outputs(*region)), ", ")));
+        continue;
+      }
       const ir::AttributeSchema* declared = kind.schema != nullptr ? kind.schema->attribute(attribute.name) : nullptr;
       const Value value = declared != nullptr ? to_value(m_, attribute.value, declared->type) : Value{};
       if (value.is_none() || !is_default(m_, id, *declared, value))

@@ -125,9 +125,11 @@ class Comparer {
   [[nodiscard]] bool is_fault(std::string_view refusal, Fidelity claim) const {
     // It also refuses what it lacks, and what runtimes disagree on.
     if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
-    // It does not look at the elements that would go into an empty result.
-    const bool claims_values = claim != Fidelity::lossy && std::ranges::count(found_.before, 0, &Tensor::size) == 0;
-    return claims_values || !mentions(refusal, {"is out of range", "by zero", "overflows", "of nothing", "has no f"});
+    // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
+    if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
+      return mentions(refusal, {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"});
+    }
+    return claim != Fidelity::lossy || !mentions(refusal, {"is out of range", "by zero", "overflows", "has no f"});
   }
 
   Comparison judge_differences(Fidelity claim) {

@@ -335,6 +335,8 @@ class Generator {
   void complete(Node& op, const Slot& outer) {
     for (const ir::AttributeSchema& declared : op.schema->attributes) {
       if (declared.required) propose(op, declared);
+      if (declared.type == ir::AttributeType::graph)
+        op.branches[declared.name] = made_.instance.add(leaf({outer.layout}));
     }
     for (std::size_t position = 0; position < op.schema->inputs.size(); ++position) {
       const ir::Port& port = op.schema->inputs[position];

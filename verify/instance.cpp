@@ -36,18 +36,33 @@ class Realiser {
       if (id == OperatorId::none) return false;
       made_.operators.push_back(id);
     }
-    std::vector<std::string> names;
     std::vector<OperandId> outputs;
     for (const Use use : instance_.outputs) {
-      names.push_back(fmt::format("output{}", names.size()));
-      outputs.push_back(operand(use));
+      if (!expose(operand(use), outputs)) return false;
     }
+    std::vector<std::string> names;
+    while (names.size() < outputs.size()) names.push_back(fmt::format("output{}", names.size()));
     graph_.set_outputs(std::move(names), outputs);
     return true;
   }
 
  private:
   [[nodiscard]] OperandId operand(Use use) const { return graph_.output(made_.operators[use.node], use.output); }
+
+  /// Only tensors can be compared, so a sequence is seen through its length and its ends.
+  bool expose(OperandId value, std::vector<OperandId>& outputs) {
+    if (graph_.type(value).container != ir::Container::sequence) {
+      outputs.push_back(value);
+      return true;
+    }
+    const ir::KindId item = graph_.kind("", "SequenceAt");
+    const std::array readers{add(graph_.kind("", "SequenceLength"), {{Role::input, value}}),
+                             add(item, {{Role::input, value}, {Role::input, engine::Int{0}}}),
+                             add(item, {{Role::input, value}, {Role::input, engine::Int{-1}}})};
+    if (std::ranges::count(readers, OperatorId::none) > 0) return false;
+    for (const OperatorId reader : readers) outputs.push_back(graph_.output(reader));
+    return true;
+  }
 
   OperandId add_leaf(const Node& node) {
     if (!node.is_input) return graph_.add_constant(graph_.tensors().intern(node.value));
@@ -97,12 +112,18 @@ class Realiser {
                                              : to_value(m_, std::get<ir::AttributeValue>(setting), declared->type),
                            name});
     }
+    for (const auto& [name, result] : node.branches) arguments.push_back({Role::named, operand(result), name});
+    return add(kind, arguments);
+  }
+
+  OperatorId add(ir::KindId kind, const std::vector<engine::Argument>& arguments) {
     const std::uint32_t first = graph_.operator_limit();
     const OperatorId id = build(m_, kind, arguments);
     if (m_.failed() || id == OperatorId::none || !ir::infer(graph_, id).valid || is_too_large(id))
       return OperatorId::none;
-    for (std::uint32_t staged = first; staged < graph_.operator_limit(); ++staged)
-      graph_.link(OperatorId{staged}, staged);
+    for (std::uint32_t staged = first; staged < graph_.operator_limit(); ++staged) {
+      if (!graph_.is_live(OperatorId{staged})) graph_.link(OperatorId{staged}, staged);
+    }
     made_.is_legal &= ir::accepts_types(graph_, id);
     return id;
   }
@@ -167,6 +188,7 @@ void Instance::tidy() {
     if (!use) return;
     if (places[use.node] < 0) {
       for (Use& input : nodes[use.node].inputs) self(self, input);
+      for (auto& [name, result] : nodes[use.node].branches) self(self, result);
       places[use.node] = static_cast<int>(ordered.size());
       ordered.push_back(std::move(nodes[use.node]));
     }
@@ -256,6 +278,10 @@ Instance capture(ir::Graph& graph, Random& random) {
       node.results.resize(graph[id].output_count);
       for (const OperandId input : graph.inputs(id)) node.inputs.push_back(uses[input]);
       for (const auto& [name, value] : graph.attributes(id)) {
+        if (const auto* region = std::get_if<ir::RegionId>(&value)) {
+          node.branches.emplace(name, uses[graph.outputs(*region).front()]);
+          continue;
+        }
         const auto* tensor = std::get_if<ir::TensorId>(&value);
         node.attributes.emplace(name, tensor != nullptr ? Setting{graph.tensors()[*tensor]} : Setting{value});
       }

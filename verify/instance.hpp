@@ -39,6 +39,7 @@ struct Node {
   const ir::Schema* schema = nullptr;
   std::vector<Use> inputs;
   std::map<std::string, Setting> attributes;
+  std::map<std::string, Use> branches;  ///< The subgraphs, each of which just returns a value.
   /// One for each output, as of the last `annotate`.
   std::vector<Layout> results;
 

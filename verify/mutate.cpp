@@ -236,6 +236,7 @@ class Mutator {
       if (op.schema != old) continue;
       op.dialect = name.dialect;
       op.schema = schema;
+      op.branches.clear();
       std::erase_if(op.attributes, [&](const auto& attribute) { return schema->argument(attribute.first) == nullptr; });
     }
     return true;
