@@ -74,7 +74,7 @@ class Realiser {
     }
     const ir::ShapeId shape = node.hides_rank ? ir::ShapeId::none : graph_.shapes().intern(dims);
     return graph_.add_input(input_name(graph_[ir::RegionId::root].inputs.size()),
-                            {.element = node.value.type(), .shape = shape});
+                            {.element = node.hides_type ? ElementType::unknown : node.value.type(), .shape = shape});
   }
 
   /// A constant input, for a version that takes it as an attribute.
@@ -145,9 +145,13 @@ class Realiser {
   std::map<std::pair<std::int64_t, int>, std::size_t> symbols_;
 };
 
+bool hides_something(const Node& node) { return node.is_input && (node.hides_rank || node.hides_type); }
+
 Node capture_input(const ir::Graph& graph, OperandId input, std::vector<ir::Dim>& symbols, Random& random) {
   const ir::Type& type = graph.type(input);
-  Node node{.is_input = true, .hides_rank = !ir::Shapes::is_ranked(type.shape)};
+  Node node{.is_input = true,
+            .hides_rank = !ir::Shapes::is_ranked(type.shape),
+            .hides_type = type.element == ElementType::unknown};
   Extents shape = node.hides_rank ? Extents{2, 3} : Extents{};
   for (const ir::Dim dim : node.hides_rank ? std::span<const ir::Dim>{} : graph.shapes().dims(type.shape)) {
     if (!dim.is_static() && std::ranges::count(symbols, dim) == 0) symbols.push_back(dim);
@@ -163,6 +167,12 @@ Node capture_input(const ir::Graph& graph, OperandId input, std::vector<ir::Dim>
 }
 
 }  // namespace
+
+void Node::reveal() {
+  hides_rank = false;
+  hides_type = false;
+  symbols.clear();
+}
 
 void Node::set_input(std::size_t position, Use use) {
   inputs.resize(std::max(inputs.size(), position + 1));
@@ -225,7 +235,14 @@ std::optional<Realisation> realise(const Instance& instance, const std::shared_p
   for (const ir::Dialect& dialect : dialects->all()) {
     made->graph.set_version(dialect.domain, std::min(instance.opset.value_or(dialect.version), dialect.version));
   }
-  if (!Realiser(instance, *made).run()) made.reset();
+  if (!Realiser(instance, *made).run()) return std::nullopt;
+  if (std::ranges::none_of(instance.nodes, hides_something)) return made;
+  // What the graph does not say must be valid too.
+  Instance revealed = instance;
+  for (Node& node : revealed.nodes) node.reveal();
+  const std::optional<Realisation> concrete = realise(revealed, dialects);
+  if (!concrete) return std::nullopt;
+  made->is_legal &= concrete->is_legal;
   return made;
 }
 
@@ -298,9 +315,12 @@ std::string show_graph(ir::Graph& graph) {
   std::vector<std::string> inputs;
   for (const OperandId input : graph[ir::RegionId::root].inputs) {
     const ir::Type& type = graph.type(input);
-    const bool is_ranked = ir::Shapes::is_ranked(type.shape);
-    inputs.push_back(fmt::format("{}: {}", graph.name(input),
-                                 is_ranked ? graph.shapes().to_string(type) : std::string(ir::name(type.element))));
+    std::string text = type.element == ElementType::unknown ? "_" : std::string(ir::name(type.element));
+    if (ir::Shapes::is_ranked(type.shape)) {
+      const auto show = [&](ir::Dim dim) { return graph.shapes().to_string(dim); };
+      text += fmt::format("[{}]", fmt::join(graph.shapes().dims(type.shape) | std::views::transform(show), ", "));
+    }
+    inputs.push_back(fmt::format("{}: {}", graph.name(input), text));
   }
   return fmt::format("({}) {}", fmt::join(inputs, ", "),
                      engine::show_outputs(graph, graph.outputs(ir::RegionId::root)));

@@ -31,6 +31,7 @@ struct Node {
   Tensor value;
   bool is_input = false;
   bool hides_rank = false;
+  bool hides_type = false;
   /// By axis, and 0 where it is fixed. Two axes have one symbol if they have the same size and the same number here.
   std::map<std::size_t, int> symbols;
 
@@ -46,6 +47,8 @@ struct Node {
   [[nodiscard]] bool is_leaf() const { return schema == nullptr; }
   [[nodiscard]] Use input(std::size_t position) const { return position < inputs.size() ? inputs[position] : Use{}; }
   void set_input(std::size_t position, Use use);
+  /// Gives an input the very type of its sample.
+  void reveal();
 };
 
 struct Instance {

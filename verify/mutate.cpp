@@ -104,13 +104,31 @@ class Mutator {
         if (node.value.shape()[axis] == size && !random_.one_in(5)) node.symbols[axis] = number;
       }
     }
-    if (random_.one_in(8)) any(data_).hides_rank = true;
     return true;
   }
 
+  bool hide_type() {
+    if (data_.empty()) return false;
+    Node& node = any(data_);
+    (random_.one_in(3) ? node.hides_type : node.hides_rank) = true;
+    return node.is_input;
+  }
+
+  /// Between equal sizes, a mistaken axis does not show in the shape.
+  bool equalise_sizes() {
+    const std::int64_t size = random_.between(2, 3);
+    const bool grows_inputs = random_.one_in(2);
+    for (const std::size_t at : data_) {
+      const std::int64_t kept = grows_inputs && instance_.nodes[at].is_input ? 0 : 1;
+      reshape(at, [&](Extents& shape) {
+        std::ranges::replace_if(shape, [&](std::int64_t old) { return old > kept; }, size);
+      });
+    }
+    return !data_.empty();
+  }
+
   bool reveal_sizes() {
-    for (const std::size_t at : one_or_all(leaves_))
-      instance_.nodes[at].symbols.clear(), instance_.nodes[at].hides_rank = false;
+    for (const std::size_t at : one_or_all(leaves_)) instance_.nodes[at].reveal();
     return true;
   }
 
@@ -416,6 +434,8 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {&Mutator::drop_output, 1, 2},
     {&Mutator::change_opset, 3, 2},
     {&Mutator::change_parameters, 2, 0},
+    {&Mutator::hide_type, 3, 0},
+    {&Mutator::equalise_sizes, 3, 0},
 });
 
 void apply_one(Instance& instance, Proposer& proposer, int Mutation::* weight) {

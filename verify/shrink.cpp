@@ -13,7 +13,8 @@ std::int64_t weight(const Instance& instance) {
     total += node.is_leaf() ? 10 : 100 + (8 * std::ssize(node.attributes)) + (4 * std::ssize(node.inputs));
     if (!node.is_leaf()) continue;
     const ElementType type = node.value.type();
-    total += node.value.size() + (2 * std::ssize(node.value.shape())) + (node.hides_rank ? 4 : 0);
+    total += node.value.size() + (2 * std::ssize(node.value.shape())) + (node.hides_rank ? 4 : 0) +
+             (node.hides_type ? 4 : 0);
     total += (2 * std::ssize(node.symbols)) + (type == ElementType::f32                               ? 0
                                                : type == ElementType::i64 || type == ElementType::i32 ? 1
                                                                                                       : 3);

@@ -19,7 +19,7 @@ namespace {
 using Result = Comparison::Result;
 
 /// Work is counted, not timed, so that runs repeat. Its unit is about one operator built or evaluated.
-constexpr double kWork = 80'000;
+constexpr double kWork = 110'000;
 constexpr double kSweeps = 24;
 constexpr double kProofs = 12;
 /// A rule that has seldom fired gets this many times the work.
@@ -42,6 +42,17 @@ std::string test_line(const Instance& instance, ir::Graph& graph) {
 
 bool has_empty_input(const Instance& instance) {
   return std::ranges::any_of(instance.nodes, [](const Node& node) { return node.is_input && node.value.size() == 0; });
+}
+
+/// The operators, the names of their arguments, and the ranks of the leaves.
+std::string outline(const Instance& instance) {
+  std::string text;
+  for (const Node& node : instance.nodes) {
+    text += node.is_leaf() ? fmt::format(" {}{}", node.value.shape().size(), node.hides_rank ? "?" : "")
+                           : fmt::format(" {}{}{}", node.schema->name, node.inputs.size(),
+                                         fmt::join(node.attributes | std::views::keys, ""));
+  }
+  return text;
 }
 
 bool has_constant_operator(const Instance& instance) {
@@ -121,7 +132,7 @@ class Search {
     const std::size_t source = random_.below(16);
     Instance instance;
     if (source < 9 && !fired_.empty()) {
-      instance = early(fired_);
+      instance = random_.one_in(2) ? early(fired_) : early(distinct_);
     } else if (source < 13 && source >= 7 && !written_.empty()) {
       instance = random_.pick(written_);
     } else if (source < 15 && (source >= 13 || source % 2 == 0) && !near_.empty()) {
@@ -163,7 +174,9 @@ class Search {
     const Cover cover = failure_ ? Cover::none : cover_all_inputs(instance);
     verdict_.swept += cover == Cover::swept ? 1 : 0;
     verdict_.proved += cover == Cover::proved ? 1 : 0;
-    if (!has_empty_input(instance) || fired_.empty()) fired_.push_back(std::move(instance));
+    if (has_empty_input(instance) && !fired_.empty()) return;
+    if (outlines_.insert(outline(instance)).second) distinct_.push_back(instance);
+    fired_.push_back(std::move(instance));
   }
 
   void note_miss(Instance instance, ir::Graph& graph) {
@@ -239,10 +252,12 @@ class Search {
 
   std::vector<Instance> written_;  ///< From `test` lines.
   std::vector<Instance> fired_;
+  std::vector<Instance> distinct_;  ///< The first of those with each outline.
   std::vector<Instance> near_;
   bool allows_illegal_ = false;
   bool allows_constant_ = false;
   std::set<std::string> seen_;
+  std::set<std::string> outlines_;
   std::set<std::pair<std::uint32_t, int>> places_;  ///< Where the matcher has failed.
   std::map<std::string, Cover> forms_;
 

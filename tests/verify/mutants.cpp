@@ -1,6 +1,6 @@
 // Measures the verifier: spoils each rule under a folder in three ways, and lists what comes of each mutant.
 //
-//     mutants FOLDER [SEED [RULE…]]
+//     mutants FOLDER [SEED [EFFORT [RULE…]]]
 #include <fmt/format.h>
 
 #include <set>
@@ -15,6 +15,12 @@ namespace {
 using namespace regraft;
 using grammar::syntax::Form;
 using grammar::syntax::Node;
+
+struct Setup {
+  grammar::CompileOptions compiling;
+  std::uint64_t seed = 0;  ///< It chooses the mutants.
+  double effort = 1;
+};
 
 struct Edit {
   grammar::Span span;
@@ -95,32 +101,31 @@ class Edits {
 };
 
 /// Nothing if the mutant does not compile.
-std::optional<verify::Verdict> verify_mutant(const verify::Subject& subject, const Edit& edit,
-                                             const grammar::CompileOptions& options) {
+std::optional<verify::Verdict> verify_mutant(const verify::Subject& subject, const Edit& edit, const Setup& setup) {
   const grammar::SourceFile& source = *subject.module->source;
   std::string text = source.text;
   text.replace(edit.span.begin - source.base, edit.span.end - edit.span.begin, edit.text);
   engine::Rulebook book = standard_rulebook();
   try {
-    book.load(std::array{grammar::Root{source.path, text}}, options);
+    book.load(std::array{grammar::Root{source.path, text}}, setup.compiling);
   } catch (const Error&) {
     return std::nullopt;
   }
   const auto& shelf = book.shelves().back();
   const auto rules = shelf->library.catalog.rules;
   const auto rule = std::ranges::find(rules, subject.rule.entry().name, &grammar::RuleEntry::name);
-  return verify::verify(book, {shelf, static_cast<std::uint32_t>(rule - rules.begin())}, {.shrinks = false});
+  return verify::verify(book, {shelf, static_cast<std::uint32_t>(rule - rules.begin())},
+                        {.effort = setup.effort, .shrinks = false});
 }
 
-void mutate_rule(const verify::Subject& subject, std::uint64_t seed, const grammar::CompileOptions& options,
-                 std::map<std::string_view, int>& counts) {
+void mutate_rule(const verify::Subject& subject, const Setup& setup, std::map<std::string_view, int>& counts) {
   const grammar::Sources& sources = subject.rule.shelf->compilation->sources;
-  verify::Random random(seed);
+  verify::Random random(setup.seed + subject.rule.entry().name.size());
   Edits found(subject);
   for (auto& [kind, edits] : found.by_kind) {
     random.shuffle(edits);
     for (const Edit& edit : edits) {
-      const std::optional<verify::Verdict> verdict = verify_mutant(subject, edit, options);
+      const std::optional<verify::Verdict> verdict = verify_mutant(subject, edit, setup);
       if (!verdict) continue;
       const std::string_view fate = verdict->passes() ? "survived" : verdict->counterexample ? "refuted" : "unfired";
       const grammar::Location place = sources.locate(edit.span);
@@ -134,26 +139,27 @@ void mutate_rule(const verify::Subject& subject, std::uint64_t seed, const gramm
 }
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.empty()) throw Error("usage: mutants FOLDER [SEED [RULE...]]");
+  if (arguments.empty()) throw Error("usage: mutants FOLDER [SEED [EFFORT [RULE...]]]");
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(arguments[0])) {
     if (entry.path().extension() == ".rules") files.insert(entry.path());
   }
-  const grammar::CompileOptions options{.search = {.folders = {arguments[0]}}};
+  const Setup setup{.compiling = {.search = {.folders = {arguments[0]}}},
+                    .seed = arguments.size() > 1 ? std::stoull(arguments[1]) : 0,
+                    .effort = arguments.size() > 2 ? std::stod(arguments[2]) : 1};
   std::vector<grammar::Root> roots;
   roots.reserve(files.size());
   for (const std::filesystem::path& file : files) roots.push_back({file});
   engine::Rulebook book = standard_rulebook();
-  const auto shelf = book.load(roots, options);
-  const std::uint64_t seed = arguments.size() > 1 ? std::stoull(arguments[1]) : 0;
+  const auto shelf = book.load(roots, setup.compiling);
   std::map<std::string_view, int> counts;
   for (std::uint32_t index = 0; index < shelf->library.catalog.rules.size(); ++index) {
     const grammar::RuleEntry& entry = shelf->library.catalog.rules[index];
-    const bool is_chosen = arguments.size() < 3 || std::ranges::count(arguments, entry.name) > 0;
+    const bool is_chosen = arguments.size() < 4 || std::ranges::count(arguments, entry.name) > 0;
     // A lossy rule claims too little to be spoiled.
     if (!is_chosen || entry.fidelity == grammar::Fidelity::lossy || !engine::is_own(shelf->library.catalog, entry.path))
       continue;
-    mutate_rule({book, {shelf, index}}, seed + entry.name.size(), options, counts);
+    mutate_rule({book, {shelf, index}}, setup, counts);
   }
   fmt::print("{} refuted, {} unfired, {} survived\n", counts["refuted"], counts["unfired"], counts["survived"]);
 }
