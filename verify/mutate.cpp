@@ -29,6 +29,16 @@ bool is_same(const Setting& left, const Setting& right) {
   return first != nullptr && second != nullptr && ir::identical(*first, *second);
 }
 
+/// Whether the schema needs nothing that the operator lacks.
+bool can_take(const ir::Schema& schema, const Node& op) {
+  const auto is_missing = [&](const ir::AttributeSchema& declared) {
+    return declared.required && !op.attributes.contains(declared.name);
+  };
+  return std::ranges::count(schema.inputs, ir::Arity::one, &ir::Port::arity) <= std::ssize(op.inputs) &&
+         ir::port_at(schema.inputs, op.inputs.size() - 1) != nullptr &&
+         std::ranges::none_of(schema.attributes, is_missing);
+}
+
 class Mutator {
  public:
   Mutator(Instance& instance, Proposer& proposer) : instance_(instance), proposer_(proposer), random_(proposer.random) {
@@ -82,6 +92,33 @@ class Mutator {
         if (back < shape.size()) shape[shape.size() - 1 - back] = size;
       });
     }
+    return true;
+  }
+
+  /// It keeps sizes in proportion, such as that of a table to the features that it turns.
+  bool double_axis() {
+    const std::size_t back = random_.below(random_.between(1, 3));
+    for (const std::size_t at : data_) {
+      reshape(at, [&](Extents& shape) {
+        if (back < shape.size()) shape[shape.size() - 1 - back] *= 2;
+      });
+    }
+    return !data_.empty() && instance_.element_count() < 2048;
+  }
+
+  /// A Reshape groups the same elements in another way.
+  bool regroup() {
+    const std::size_t chosen = random_.pick(operators_);
+    if (instance_.nodes[chosen].schema->name != "Reshape") return false;
+    Extents shape = instance_.nodes[chosen].results.front().shape;
+    if (shape.size() < 2) return false;
+    std::int64_t& from = random_.pick(shape);
+    const std::int64_t factor = from % 2 == 0 && random_.one_in(2) ? 2 : std::max<std::int64_t>(from, 1);
+    from /= factor;
+    random_.pick(shape) *= factor;
+    const Use target = instance_.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(shape)}, shape)});
+    instance_.nodes[chosen].set_input(1, target);
+    if (random_.one_in(2)) reveal_sizes();
     return true;
   }
 
@@ -245,10 +282,15 @@ class Mutator {
   }
 
   bool change_operator() {
-    const OperatorName name = proposer_.operator_name();
-    const ir::Schema* schema = schema_at(*name.dialect, name.name, instance_.opset);
-    const ir::Schema* old = any(operators_).schema;
-    if (schema == nullptr || schema == old) return false;
+    const Node& example = any(operators_);
+    const ir::Schema* old = example.schema;
+    OperatorName name;
+    const ir::Schema* schema = nullptr;
+    for (int attempt = 0; schema == nullptr || schema == old || !can_take(*schema, example); ++attempt) {
+      if (attempt == 16) return false;
+      name = proposer_.operator_name();
+      schema = schema_at(*name.dialect, name.name, instance_.opset);
+    }
     for (const std::size_t at : one_or_all(operators_)) {
       Node& op = instance_.nodes[at];
       if (op.schema != old) continue;
@@ -429,7 +471,9 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {&Mutator::drop_operand, 2, 2},
     {&Mutator::swap_operands, 2, 0},
     {&Mutator::rewire, 1, 2},
-    {&Mutator::change_operator, 2, 0},
+    {&Mutator::change_operator, 5, 0},
+    {&Mutator::double_axis, 3, 0},
+    {&Mutator::regroup, 8, 0},
     {&Mutator::add_output, 2, 0},
     {&Mutator::drop_output, 1, 2},
     {&Mutator::change_opset, 3, 2},

@@ -77,7 +77,7 @@ std::optional<int> Proposer::opset() {
 }
 
 OperatorName Proposer::operator_name() {
-  if (!subject.operators.empty() && !random.one_in(3)) return random.pick(subject.operators);
+  if (!subject.operators.empty() && random.one_in(2)) return random.pick(subject.operators);
   const ir::Dialect& dialect =
       random.one_in(8) ? random.pick(subject.book.dialects()->all()) : subject.book.dialects()->all().front();
   return {&dialect, dialect.operators.empty() ? "" : random.pick(random.pick(dialect.operators).second).name};
@@ -146,6 +146,11 @@ Extents Proposer::operand_shape(const Instance& instance, const Node& op, std::s
     return sizes;
   }
   if (position > 1 && random.one_in(2)) return second;
+  if (op.schema->attribute("block_size") != nullptr && !sizes.empty() && random.one_in(3)) {
+    std::int64_t& blocked = random.pick(sizes);
+    blocked = (blocked + 1) / 2;
+    return sizes;
+  }
   return random.pick({Extents{}, Extents{size_at(sizes, 1)}, Extents{size_at(sizes, -1)}, broadcastable(sizes)});
 }
 

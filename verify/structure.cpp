@@ -105,6 +105,11 @@ Extents kernel_shape(const Site& site) {
   return weights.size() > 2 ? Extents(weights.begin() + 2, weights.end()) : site.draw(site.rank() - 2, {1, 2, 2, 3});
 }
 
+Extents block_size(const Site& site) {
+  const bool is_blocked = site.instance.layout(site.op.input(1)).shape.size() == site.shape.size();
+  return site.draw(1, {is_blocked ? 2 : 0, is_blocked ? 2 : 0, 1});
+}
+
 Extents indices(const Site& site) {
   const std::int64_t size = site.size_of_axis();
   Extents list(site.random.pick<std::int64_t>({1, 1, 2, std::min<std::int64_t>(size, 8)}));
@@ -129,7 +134,7 @@ constexpr auto kRecipes = std::to_array<Recipe>({
     {"axes", Rank::vector, axes},
     {"axis", Rank::scalar,
      [](const Site& site) { return Extents{site.random.between(-site.rank(), site.rank() - 1)}; }},
-    {"block_size", Rank::scalar, small_count},
+    {"block_size", Rank::scalar, block_size},
     {"blocksize", Rank::scalar, small_count},
     {"depth", Rank::scalar, small_count},
     {"dilations", Rank::vector, spatial_steps},
