@@ -101,6 +101,10 @@ class Comparer {
     for (std::size_t at = 0; at < found_.before.size(); ++at) {
       const Tensor& left = found_.before[at];
       const Tensor& right = found_.after[at];
+      if (claim == Fidelity::rounding && left.size() + right.size() == 0 && left.shape() != right.shape()) {
+        return conclude(Result::undefined,
+                        "the evaluator does not check the operands of a layer whose result is empty");
+      }
       if (left.type() != right.type() || left.shape() != right.shape()) {
         return conclude(Result::differ,
                         fmt::format("`{}` was {}, and is {}", name(at), show_type(left), show_type(right)));
@@ -129,7 +133,8 @@ class Comparer {
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
       return mentions(refusal, {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"});
     }
-    return claim != Fidelity::lossy || !mentions(refusal, {"is out of range", "by zero", "overflows", "has no f"});
+    if (claim == Fidelity::rounding) return !mentions(refusal, {"a value is out of range"});
+    return claim == Fidelity::exact || !mentions(refusal, {"is out of range", "by zero", "overflows", "has no f"});
   }
 
   Comparison judge_differences(Fidelity claim) {
@@ -220,6 +225,13 @@ class Comparer {
     return eval::flat_tensor(std::move(elements)).reshaped(value.shape());
   }
 
+  /// Whether the original has an input or a constant of the type.
+  bool is_given(ElementType type) {
+    return std::ranges::any_of(std::views::iota(0U, before_.operand_limit()), [&](std::uint32_t at) {
+      return before_.type(OperandId{at}).element == type && before_.inputs(before_.producer(OperandId{at})).empty();
+    });
+  }
+
   /// Runs in f64. In every round but the first, each value is moved as if it had been rounded to its own type.
   Tensors run_wide(ir::Graph& graph, int round) {
     const auto widen = [&](OperandId id, const Tensor& computed) {
@@ -229,7 +241,9 @@ class Comparer {
       const ir::OperatorId producer = graph.producer(id);
       const bool narrows = graph.kind_of(producer).name().starts_with("Cast") &&
                            !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
-      if (narrows || round == 0) return eval::convert(narrows ? eval::convert(value, type) : value, ElementType::f64);
+      // A rewrite may round to a type that the original is given, as the operators that it replaces may have done.
+      const bool is_kept = narrows && (round == 0 || &graph == &before_ || !is_given(type));
+      if (is_kept || round == 0) return eval::convert(is_kept ? eval::convert(value, type) : value, ElementType::f64);
       return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0);
     };
     try {

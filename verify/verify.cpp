@@ -189,6 +189,19 @@ class Search {
     if (is_new || (fired_.empty() && miss.progress == progress_)) near_.push_back(std::move(instance));
   }
 
+  /// Folding rounds at every step. It is to blame if the rule holds once a constant is made an input.
+  bool is_due_to_folding(const Instance& instance) {
+    if (subject_.rule.entry().fidelity != Fidelity::rounding) return false;
+    for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
+      if (instance.nodes[at].is_input || !ir::is_float(instance.nodes[at].value.type())) continue;
+      Instance opened = instance;
+      opened.nodes[at].is_input = true;
+      std::optional<Trial> trial = Trial::of(subject_, opened, options_.host);
+      if (trial && trial->compare(opened).result == Result::agree) return true;
+    }
+    return false;
+  }
+
   /// On its own samples and on new ones. Returns whether anything could be compared.
   bool test(Instance instance, Trial& trial) {
     const bool has_inputs = std::ranges::any_of(instance.nodes, &Node::is_input);
@@ -198,7 +211,7 @@ class Search {
       if (round > 0) resample(instance, kStyles.at(style_++ % kStyles.size()), trial.claim, random_);
       spend(instance);
       Comparison comparison = trial.compare(instance);
-      if (comparison.result == Result::differ) {
+      if (comparison.result == Result::differ && !is_due_to_folding(instance)) {
         failure_ = std::move(instance);
         return true;
       }
