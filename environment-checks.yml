@@ -8,6 +8,7 @@ dependencies:
   - onnxruntime=1.26=*cpu
   - pytest>=8
   - libz3
+  - nvim>=0.11
   - clang-tools=22
   - clang-22
   - ruff

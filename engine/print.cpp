@@ -140,6 +140,31 @@ std::string show(const ir::Graph& graph, const Value& value) {
   return std::visit(ValuePrinter{graph, kMostElements}, value);
 }
 
+std::vector<std::string> show_attributes(const ir::Graph& graph, OperatorId id) {
+  const ir::Schema* schema = graph.kind_of(id).schema;
+  std::vector<std::string> lines;
+  for (const auto& [name, value] : graph.attributes(id)) {
+    const ir::AttributeSchema* declared = schema != nullptr ? schema->attribute(name) : nullptr;
+    const auto spell = [&]<class T>(const T& held) -> std::string {
+      if constexpr (std::is_same_v<T, Int>) {
+        const bool is_type = declared != nullptr && declared->type == ir::AttributeType::element_type;
+        return is_type ? show(graph, ir::element_type_numbered(held)) : show(graph, held);
+      } else if constexpr (std::is_same_v<T, TensorId>) {
+        return show(graph, held);
+      } else if constexpr (std::is_same_v<T, std::string>) {
+        return show(graph, String(held));
+      } else if constexpr (fmt::formattable<T>) {
+        return fmt::format("{}", held);
+      } else {
+        return std::is_same_v<T, ir::OpaqueAttribute> ? "…" : "";
+      }
+    };
+    if (const std::string text = std::visit(spell, value); !text.empty())
+      lines.push_back(fmt::format("{}: {}", name, text));
+  }
+  return lines;
+}
+
 std::string show_outputs(ir::Graph& graph, List<OperandId> outputs) { return GraphPrinter(graph).print(outputs); }
 
 }  // namespace regraft::engine

@@ -57,15 +57,25 @@ Pipeline& Pipeline::then(const Pipeline& other) {
 
 void Rulebook::add(const Library& library) { install(std::make_shared<const Shelf>(Shelf{library, nullptr})); }
 
-std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
-                                            bool colour) {
+std::shared_ptr<const grammar::Compilation> Rulebook::compile(std::span<const grammar::Root> roots,
+                                                              grammar::CompileOptions options) const {
   for (const auto& shelf : shelves_) {
     if (shelf->compilation == nullptr)
       std::ranges::copy(shelf->library.catalog.sources, std::back_inserter(options.search.embedded));
   }
-  const auto compilation = grammar::compile(roots, options);
+  return grammar::compile(roots, options);
+}
+
+std::shared_ptr<const Shelf> Rulebook::add(std::shared_ptr<const grammar::Compilation> compilation) {
+  compilation->require_success();
+  return install(shelve(std::move(compilation)));
+}
+
+std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
+                                            bool colour) {
+  const auto compilation = compile(roots, std::move(options));
   compilation->require_success(colour);
-  return install(shelve(compilation));
+  return add(compilation);
 }
 
 Pipeline Rulebook::load_file(const std::filesystem::path& path) {

@@ -50,6 +50,10 @@ class Rulebook {
   /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
   std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
                                     bool colour = false);
+  /// The two halves of `load`, for a caller that wants the diagnostics as data.
+  [[nodiscard]] std::shared_ptr<const grammar::Compilation> compile(std::span<const grammar::Root> roots,
+                                                                    grammar::CompileOptions options) const;
+  std::shared_ptr<const Shelf> add(std::shared_ptr<const grammar::Compilation> compilation);
   /// Loads one file, and returns its pipeline `default` or else its rules as one phase.
   Pipeline load_file(const std::filesystem::path& path);
   Pipeline load_text(std::string text, const std::filesystem::path& path = "<rules>");

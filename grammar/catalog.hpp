@@ -82,6 +82,7 @@ struct RuleEntry {
   int priority = 0;
   std::string_view path;
   int line = 0;
+  int last_line = 0;  ///< Of its replacement.
   Reach reach;
   std::span<const Probe> keys;
   std::span<const ParameterEntry> parameters;

@@ -54,6 +54,7 @@ Catalog make_catalog(Compilation& compilation) {
                                rule.priority,
                                paths[place.file],
                                place.line,
+                               compilation.sources.locate({rule.steps.back().span.end}).line,
                                reach_of(rule, program),
                                storage.copy<Probe>(keys_of(rule, program)),
                                parameters,
@@ -78,10 +79,13 @@ std::shared_ptr<const Compilation> compile(std::span<const Root> roots, const Co
   Diagnostics& diagnostics = compilation->diagnostics;
   const syntax::File prelude = parse(compilation->sources.add("<prelude>", std::string(prelude_text())), diagnostics);
   compilation->modules = load_modules(roots, options.search, compilation->sources, diagnostics);
-  // A declaration that did not parse would make every use of its name another error.
-  if (diagnostics.has_errors()) return compilation;
-  check::Context context{compilation->sources, diagnostics, compilation->program};
-  check::check_modules(compilation->modules, prelude, context);
+  // A declaration that did not parse would make every use of its name another error. An editor still wants the rest.
+  const bool parsed = !diagnostics.has_errors();
+  if (!parsed && !options.find_symbols) return compilation;
+  Diagnostics unreported = diagnostics;
+  check::Context context{compilation->sources, parsed ? diagnostics : unreported, compilation->program, prelude,
+                         options.find_symbols ? &compilation->symbols : nullptr};
+  check::check_modules(compilation->modules, context);
   if (!diagnostics.has_errors()) compilation->catalog = make_catalog(*compilation);
   return compilation;
 }

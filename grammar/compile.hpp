@@ -5,6 +5,7 @@
 
 #include "grammar/modules.hpp"
 #include "grammar/plan.hpp"
+#include "grammar/symbols.hpp"
 
 namespace regraft::grammar {
 
@@ -17,6 +18,7 @@ class CompileError : public Error {
 struct CompileOptions {
   SearchPath search;
   WarningOptions warnings;
+  bool find_symbols = false;
 };
 
 /// Its parts refer to each other, so it stays where it was made.
@@ -24,6 +26,7 @@ struct Compilation {
   Sources sources;
   Diagnostics diagnostics;
   std::deque<Module> modules;
+  Symbols symbols;
   /// These two are complete only if there are no errors.
   plan::Program program;
   Catalog catalog;

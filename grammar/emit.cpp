@@ -81,9 +81,9 @@ std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
   });
   const Reach& reach = rule.reach;
-  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}}", cpp_string(rule.name),
+  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}}", cpp_string(rule.name),
                      cpp_string(rule.doc), name(rule.fidelity), rule.priority, cpp_string(rule.path), rule.line,
-                     reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
+                     rule.last_line, reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
                      tables.add(rule.externals));
 }
 

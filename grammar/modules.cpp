@@ -13,15 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string read_text(const fs::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file) throw Error("{}: {}", path.string(), std::generic_category().message(errno));
-  if (!fs::is_regular_file(path) && !fs::is_fifo(path)) throw Error("{}: not a file", path.string());
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
-}
-
 Root embedded(const SourceEntry& source) { return {source.path, {}, &source}; }
 
 /// Several libraries may each carry a copy of one file.
@@ -95,7 +86,9 @@ class Loader {
     for (const fs::path& folder : search_.folders) on_disk.push_back(folder / relative);
     for (const fs::path& path : on_disk) {
       std::error_code ignored;
-      if (fs::is_regular_file(path, ignored) && !fs::equivalent(path, importer.path, ignored)) return Root{path};
+      if (!fs::is_regular_file(path, ignored) || fs::equivalent(path, importer.path, ignored)) continue;
+      const auto unsaved = search_.unsaved.find(fs::weakly_canonical(path, ignored));
+      return unsaved != search_.unsaved.end() ? Root{path, unsaved->second} : Root{path};
     }
     const auto source = std::ranges::find(search_.embedded, relative.string(), &SourceEntry::path);
     return source != search_.embedded.end() ? std::optional(embedded(*source)) : std::nullopt;
@@ -119,6 +112,15 @@ class Loader {
 };
 
 }  // namespace
+
+std::string read_text(const fs::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw Error("{}: {}", path.string(), std::generic_category().message(errno));
+  if (!fs::is_regular_file(path) && !fs::is_fifo(path)) throw Error("{}: not a file", path.string());
+  std::ostringstream text;
+  text << file.rdbuf();
+  return std::move(text).str();
+}
 
 std::deque<Module> load_modules(std::span<const Root> roots, const SearchPath& search, Sources& sources,
                                 Diagnostics& diagnostics) {

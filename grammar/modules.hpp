@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +17,8 @@ namespace regraft::grammar {
 struct SearchPath {
   std::vector<std::filesystem::path> folders;
   std::vector<SourceEntry> embedded;  ///< The sources that compiled libraries carry.
+  /// What an editor holds but has not saved, by canonical path.
+  std::map<std::filesystem::path, std::string> unsaved;
 };
 
 /// A file to compile.
@@ -35,6 +38,9 @@ struct Module {
   /// Itself, last, and all that it imports directly or not.
   std::vector<const Module*> visible;
 };
+
+/// Throws an `Error` that names the file.
+std::string read_text(const std::filesystem::path& path);
 
 /// Each module comes after those that it imports. Throws if a root cannot be read.
 std::deque<Module> load_modules(std::span<const Root> roots, const SearchPath& search, Sources& sources,

@@ -28,6 +28,8 @@ struct Kind {
   const Schema* schema = nullptr;  ///< Null for an unknown operator, and for inputs, outputs and constants.
   Traits traits;
 
+  /// What a file calls it, with its domain if it has one.
+  [[nodiscard]] std::string qualified_spelling() const { return domain.empty() ? spelling : domain + "." + spelling; }
   /// What rules call it.
   [[nodiscard]] const std::string& name() const { return schema != nullptr ? schema->name : spelling; }
 };

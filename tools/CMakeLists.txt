@@ -11,19 +11,27 @@ function(regraft_program name)
   regraft_configure(${name})
 endfunction()
 
-# The argument parser is slow to compile, and runs once.
-set_source_files_properties(rulec.cpp regraft/main.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# The argument and JSON libraries are slow to compile, and little time is spent in them.
+set_source_files_properties(rulec.cpp regraft/main.cpp regraft/page.cpp regraft/report.cpp lsp/server.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
 
 regraft_program(rulec rulec.cpp LIBRARIES regraft::grammar CLI11::CLI11)
 
-regraft_program(onnx_schemas onnx_schemas.cpp LIBRARIES regraft::ir ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
+regraft_program(onnx_schemas onnx_schemas.cpp
+  LIBRARIES regraft::grammar ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 
 regraft_library(standard standard.cpp PUBLIC regraft::engine PRIVATE regraft::rules regraft::onnx_infer regraft::eval)
 
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp
   regraft/test.cpp regraft/compile.cpp regraft/npy.cpp regraft/run.cpp regraft/tensors.cpp regraft/verify.cpp
+  regraft/fmt.cpp regraft/page.cpp regraft/show.cpp lsp/document.cpp lsp/server.cpp
   LIBRARIES regraft::standard regraft::onnx regraft::rocm regraft::verify CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS regraft/page.html)
+file(READ regraft/page.html page)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
+target_include_directories(regraft PRIVATE ${PROJECT_BINARY_DIR})
 
 regraft_export(rulec rulec)
 regraft_export(regraft regraft)

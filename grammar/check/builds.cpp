@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "grammar/check/describe.hpp"
 #include "grammar/check/expressions.hpp"
 
 namespace regraft::grammar::check {
@@ -99,6 +100,7 @@ Expressions::Named Expressions::resolve_named(const Callee& callee, const Node& 
                                     : "is of a type that rules cannot read; accept it with `..`");
       return {kError};
     }
+    if (!found) context.refer(span, [&] { return describe(*info, label); });
     found = {*type, attribute};
   }
   if (!found) context.diagnostics.error(span, "no operator has an attribute `{}`", label);

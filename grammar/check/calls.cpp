@@ -1,6 +1,7 @@
 // Calls of functions, overload resolution and conversions.
 #include <fmt/ranges.h>
 
+#include "grammar/check/describe.hpp"
 #include "grammar/check/expressions.hpp"
 
 namespace regraft::grammar::check {
@@ -151,8 +152,13 @@ Expression Expressions::call(const Node& node, const OutputHint* hint) {
     if (const auto* entry = context.functions.find(module, callee.text, callee.span, context.diagnostics)) {
       return call_function(node, *entry->module, *entry->item);
     }
-    if (callee.text[0] != '_' && context.builtins.contains(callee.text))
-      return call(callee.text, node.span, arguments(node));
+    if (callee.text[0] != '_' && context.builtins.contains(callee.text)) {
+      Expression called = call(callee.text, node.span, arguments(node));
+      const std::uint32_t overload =
+          called.op == Op::builtin ? called.index : context.builtins.lower_bound(callee.text)->second;
+      context.refer(callee.span, [&] { return describe(context.prelude.functions[overload], context.sources); });
+      return called;
+    }
     if (context.patterns.find(module, callee.text, callee.span, context.diagnostics) != nullptr) {
       context.diagnostics.error(callee.span, "`{}` is a pattern, which matches but does not build; a `fn` builds",
                                 callee.text);

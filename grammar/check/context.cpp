@@ -4,6 +4,7 @@
 #include <charconv>
 #include <numbers>
 
+#include "grammar/check/describe.hpp"
 #include "grammar/check/expressions.hpp"
 
 namespace regraft::grammar::check {
@@ -119,12 +120,14 @@ bool Context::sees_dialect(const Module& from, std::string_view dialect) const {
 }
 
 Expression Context::kind_of(const OperatorInfo& info, Span span) {
+  refer(span, [&] { return describe(info, sources); });
   const auto [entry, is_new] = kind_indices.try_emplace(&info, program.kinds.size());
   if (is_new) program.kinds.push_back({info.dialect, info.name});
   return {plan::Op::kind, kKind, span, entry->second};
 }
 
 CheckedFunction Context::check_function(const Module& module, const syntax::Function& function, Span use) {
+  refer(use, [&] { return describe(function, sources); });
   const auto [entry, is_new] = checked_functions.try_emplace(&function);
   if (entry->second) return *entry->second;
   plan::Function checked{{function.name.text, {}, resolve_type(function.result)}, function.name.span};

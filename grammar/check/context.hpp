@@ -12,6 +12,7 @@
 #include "grammar/diagnostics.hpp"
 #include "grammar/modules.hpp"
 #include "grammar/plan.hpp"
+#include "grammar/symbols.hpp"
 
 namespace regraft::grammar::check {
 
@@ -23,7 +24,7 @@ using syntax::Node;
 struct OperatorInfo {
   std::string name;
   std::string dialect;
-  Span span;
+  const syntax::Operator* declaration = nullptr;  ///< Of the newest version.
   std::vector<const ir::Schema*> versions;
 
   /// The type of the attribute in the newest version that has it.
@@ -95,6 +96,8 @@ struct Context {
   const Sources& sources;
   Diagnostics& diagnostics;
   plan::Program& program;
+  const syntax::File& prelude;
+  Symbols* symbols = nullptr;  ///< Null unless an editor is asking.
 
   Table<const syntax::Function*> functions;
   Table<const syntax::Pattern*> patterns;
@@ -104,6 +107,12 @@ struct Context {
   /// Empty while the function's own body is being checked.
   std::map<const syntax::Function*, std::optional<CheckedFunction>> checked_functions;
   std::map<const OperatorInfo*, std::uint32_t> kind_indices;
+
+  /// Notes what a name stands for. `describe` is called only if an editor is asking.
+  template <class Describe>
+  void refer(Span use, const Describe& describe) const {
+    if (symbols != nullptr) symbols->references.push_back({use, describe()});
+  }
 
   /// `Name` is that of the first dialect to have one, and `dialect.Name` says which.
   [[nodiscard]] const OperatorInfo* find_operator(const Module& from, const Node& name) const;

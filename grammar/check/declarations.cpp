@@ -3,6 +3,8 @@
 
 #include <variant>
 
+#include "grammar/check/describe.hpp"
+
 namespace regraft::grammar::check {
 namespace {
 
@@ -62,11 +64,15 @@ class Groups {
     const auto* entry = members_.find(module, name.text, name.span, context_.diagnostics);
     const auto file = std::ranges::find(module.visible, name.text, &Module::name);
     if (entry != nullptr) {
+      context_.refer(name.span, [&] { return Symbol{Symbol::Role::group, name.text, name.text, "", entry->span}; });
       if (const int* rule = std::get_if<int>(&entry->item)) return {*rule};
       const syntax::Group* group = std::get<const syntax::Group*>(entry->item);
       if (group != &within || file == module.visible.end()) return flatten(*entry->module, *group);
     }
-    if (file != module.visible.end()) return by_priority(files_[*file]);
+    if (file != module.visible.end()) {
+      context_.refer(name.span, [&] { return describe(**file); });
+      return by_priority(files_[*file]);
+    }
     std::vector<std::string> known;
     members_.list(module, known);
     for (const Module* other : module.visible) known.push_back(other->name);
@@ -93,8 +99,8 @@ class Groups {
   std::map<const syntax::Group*, std::optional<std::vector<int>>> flattened_;
 };
 
-void declare_builtins(const syntax::File& prelude, Context& context) {
-  for (const syntax::Function& function : prelude.functions) {
+void declare_builtins(Context& context) {
+  for (const syntax::Function& function : context.prelude.functions) {
     plan::Signature signature{function.name.text, {}, context.resolve_type(function.result, true)};
     for (const syntax::Parameter& parameter : function.parameters)
       signature.parameters.push_back(context.resolve_type(parameter.type, true));
@@ -108,6 +114,10 @@ void check_module(const Module& module, Groups& groups, Context& context) {
   const syntax::File& file = module.file;
   for (const syntax::Function& function : file.functions) context.check_function(module, function, function.name.span);
   for (const syntax::Pattern& pattern : file.patterns) check_pattern(module, pattern, context);
+
+  for (std::size_t at = 0; at < file.imports.size() && module.imports.size() == file.imports.size(); ++at) {
+    context.refer(file.imports[at].span, [&] { return describe(*module.imports[at]); });
+  }
 
   const auto first = static_cast<int>(program.rules.size());
   std::vector<const syntax::Rule*> tried;
@@ -132,8 +142,8 @@ void check_module(const Module& module, Groups& groups, Context& context) {
 
 }  // namespace
 
-void check_modules(const std::deque<Module>& modules, const syntax::File& prelude, Context& context) {
-  declare_builtins(prelude, context);
+void check_modules(const std::deque<Module>& modules, Context& context) {
+  declare_builtins(context);
   for (const Module& module : modules) {
     for (const syntax::Function& function : module.file.functions)
       context.functions.declare(module, function.name, &function, context.diagnostics);
@@ -143,6 +153,7 @@ void check_modules(const std::deque<Module>& modules, const syntax::File& prelud
   check_dialects(modules, context);
   Groups groups(context);
   for (const Module& module : modules) check_module(module, groups, context);
+  if (context.symbols != nullptr) describe_visible(modules.back(), context);
 }
 
 int small_integer(const Node& node, Diagnostics& diagnostics) {

@@ -6,7 +6,7 @@
 namespace regraft::grammar::check {
 
 /// Checks every module and fills `program`.
-void check_modules(const std::deque<Module>& modules, const syntax::File& prelude, Context& context);
+void check_modules(const std::deque<Module>& modules, Context& context);
 
 /// Builds the schemas of every dialect. It needs the functions declared, and comes before every other check.
 void check_dialects(const std::deque<Module>& modules, Context& context);

@@ -118,7 +118,7 @@ class DialectChecker {
           diagnostics_.error(op.name.span, "`{}` is declared twice; a new version needs a later `since`", op.name.text);
         }
         declared.version = std::max(declared.version, versions.back().since);
-        places_[&versions.back()] = op.name.span;
+        declarations_[&versions.back()] = &op;
       }
     }
   }
@@ -172,8 +172,9 @@ class DialectChecker {
     for (const auto& [spelling, versions] : dialect.operators) {
       for (const ir::Schema& schema : versions) {
         if (schema.removed) continue;
-        known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name, places_[&schema]})
-            .first->second.versions.push_back(&schema);
+        OperatorInfo& info = known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name}).first->second;
+        info.versions.push_back(&schema);
+        info.declaration = declarations_[&schema];
       }
     }
   }
@@ -264,7 +265,7 @@ class DialectChecker {
   Context& context_;
   Diagnostics& diagnostics_;
   std::vector<HookSite> sites_;
-  std::map<const ir::Schema*, Span> places_;
+  std::map<const ir::Schema*, const syntax::Operator*> declarations_;
   std::map<const ir::Schema*, std::set<std::string>> read_by_defaults_;
   std::map<const OperatorInfo*, std::vector<const plan::Function*>> bodies_;
 };

@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "grammar/check/describe.hpp"
+
 namespace regraft::grammar::check {
 namespace {
 
@@ -73,6 +75,7 @@ void Expressions::declare(const syntax::Name& name, Expression value, Presence p
     context.diagnostics.error(name.span, "`{}` is a constant, so it cannot name a variable", name.text);
   }
   if (value.op == Op::slot && slots_[value.index].name.empty()) slots_[value.index].name = name.text;
+  context.refer(name.span, [&] { return describe_binding(name.text, value.type, name.span); });
   declared_.try_emplace(name.span.begin, Declared{name.text, name.span, name.text[0] == '_' || value.type.is_error()});
   scope.bindings.push_back({name.text, std::move(value), presence, {name.span}});
 }
@@ -121,6 +124,9 @@ Expression Expressions::name(const Node& node) {
   if (const Binding* binding = scope.find(node.text)) {
     mark_used(*binding);
     Expression value = binding->value;
+    context.refer(node.span, [&] {
+      return describe_binding(node.text, value.type, binding->places.empty() ? node.span : binding->places.front());
+    });
     value.span = node.span;
     if (node.form == Form::name) return value;
     return value.type == kOperator ? call("kind", node.span, {value}) : convert(value, kKind);

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include "grammar/check/describe.hpp"
+
 namespace regraft::grammar::check {
 namespace {
 
@@ -178,6 +180,7 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
                                                      const Subject& subject, Span use) {
   constexpr std::size_t kMostExpansions = 1000;
   Diagnostics& diagnostics = e_.context.diagnostics;
+  e_.context.refer(use, [&] { return describe(pattern); });
   std::vector<std::optional<Binding>> bound(pattern.parameters.size());
   if (std::ranges::count(expanding_, &pattern) > 0) {
     diagnostics.error(use, "`{}` contains itself, and patterns may not be recursive", pattern.name.text);

@@ -27,6 +27,7 @@ struct RewritingArguments {
 struct OptArguments : RewritingArguments {
   std::string output;
   std::string report;
+  std::string html;
   bool check = false;
 };
 
@@ -69,12 +70,24 @@ struct VerifyArguments : TestArguments {
   std::optional<std::size_t> jobs;
 };
 
+struct FormatArguments {
+  std::vector<std::string> paths;
+  bool check = false;
+};
+
+struct ShowArguments {
+  std::string input;
+  bool dot = false;
+};
+
 int opt(const OptArguments& arguments);
 int compile(const CompileArguments& arguments);
 int run(const RunArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int test(const TestArguments& arguments);
 int verify_rules(const VerifyArguments& arguments);
+int format(const FormatArguments& arguments);
+int show(const ShowArguments& arguments);
 int list_rules(const std::vector<std::string>& names);
 
 }  // namespace regraft::tools

@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "tools/front.hpp"
+#include "tools/lsp/server.hpp"
 #include "tools/regraft/commands.hpp"
 
 namespace {
@@ -92,6 +93,8 @@ void declare_verify(CLI::App& command, VerifyArguments& arguments) {
       ->option_text("N");
 }
 
+int serve(const bool& /*stdio*/) { return regraft::lsp::serve(std::cin, std::cout); }
+
 /// The subcommands, each with the arguments that it fills.
 class Commands {
  public:
@@ -123,6 +126,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
     command.add_option("-o,--output", arguments.output, "The model to write")->required()->option_text("OUT");
     add_rewriting(command, arguments);
     command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
+    command.add_option("--html", arguments.html, "Writes a page that draws each rewrite")->option_text("FILE.html");
     command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
   });
   commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
@@ -138,5 +142,18 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
   commands.add("rules", "Lists sets and rules", list_rules, [](CLI::App& command, std::vector<std::string>& names) {
     command.add_option("SET_OR_FILE", names, "Lists just these");
   });
+  commands.add("fmt", "Formats rule files in place", format, [](CLI::App& command, FormatArguments& arguments) {
+    command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
+    command.add_flag("--check", arguments.check, "Only names the files that would change");
+  });
+  commands.add("show", "Prints a model with its types and shapes", show,
+               [](CLI::App& command, ShowArguments& arguments) {
+                 command.add_option("MODEL", arguments.input, "An .onnx or .onnxtxt model")->required();
+                 command.add_flag("--dot", arguments.dot, "Prints it for Graphviz");
+               });
+  commands.add("lsp", "Runs the language server on standard input and output", serve,
+               [](CLI::App& command, bool& stdio) {
+                 command.add_flag("--stdio", stdio)->group("");  // Some clients always pass it.
+               });
   return run_program<CLI::ParseError>(app, argc, argv, commands);
 }

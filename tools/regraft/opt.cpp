@@ -5,6 +5,7 @@
 
 #include "ir/error.hpp"
 #include "ir/output_file.hpp"
+#include "tools/regraft/page.hpp"
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/rewriting.hpp"
 #include "verify/check.hpp"
@@ -29,17 +30,29 @@ bool is_same_file(const std::filesystem::path& left, const std::filesystem::path
   return absolute(left).lexically_normal() == absolute(right).lexically_normal() || equivalent(left, right, ignored);
 }
 
+std::optional<ir::OutputFile> open_beside(const std::string& path, std::initializer_list<std::string> others) {
+  if (path.empty()) return std::nullopt;
+  for (const std::string& other : others) {
+    if (!other.empty() && is_same_file(path, other)) throw Error("{}: this would overwrite a model or a report", path);
+  }
+  return std::make_optional<ir::OutputFile>(path);
+}
+
 }  // namespace
 
 int opt(const OptArguments& arguments) {
   const Rewriting rewriting(arguments);
-  // Opened first, so that a report that cannot be written stops the run before the model is replaced.
-  std::optional<ir::OutputFile> report;
-  if (!arguments.report.empty()) {
-    if (is_same_file(arguments.report, arguments.input) || is_same_file(arguments.report, arguments.output)) {
-      throw Error("{}: the report would overwrite a model", arguments.report);
-    }
-    report.emplace(arguments.report);
+  // Opened first, so that a file that cannot be written stops the run before the model is replaced.
+  std::optional<ir::OutputFile> report = open_beside(arguments.report, {arguments.input, arguments.output});
+  std::optional<ir::OutputFile> html =
+      open_beside(arguments.html, {arguments.input, arguments.output, arguments.report});
+  Page page(rewriting.pipeline);
+  engine::Options options = rewriting.options;
+  if (html) {
+    options.listener = [&](const ir::Graph& graph, const engine::Rewrite& rewrite) {
+      if (rewriting.options.listener) rewriting.options.listener(graph, rewrite);
+      page.record(graph, rewrite);
+    };
   }
 
   Stopwatch watch;
@@ -47,7 +60,7 @@ int opt(const OptArguments& arguments) {
   onnx::Model model = rewriting.read_model();
   const Census before = census(model.graph);
   seconds.read = watch.lap();
-  const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, rewriting.options);
+  const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
   if (arguments.check) {
     const auto read = [&] { return rewriting.read_model().graph; };
@@ -63,6 +76,10 @@ int opt(const OptArguments& arguments) {
   if (report) {
     report->write(json_report(model.graph, before, after, outcome, seconds));
     report->commit();
+  }
+  if (html) {
+    html->write(page.html(std::filesystem::path(arguments.input).filename(), before, after, outcome));
+    html->commit();
   }
   if (!is_same_file(arguments.output, "/dev/stdout")) print_summary(before, after, outcome);
   return 0;

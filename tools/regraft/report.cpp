@@ -20,7 +20,7 @@ Census census(const ir::Graph& graph) {
   for (std::uint32_t id = ir::index(ir::KindId::constant) + 1; id < graph.kind_count(); ++id) {
     const ir::Kind& kind = graph[ir::KindId{id}];
     const std::size_t count = graph.operator_count(ir::KindId{id});
-    if (count > 0) counts[kind.domain.empty() ? kind.spelling : kind.domain + "." + kind.spelling] += count;
+    if (count > 0) counts[kind.qualified_spelling()] += count;
   }
   return counts;
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <charconv>
+#include <set>
 
 #include "ir/onnx/upgrade.hpp"
 #include "ir/specialise.hpp"
@@ -25,18 +26,24 @@ void trace(const ir::Graph& graph, const engine::Rewrite& rewrite, std::size_t n
              graph.describe(rewrite.root), fmt::join(results, ", "));
 }
 
-std::vector<std::string> rule_files(const std::filesystem::path& path) {
-  if (!is_directory(path)) return {path.string()};
+}  // namespace
+
+std::vector<std::string> rule_files(const std::vector<std::string>& paths) {
   std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-    if (entry.path().extension() == ".rules" && entry.is_regular_file()) files.push_back(entry.path().string());
+  for (const std::string& path : paths) {
+    if (!std::filesystem::is_directory(path)) {
+      files.push_back(path);
+      continue;
+    }
+    std::set<std::string> inside;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
+      if (entry.path().extension() == ".rules" && entry.is_regular_file()) inside.insert(entry.path().string());
+    }
+    if (inside.empty()) throw Error("{}: this folder has no .rules files", path);
+    files.insert(files.end(), inside.begin(), inside.end());
   }
-  if (files.empty()) throw Error("{}: this folder has no .rules files", path.string());
-  std::ranges::sort(files);
   return files;
 }
-
-}  // namespace
 
 bool is_rule_file(const std::string& argument) { return argument.find_first_of("./") != std::string::npos; }
 
@@ -55,13 +62,11 @@ std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, const st
 }
 
 std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
-  std::vector<std::string> files;
   std::vector<std::string> folders = arguments.folders;
   for (const std::string& path : arguments.paths) {
-    std::ranges::copy(rule_files(path), std::back_inserter(files));
     if (std::filesystem::is_directory(path)) folders.push_back(path);
   }
-  return load_rules(book, files, arguments.warnings, folders);
+  return load_rules(book, rule_files(arguments.paths), arguments.warnings, folders);
 }
 
 Rewriting::Rewriting(const RewritingArguments& given)

@@ -6,6 +6,9 @@
 
 namespace regraft::tools {
 
+/// The files named, and the rule files in the folders named.
+std::vector<std::string> rule_files(const std::vector<std::string>& paths);
+
 /// Loads rule files, and prints the warnings about them.
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, const std::vector<std::string>& files,
                                                 const std::vector<std::string>& warnings,

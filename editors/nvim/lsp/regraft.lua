@@ -1,0 +1,1 @@
+return { cmd = { "regraft", "lsp" }, filetypes = { "regraft" }, root_markers = { ".git" } }

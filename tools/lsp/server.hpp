@@ -1,0 +1,11 @@
+// The language server.
+#pragma once
+
+#include <iosfwd>
+
+namespace regraft::lsp {
+
+/// Speaks the Language Server Protocol until told to exit, and returns the exit status.
+int serve(std::istream& input, std::ostream& output);
+
+}  // namespace regraft::lsp
