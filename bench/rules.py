@@ -5,8 +5,10 @@ import random
 import shutil
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from bench.editor import diagnostic_seconds
 from bench.process import run
 
 ROOT = Path(__file__).parent.parent
@@ -74,6 +76,8 @@ def measure_rules(program: Path, size: int, repeats: int, folder: Path) -> None:
     compiled = show("dag, default rules, compiled", rewrite)
     interpreted = show("dag, default rules, interpreted", lambda: rewrite("--rules", ROOT / "rules/default.rules"))
     show("regraft test, 20 rules", lambda: run(program, "test", tested).seconds)
+    for file in sorted((ROOT / "rules").rglob("*.rules"), key=lambda path: -path.stat().st_size)[:2]:
+        show(f"language server, diagnostics for {file.name}", partial(diagnostic_seconds, program, file), times=1)
     rulec: list[str | Path] = [program.with_name("rulec"), "-I", ROOT / "rules", idle, "-o", folder / "idle.cpp"]
     show("rulec, 1,000 rules", lambda: run(*rulec).seconds)
 

@@ -184,6 +184,8 @@ Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
     reach.twins |= program.calls(part, "_twins");
     reach.sideways |= program.calls(part, "_readers");
     reach.readers |= program.calls(part, "_is_sole") || program.calls(part, "uses");
+    // How far up a guard's own `producer` looks is not known here.
+    reach.readers |= program.calls(part, "producer");
   });
   return reach;
 }

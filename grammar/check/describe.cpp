@@ -41,7 +41,8 @@ Symbol describe(const syntax::Function& function, const Sources& sources) {
 }
 
 Symbol describe(const syntax::Pattern& pattern) {
-  const auto names = pattern.parameters | std::views::transform(&Node::text);
+  std::vector<std::string_view> names;
+  for (const Node& parameter : pattern.parameters) names.emplace_back(parameter.text);
   return {Symbol::Role::pattern, pattern.name.text,
           fmt::format("pattern {}({})", pattern.name.text, fmt::join(names, ", ")), pattern.doc, pattern.name.span};
 }

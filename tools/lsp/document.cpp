@@ -53,7 +53,7 @@ Document::Document(const std::filesystem::path& path, std::string text, const gr
     if (compilation_->sources.locate(diagnostic.span).file == &own) continue;
     diagnostic = {diagnostic.severity, top, "in an imported file: " + diagnostic.message, {}, {}, {diagnostic}};
   }
-  if (compilation_->diagnostics.has_errors()) return;
+  if (compilation_->diagnostics.has_errors() || compilation_->program.tests.empty()) return;
   try {
     const auto shelf = book.add(compilation_);
     std::ranges::move(run_tests(book, shelf, shelf).failures, std::back_inserter(diagnostics_));
