@@ -16,7 +16,7 @@ using ir::Tensor;
 constexpr std::size_t kFreeBytes = 1024;
 
 std::size_t size_of(const Tensor& tensor) {
-  std::size_t bytes = tensor.bytes().size();
+  std::size_t bytes = ir::byte_count(tensor.type(), tensor.size());
   for (const std::string& text : tensor.strings()) bytes += text.size() + 1;
   return bytes;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <mutex>
 
 #include "ir/visit.hpp"
 
@@ -107,6 +108,32 @@ Tensor::Tensor(Extents shape, std::vector<std::string> strings)
   owner_ = std::make_shared<const std::vector<std::string>>(std::move(strings));
 }
 
+struct Tensor::Deferred {
+  std::function<void(std::span<std::byte>)> fill;
+  std::once_flag once;
+  std::vector<std::byte> kept;
+};
+
+Tensor Tensor::deferred(ElementType type, Extents shape, std::function<void(std::span<std::byte>)> fill) {
+  Tensor result;
+  result.type_ = type;
+  result.size_ = element_count(shape);
+  result.shape_ = std::move(shape);
+  result.deferred_ = std::make_shared<Deferred>();
+  result.deferred_->fill = std::move(fill);
+  return result;
+}
+
+void Tensor::compute(std::span<std::byte> target) const { deferred_->fill(target); }
+
+std::span<const std::byte> Tensor::deferred_bytes() const {
+  std::call_once(deferred_->once, [&] {
+    deferred_->kept.resize(byte_count(type_, size_));
+    compute(deferred_->kept);
+  });
+  return deferred_->kept;
+}
+
 Tensor Tensor::from_numbers(ElementType type, Extents shape, std::span<const double> values) {
   return convert_all(type, std::move(shape), values);
 }
@@ -121,12 +148,12 @@ std::span<const std::string> Tensor::strings() const {
 }
 
 double Tensor::number(std::int64_t at) const {
-  return visit<double>(type_, [&]<Real T>() { return convert<double>(widen(load<T>(bytes_, at, info(type_).bits))); });
+  return visit<double>(type_, [&]<Real T>() { return convert<double>(widen(load<T>(bytes(), at, info(type_).bits))); });
 }
 
 std::int64_t Tensor::integer(std::int64_t at) const {
   return visit<std::int64_t>(type_, [&]<Real T>() {
-    auto value = widen(load<T>(bytes_, at, info(type_).bits));
+    auto value = widen(load<T>(bytes(), at, info(type_).bits));
     if constexpr (std::is_same_v<T, std::uint64_t>) value = std::min<T>(value, INT64_MAX);
     return convert<std::int64_t>(value);
   });
@@ -142,8 +169,9 @@ bool Tensor::all_finite() const {
   if (!is_float(type_)) return true;
   return visit<bool>(type_, [&]<Real T>() {
     const int bits = sizeof(T) == 1 ? info(type_).bits : 8;
+    const std::span<const std::byte> held = bytes();
     int faults = 0;
-    for (std::int64_t at = 0; at < size_; ++at) faults |= std::isfinite(widen(load<T>(bytes_, at, bits))) ? 0 : 1;
+    for (std::int64_t at = 0; at < size_; ++at) faults |= std::isfinite(widen(load<T>(held, at, bits))) ? 0 : 1;
     return faults == 0;
   });
 }
@@ -157,12 +185,16 @@ Tensor Tensor::reshaped(Extents shape) const {
 
 bool operator==(const Tensor& left, const Tensor& right) {
   if (left.type_ != right.type_ || left.shape_ != right.shape_) return false;
-  if (left.bytes_.empty()) return std::ranges::equal(left.strings(), right.strings());
-  return left.bytes_.data() == right.bytes_.data() ||
-         std::memcmp(left.bytes_.data(), right.bytes_.data(), left.bytes_.size()) == 0;
+  if (left.bytes().empty()) return std::ranges::equal(left.strings(), right.strings());
+  return left.bytes().data() == right.bytes().data() ||
+         std::memcmp(left.bytes().data(), right.bytes().data(), left.bytes().size()) == 0;
 }
 
 TensorId TensorTable::intern(Tensor tensor) {
+  if (tensor.is_deferred()) {
+    tensors_.push_back(std::move(tensor));
+    return TensorId{static_cast<std::uint32_t>(tensors_.size() - 1)};
+  }
   InternTable* table = &by_sample_;
   std::uint64_t hash = hash_sample(tensor);
   bool sample_is_taken = false;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -36,11 +37,18 @@ class Tensor {
   static Tensor from_numbers(ElementType type, Extents shape, std::span<const double> values);
   static Tensor from_integers(ElementType type, Extents shape, std::span<const std::int64_t> values);
 
+  /// One whose bytes `fill` computes when they are first read. A file writer calls `compute` instead, so that such
+  /// tensors are never all in memory at once.
+  static Tensor deferred(ElementType type, Extents shape, std::function<void(std::span<std::byte>)> fill);
+  [[nodiscard]] bool is_deferred() const { return deferred_ != nullptr; }
+  /// Writes the bytes of a deferred tensor to `target`, and keeps nothing.
+  void compute(std::span<std::byte> target) const;
+
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] const Extents& shape() const { return shape_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   /// Empty for a tensor of strings.
-  [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+  [[nodiscard]] std::span<const std::byte> bytes() const { return is_deferred() ? deferred_bytes() : bytes_; }
   [[nodiscard]] std::span<const std::string> strings() const;
 
   /// An element of any real type. `integer` truncates toward zero and clamps.
@@ -56,14 +64,19 @@ class Tensor {
   friend bool operator==(const Tensor& left, const Tensor& right);
 
  private:
+  struct Deferred;
+
+  [[nodiscard]] std::span<const std::byte> deferred_bytes() const;
+
   ElementType type_ = ElementType::unknown;
   Extents shape_;
   std::int64_t size_ = 0;
   std::span<const std::byte> bytes_;
   std::shared_ptr<const void> owner_;
+  std::shared_ptr<Deferred> deferred_;
 };
 
-/// Gives equal tensors one id, and reads only a few pages of a large one to do so.
+/// Gives equal tensors one id, and reads only a few pages of a large one to do so. A deferred one is not read at all.
 class TensorTable {
  public:
   TensorId intern(Tensor tensor);

@@ -72,7 +72,7 @@ void for_each_run(std::vector<Layout> layouts, const std::function<void(const Ru
   }
 }
 
-void copy(const Tensor& source, const Layout& from, const Buffer& target, const Layout& to) {
+void copy(const Tensor& source, const Layout& from, std::span<std::byte> target, const Layout& to) {
   if (ir::element_count(from.extents) == 0) return;
   constexpr std::array kByWidth{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>, copy_run<16>};
   const auto copy_one = kByWidth.at(std::countr_zero(static_cast<std::uint64_t>(width_of(source))));
@@ -87,7 +87,7 @@ void copy(const Tensor& source, const Layout& from, const Buffer& target, const 
   for (std::int64_t first = 0; first < length; first += strip) {
     std::vector<Layout> part = layouts;
     for (Layout& layout : part) layout.cut(last, first, std::min(strip, length - first));
-    for_each_run(std::move(part), [&](const Run& run) { copy_one(source.bytes().data(), target.bytes().data(), run); });
+    for_each_run(std::move(part), [&](const Run& run) { copy_one(source.bytes().data(), target.data(), run); });
   }
 }
 
@@ -102,7 +102,7 @@ Tensor read(const Tensor& source, const Layout& layout) {
     }
   }
   const Buffer target(source.type(), layout.extents);
-  copy(source, layout, target, Layout::dense(layout.extents));
+  copy(source, layout, target.bytes(), Layout::dense(layout.extents));
   return target.tensor();
 }
 
@@ -148,7 +148,7 @@ Tensor concatenate(std::span<const Tensor> parts, std::size_t axis) {
   const Buffer target(parts.front().type(), shape);
   std::int64_t start = 0;
   for (const Tensor& part : parts) {
-    copy(part, Layout::dense(part.shape()), target, Layout::dense(shape).cut(axis, start, part.shape()[axis]));
+    copy(part, Layout::dense(part.shape()), target.bytes(), Layout::dense(shape).cut(axis, start, part.shape()[axis]));
     start += part.shape()[axis];
   }
   return target.tensor();

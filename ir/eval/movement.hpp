@@ -25,7 +25,7 @@ struct Run {
 /// The layouts have the same extents. The runs come in order, and are as long as they can be.
 void for_each_run(std::vector<Layout> layouts, const std::function<void(const Run&)>& visit);
 
-void copy(const Tensor& source, const Layout& from, const Buffer& target, const Layout& to);
+void copy(const Tensor& source, const Layout& from, std::span<std::byte> target, const Layout& to);
 /// The tensor as the layout sees it. If those elements are adjacent and in order, nothing is copied.
 Tensor read(const Tensor& source, const Layout& layout);
 /// Throws if the tensor does not broadcast to the shape.

@@ -30,7 +30,7 @@ Tensor map_rows(const Tensor& input, const Axes& axes, const Extents& shape, con
     function(source.subspan(row * read_length, read_length), std::span(values).subspan(row * written, written));
   }
   const Buffer result(ElementType::f64, shape);
-  copy(flat_tensor(std::move(values)), Layout::dense(layout.extents), result, layout);
+  copy(flat_tensor(std::move(values)), Layout::dense(layout.extents), result.bytes(), layout);
   return result.tensor();
 }
 

@@ -11,7 +11,17 @@ void view(Step& step) { step.give(step.input(0)); }
 /// Inference has found every element.
 void from_contents(Step& step) { step.give(infer::static_extents(step, step.results()[0].contents)); }
 
-void transpose(Step& step) { step.give(read(step.cells(0), infer::transpose_layout(step))); }
+/// Exporters leave a Transpose on most weights, so folding those at once would copy nearly the whole model.
+void transpose(Step& step) {
+  constexpr std::size_t kSmallestDeferred = std::size_t{1} << 16U;
+  const Tensor source = step.cells(0);
+  const Layout layout = infer::transpose_layout(step);
+  if (source.type() != step.element() || source.bytes().size() < kSmallestDeferred) return step.give(read(source, layout));
+  step.give(Tensor::deferred(source.type(), layout.extents, [source, layout](std::span<std::byte> target) {
+    copy(source, layout, target, Layout::dense(layout.extents));
+  }));
+}
+
 void slice(Step& step) { step.give(read(step.cells(0), infer::slice_layout(step))); }
 void expand(Step& step) { step.give(broadcast(step.cells(0), step.shape())); }
 
@@ -48,7 +58,7 @@ Tensor place(const Tensor& input, const Extents& shifts, const Tensor& backgroun
   const Buffer target(input.type(), shape);
   Layout from = Layout::dense(input.shape());
   Layout to = Layout::dense(shape);
-  copy(background, Layout::broadcast({}, shape), target, to);
+  copy(background, Layout::broadcast({}, shape), target.bytes(), to);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::int64_t shift = std::clamp(shifts[axis], -input.shape()[axis], shape[axis]);
     const std::int64_t first = std::max<std::int64_t>(shift, 0);
@@ -56,7 +66,7 @@ Tensor place(const Tensor& input, const Extents& shifts, const Tensor& backgroun
     from.cut(axis, first - shift, length);
     to.cut(axis, first, length);
   }
-  copy(input, from, target, to);
+  copy(input, from, target.bytes(), to);
   return target.tensor();
 }
 

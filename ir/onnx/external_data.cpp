@@ -79,16 +79,17 @@ SharedBytes ExternalReader::read(std::string_view tensor, std::size_t size) {
   return {bytes.substr(offset, size), file};
 }
 
-void ExternalWriter::add(std::string_view bytes, Encoder& tensor) {
+void ExternalWriter::add(Piece piece, Encoder& tensor) {
   // Large tensors start on a page, so that a runtime can map them; small ones on a cache line.
   static constexpr std::array<char, 4096> kPadding{};
-  const std::size_t alignment = bytes.size() >= 16 * kPadding.size() ? kPadding.size() : 64;
+  const std::size_t alignment = piece.size() >= 16 * kPadding.size() ? kPadding.size() : 64;
   const std::size_t padding = (alignment - (size_ % alignment)) % alignment;
-  const auto [place, is_new] = offsets_.try_emplace({bytes.data(), bytes.size()}, size_ + padding);
+  const void* source = piece.deferred != nullptr ? static_cast<const void*>(piece.deferred) : piece.bytes.data();
+  const auto [place, is_new] = offsets_.try_emplace({source, piece.size()}, size_ + padding);
   if (is_new) {
-    pieces_.emplace_back(kPadding.data(), padding);
-    pieces_.push_back(bytes);
-    size_ += padding + bytes.size();
+    pieces_.push_back({{kPadding.data(), padding}});
+    pieces_.push_back(piece);
+    size_ += padding + piece.size();
   }
   const auto add_entry = [&](std::string_view key, std::string_view value) {
     Encoder entry;
@@ -98,7 +99,7 @@ void ExternalWriter::add(std::string_view bytes, Encoder& tensor) {
   };
   add_entry("location", location_);
   add_entry("offset", std::to_string(place->second));
-  add_entry("length", std::to_string(bytes.size()));
+  add_entry("length", std::to_string(piece.size()));
   tensor.add(TensorField::kDataLocation, 1);
 }
 
@@ -107,11 +108,12 @@ bool ExternalWriter::is_stored_in(const fs::path& path) const {
   if (!fs::is_regular_file(fs::symlink_status(path, ignored)) || fs::file_size(path, ignored) != size_) return false;
   const ir::MappedFile file(path);
   std::string_view rest = file.bytes();
-  return std::ranges::all_of(pieces_, [&](std::string_view piece) {
-    if (!rest.starts_with(piece)) return false;
-    rest.remove_prefix(piece.size());
-    return true;
+  bool is_same = true;
+  for_each_piece(pieces_, [&](std::string_view bytes) {
+    is_same = is_same && rest.starts_with(bytes);
+    if (is_same) rest.remove_prefix(bytes.size());
   });
+  return is_same;
 }
 
 }  // namespace regraft::onnx

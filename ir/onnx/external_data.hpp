@@ -42,17 +42,17 @@ class ExternalWriter {
  public:
   explicit ExternalWriter(std::string location) : location_(std::move(location)) {}
 
-  /// Gives `bytes` a place in the file, and adds the fields that refer to it to a TensorProto.
-  void add(std::string_view bytes, Encoder& tensor);
+  /// Gives the piece a place in the file, and adds the fields that refer to it to a TensorProto.
+  void add(Piece piece, Encoder& tensor);
 
-  [[nodiscard]] const std::vector<std::string_view>& pieces() const { return pieces_; }
+  [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
   /// Whether this is a regular file with just these contents.
   [[nodiscard]] bool is_stored_in(const std::filesystem::path& path) const;
 
  private:
   std::string location_;
-  std::vector<std::string_view> pieces_;
-  std::map<std::pair<const char*, std::size_t>, std::size_t> offsets_;
+  std::vector<Piece> pieces_;
+  std::map<std::pair<const void*, std::size_t>, std::size_t> offsets_;
   std::size_t size_ = 0;
 };
 

@@ -134,7 +134,7 @@ void GraphWriter::write_attribute(const Attribute& attribute, std::string_view o
   const Overloaded add{
       [&](std::int64_t value) { message.add(encoding.tag, value); },
       [&](float value) { message.add_float(encoding.tag, value); },
-      [&](const std::string& text) { message.add_view(encoding.tag, text); },
+      [&](const std::string& text) { message.add_view(encoding.tag, {text}); },
       [&](TensorId tensor) { message.add(encoding.tag, encode_tensor(graph_.tensors()[tensor], "", external_)); },
       [&](RegionId region) { message.add(encoding.tag, write_graph(region)); },
       [](const OpaqueAttribute&) {},

@@ -156,11 +156,11 @@ Encoder encode_tensor(const ir::Tensor& tensor, std::string_view name, ExternalW
                       std::string_view original) {
   // As in ONNX's own tools. Shape inference cannot read a shape or a list of axes from external data.
   constexpr std::size_t kSmallestExternal = 1024;
-  const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size());
+  const Piece bytes = Piece::of(tensor);
   Encoder message;
   for (const std::int64_t extent : tensor.shape()) message.add(TensorField::kDims, extent);
   message.add(TensorField::kDataType, ir::index(tensor.type()));
-  for (const std::string& text : tensor.strings()) message.add_view(TensorField::kStringData, text);
+  for (const std::string& text : tensor.strings()) message.add_view(TensorField::kStringData, {text});
   if (!name.empty()) message.add(TensorField::kName, name);
   if (external != nullptr && bytes.size() >= kSmallestExternal) {
     external->add(bytes, message);

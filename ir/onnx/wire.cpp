@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <future>
 
 #include "ir/error.hpp"
 
@@ -75,6 +76,37 @@ void append_integers(const Field& field, std::vector<std::int64_t>& values) {
   while (!stream.ExpectAtEnd()) values.push_back(read_varint(stream));
 }
 
+Piece Piece::of(const ir::Tensor& tensor) {
+  if (tensor.is_deferred()) return {{}, &tensor};
+  return {{reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size()}};
+}
+
+std::size_t Piece::size() const { return deferred != nullptr ? ir::byte_count(deferred->type(), deferred->size()) : bytes.size(); }
+
+void for_each_piece(std::span<const Piece> pieces, const std::function<void(std::string_view)>& visit) {
+  // The two buffers take turns, since fresh memory for each tensor would cost more than computing it.
+  std::string ready;
+  std::string coming;
+  std::future<void> work;
+  const auto start_next = [&](auto from) {
+    const auto next = std::ranges::find_if(from, pieces.end(), &Piece::deferred);
+    if (next == pieces.end()) return;
+    if (coming.size() < next->size()) coming.resize(next->size());
+    work = std::async(&ir::Tensor::compute, next->deferred, std::as_writable_bytes(std::span(coming).first(next->size())));
+  };
+  start_next(pieces.begin());
+  for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {
+    if (piece->deferred == nullptr) {
+      visit(piece->bytes);
+      continue;
+    }
+    work.get();
+    ready.swap(coming);
+    start_next(piece + 1);
+    visit({ready.data(), piece->size()});
+  }
+}
+
 void Encoder::add(Tag tag, std::int64_t value) {
   std::array<std::uint8_t, 16> buffer{};
   const std::uint8_t* const end = CodedOutputStream::WriteVarint64ToArray(
@@ -89,7 +121,7 @@ void Encoder::add(Tag tag, std::string_view bytes) {
 
 void Encoder::add(Tag tag, const Encoder& message) {
   add_header(tag, message.size());
-  for (const View& view : message.views_) views_.push_back({own_.size() + view.offset, view.bytes});
+  for (const View& view : message.views_) views_.push_back({own_.size() + view.offset, view.piece});
   viewed_ += message.viewed_;
   append(message.own_);
 }
@@ -101,15 +133,15 @@ void Encoder::add_float(Tag tag, float value) {
   own_.append(buffer.data(), end);
 }
 
-void Encoder::add_view(Tag tag, std::string_view bytes) {
+void Encoder::add_view(Tag tag, Piece piece) {
   // Below this, copying costs less than the system call that a piece of its own would need.
   constexpr std::size_t kSmallestView = 2048;
-  add_header(tag, bytes.size());
-  if (bytes.size() < kSmallestView) {
-    append(bytes);
+  add_header(tag, piece.size());
+  if (piece.deferred == nullptr && piece.size() < kSmallestView) {
+    append(piece.bytes);
   } else {
-    views_.push_back({own_.size(), bytes});
-    viewed_ += bytes.size();
+    views_.push_back({own_.size(), piece});
+    viewed_ += piece.size();
   }
 }
 
@@ -125,23 +157,23 @@ void Encoder::clear() {
   viewed_ = 0;
 }
 
-std::vector<std::string_view> Encoder::pieces() const {
+std::vector<Piece> Encoder::pieces() const {
   const std::string_view own = own_;
-  std::vector<std::string_view> result;
+  std::vector<Piece> result;
   std::size_t done = 0;
   for (const View& view : views_) {
-    result.push_back(own.substr(done, view.offset - done));
-    result.push_back(view.bytes);
+    result.push_back({own.substr(done, view.offset - done)});
+    result.push_back(view.piece);
     done = view.offset;
   }
-  result.push_back(own.substr(done));
+  result.push_back({own.substr(done)});
   return result;
 }
 
 std::string Encoder::flatten() const {
   std::string result;
   result.reserve(size());
-  for (const std::string_view piece : pieces()) result.append(piece);
+  for_each_piece(pieces(), [&](std::string_view bytes) { result.append(bytes); });
   return result;
 }
 

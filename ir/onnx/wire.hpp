@@ -7,7 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <functional>
 #include <vector>
+
+#include "ir/tensor.hpp"
 
 namespace regraft::onnx {
 
@@ -53,6 +56,18 @@ Field find_field(std::string_view message, Tag tag);
 /// Appends the values of one occurrence of a repeated varint, packed or not.
 void append_integers(const Field& field, std::vector<std::int64_t>& values);
 
+/// A part of a file: bytes, or those of a tensor that is computed only when its turn comes.
+struct Piece {
+  std::string_view bytes;
+  const ir::Tensor* deferred = nullptr;
+
+  static Piece of(const ir::Tensor& tensor);
+  [[nodiscard]] std::size_t size() const;
+};
+
+/// Calls `visit` on the bytes of each in turn. Meanwhile another thread computes the next deferred tensor.
+void for_each_piece(std::span<const Piece> pieces, const std::function<void(std::string_view)>& visit);
+
 /// A message being written. Large payloads are only referred to.
 class Encoder {
  public:
@@ -61,7 +76,7 @@ class Encoder {
   void add(Tag tag, const Encoder& message);
   void add_float(Tag tag, float value);
   /// The bytes must outlive this and every encoder that it is added to.
-  void add_view(Tag tag, std::string_view bytes);
+  void add_view(Tag tag, Piece piece);
   /// The tag and length of a field whose payload comes next.
   void add_header(Tag tag, std::size_t size) { add(tag, static_cast<std::int64_t>(size)); }
   /// Fields that are already encoded.
@@ -71,13 +86,13 @@ class Encoder {
   void clear();
 
   [[nodiscard]] std::size_t size() const { return own_.size() + viewed_; }
-  [[nodiscard]] std::vector<std::string_view> pieces() const;
+  [[nodiscard]] std::vector<Piece> pieces() const;
   [[nodiscard]] std::string flatten() const;
 
  private:
   struct View {
     std::size_t offset;  ///< Where in `own_` it belongs.
-    std::string_view bytes;
+    Piece piece;
   };
 
   std::string own_;

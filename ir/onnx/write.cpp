@@ -86,8 +86,8 @@ class EncodedModel {
     return head_.size() + graph_.size() + tail_.size() <= kLargestMessage;
   }
 
-  [[nodiscard]] std::vector<std::string_view> pieces() const {
-    std::vector<std::string_view> all;
+  [[nodiscard]] std::vector<Piece> pieces() const {
+    std::vector<Piece> all;
     for (const Encoder* part : {&head_, &graph_, &tail_}) std::ranges::copy(part->pieces(), std::back_inserter(all));
     return all;
   }
@@ -104,7 +104,7 @@ class EncodedModel {
       import.add(OpsetField::kVersion, version_of(model_.graph, domain));
       if (ir_version_ >= kImportsSince || !model_.envelope.domains.empty()) tail_.add(ModelField::kOpsetImport, import);
     }
-    for (const std::string& function : model_.envelope.functions) tail_.add_view(ModelField::kFunction, function);
+    for (const std::string& function : model_.envelope.functions) tail_.add_view(ModelField::kFunction, {function});
   }
 
   Model& model_;
@@ -116,8 +116,8 @@ class EncodedModel {
   Encoder tail_;
 };
 
-void write_pieces(OutputFile& file, const std::vector<std::string_view>& pieces) {
-  for (const std::string_view piece : pieces) file.write(piece);
+void write_pieces(OutputFile& file, const std::vector<Piece>& pieces) {
+  for_each_piece(pieces, [&](std::string_view bytes) { file.write(bytes); });
 }
 
 /// The old model, or any other, may be reading a data file that is already there. So the weights go to the first name
@@ -162,7 +162,7 @@ std::string serialize_model(Model& model) {
   EncodedModel encoded(model);
   if (!encoded.encode(nullptr)) throw Error("the model is over protobuf's limit of 2 GB; write it to a file");
   std::string bytes;
-  for (const std::string_view piece : encoded.pieces()) bytes.append(piece);
+  for_each_piece(encoded.pieces(), [&](std::string_view piece) { bytes.append(piece); });
   return bytes;
 }
 

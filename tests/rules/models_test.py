@@ -1,5 +1,6 @@
 """What the `test` lines in rules/ cannot say: subgraphs, whole pipelines and the summary."""
 
+import numpy as np
 import onnx
 import pytest
 
@@ -71,3 +72,22 @@ def test_the_summary_says_what_a_newer_opset_would_fuse(tmp_path):
     summary = regraft("opt", tmp_path / "in.onnx", "-o", tmp_path / "out.onnx").stdout
     assert summary.splitlines()[-1].split() == ["fuse_gelu", "20", "1"]
     assert optimise(source, "--opset", 20).operators == {"Gelu": 1}
+
+
+@pytest.mark.parametrize("external", [False, True])
+def test_large_weights_are_transposed_as_they_are_written(tmp_path, external):
+    model = load(f"""{HEADER}
+    g (float[N, 2, 150] x) => (float[N, 2, 150] y) <float gain = {{3.0}}> {{
+      first = Transpose(a)
+      second = Transpose(b)
+      hidden = MatMul(x, first)
+      product = MatMul(hidden, second)
+      y = Mul(product, gain)
+    }}""")
+    random = np.random.default_rng(0)
+    for name, shape in (("a", (200, 150)), ("b", (150, 200))):
+        model.graph.initializer.append(onnx.numpy_helper.from_array(random.random(shape, np.float32), name))
+    onnx.save(model, tmp_path / "in.onnx", save_as_external_data=external)
+    result = optimise(tmp_path / "in.onnx")
+    assert result.operators == {"MatMul": 2}
+    assert_equivalent(tmp_path / "in.onnx", result.model)
