@@ -5,7 +5,6 @@ import random
 from dataclasses import dataclass
 
 import numpy as np
-import onnx
 from onnx import helper, numpy_helper
 
 END = 2**63 - 1
@@ -29,7 +28,9 @@ class Value:
 
 
 class Builder:
-    def __init__(self, seed):
+    def __init__(self, seed, dtype):
+        self.dtype = np.dtype(dtype)
+        self.element = helper.np_dtype_to_tensor_dtype(self.dtype)
         self.random = random.Random(seed)
         self.numbers = np.random.default_rng(seed)
         self.opset = self.pick(9, 11, 12, 13, 14, 17, 18, 20, 23, 23)
@@ -42,7 +43,7 @@ class Builder:
         return usual if self.random.random() < 0.85 else self.pick(*others)
 
     def input(self, shape):
-        self.inputs.append(helper.make_tensor_value_info(f"x{len(self.inputs)}", onnx.TensorProto.FLOAT, shape))
+        self.inputs.append(helper.make_tensor_value_info(f"x{len(self.inputs)}", self.element, shape))
         return Value(self.inputs[-1].name, list(shape))
 
     def name(self, item):
@@ -50,7 +51,7 @@ class Builder:
         if isinstance(item, Value | str):
             return getattr(item, "name", item)
         array = np.asarray(item)
-        array = array.astype(np.float32) if array.dtype == np.float64 else array
+        array = array.astype(self.dtype) if array.dtype == np.float64 else array
         self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
         return self.constants[-1].name
 
@@ -352,8 +353,8 @@ def attention(b):
     return Value(b.op("Reshape", joined, b.sizes(x, [(0,), (1,), -1])), ["n", "m", 4 * shared * group])
 
 
-def random_model(seed):
-    b = Builder(seed)
+def random_model(seed, dtype=np.float32):
+    b = Builder(seed, dtype)
     if b.opset == 23 and b.pick(True, False):
         x = attention(b)
     else:
@@ -365,6 +366,6 @@ def random_model(seed):
                 b.leaks.append(x)
             x = step(b, x) or x
     results = {value.name: value.rank for value in [*b.leaks, x]}
-    outputs = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * rank) for name, rank in results.items()]
+    outputs = [helper.make_tensor_value_info(name, b.element, [None] * rank) for name, rank in results.items()]
     graph = helper.make_graph(b.nodes, f"seed{seed}", b.inputs, outputs, b.constants)
     return helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", b.opset)])
