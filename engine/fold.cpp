@@ -37,7 +37,8 @@ double expected_bytes(const Graph& graph, OperatorId id) {
     if (graph[output].omitted) continue;
     if (type.container != ir::Container::tensor || !ir::Shapes::is_ranked(type.shape)) return HUGE_VAL;
     double own = std::max(ir::info(type.element).bits, 1) / 8.0;
-    for (const std::int64_t extent : graph.shapes().extents(type.shape).value_or(ir::Extents{})) own *= static_cast<double>(extent);
+    for (const std::int64_t extent : graph.shapes().extents(type.shape).value_or(ir::Extents{}))
+      own *= static_cast<double>(extent);
     bytes += own;
   }
   return bytes;
@@ -68,15 +69,19 @@ std::size_t allowance(const Graph& graph, OperatorId id) {
 bool may_fold(const Graph& graph, OperatorId id) {
   const ir::Operator& op = graph[id];
   if (op.kind <= ir::KindId::constant || op.output_count == 0) return false;
-  const auto is_constant = [&](OperandId value) { return value == OperandId::none || graph[graph.producer(value)].kind == ir::KindId::constant; };
+  const auto is_constant = [&](OperandId value) {
+    return value == OperandId::none || graph[graph.producer(value)].kind == ir::KindId::constant;
+  };
   const bool is_inferred = graph.type(op.first_output).contents != ir::ShapeId::none && inferred_result(graph, id);
   if (!is_inferred && !std::ranges::all_of(graph.inputs(id), is_constant)) return false;
   const ir::Kind& kind = graph[op.kind];
-  return graph.is_pure(id) && (is_inferred || (kind.schema->evaluate && !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
+  return graph.is_pure(id) &&
+         (is_inferred || (kind.schema->evaluate && !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
 }
 
 std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
-  if (std::optional<Tensor> known = inferred_result(graph, id)) return std::vector{graph.tensors().intern(*std::move(known))};
+  if (std::optional<Tensor> known = inferred_result(graph, id))
+    return std::vector{graph.tensors().intern(*std::move(known))};
   const std::size_t allowed = allowance(graph, id);
   if (expected_bytes(graph, id) > static_cast<double>(allowed)) return std::nullopt;
   std::vector<const Tensor*> inputs;
@@ -92,7 +97,8 @@ std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
   if (bytes > allowed || results.size() != graph[id].output_count) return std::nullopt;
   std::vector<ir::TensorId> interned;
   for (const OperandId output : graph.outputs(id)) {
-    interned.push_back(graph[output].omitted ? ir::TensorId::none : graph.tensors().intern(std::move(results[interned.size()])));
+    interned.push_back(graph[output].omitted ? ir::TensorId::none
+                                             : graph.tensors().intern(std::move(results[interned.size()])));
   }
   return interned;
 }

@@ -30,9 +30,12 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
 
 /// Ties the names in one library to one graph.
 struct Linkage {
-  explicit Linkage(const grammar::Catalog& linked) : catalog(linked), kinds(linked.kinds.size(), KindId::none), externals(linked.externals.size()) {}
+  explicit Linkage(const grammar::Catalog& linked)
+      : catalog(linked), kinds(linked.kinds.size(), KindId::none), externals(linked.externals.size()) {}
 
-  KindId kind(ir::Graph& graph, std::uint32_t index) { return present(kinds[index]) ? kinds[index] : resolve(graph, index); }
+  KindId kind(ir::Graph& graph, std::uint32_t index) {
+    return present(kinds[index]) ? kinds[index] : resolve(graph, index);
+  }
 
   const grammar::Catalog& catalog;
   std::vector<KindId> kinds;
@@ -58,16 +61,17 @@ class Match {
   ir::Graph& graph;
   ir::Arena arena;
   const ActiveRule* rule = nullptr;
-  Transaction* transaction = nullptr;         ///< Null outside a run of the engine.
-  ir::RegionId region = ir::RegionId::root;   ///< Where new operators go.
-  bool builds_verbatim = false;               ///< No folding and no check of types, as a test's graphs need.
-  int missed_opset = 0;  ///< Set when an operator cannot be built before that opset.
-  std::optional<std::string> reason;          ///< If set, the first failure describes itself here.
+  Transaction* transaction = nullptr;                   ///< Null outside a run of the engine.
+  ir::RegionId region = ir::RegionId::root;             ///< Where new operators go.
+  bool builds_verbatim = false;                         ///< No folding and no check of types, as a test's graphs need.
+  int missed_opset = 0;                                 ///< Set when an operator cannot be built before that opset.
+  std::optional<std::string> reason;                    ///< If set, the first failure describes itself here.
   std::vector<std::pair<OperandId, OperandId>> folded;  ///< The results of staged operators, and their constants.
 
   template <class T = bool, class... Arguments>
   T fail(fmt::format_string<const Arguments&...> why, const Arguments&... arguments) {
-    if (reason) [[unlikely]] describe(why.get(), fmt::make_format_args(arguments...));
+    if (reason) [[unlikely]]
+      describe(why.get(), fmt::make_format_args(arguments...));
     failing_ = true;
     return nothing<T>();
   }
@@ -91,7 +95,9 @@ class Match {
   KindId kind(std::uint32_t index) { return rule->linkage->kind(graph, index); }
   [[nodiscard]] const Value& parameter(std::size_t index) const { return rule->parameters[index]; }
   Value call_external(std::uint32_t index, List<Value> arguments);
-  Value call_external(std::uint32_t index, std::initializer_list<Value> arguments) { return call_external(index, List<Value>(arguments)); }
+  Value call_external(std::uint32_t index, std::initializer_list<Value> arguments) {
+    return call_external(index, List<Value>(arguments));
+  }
 
   /// An operator's result, or the constant that it was folded to.
   [[nodiscard]] OperandId output(OperatorId op, std::uint32_t position) const;

@@ -60,8 +60,11 @@ bool Transaction::is_replaced(OperandId value) const {
 
 bool Transaction::check() {
   if (replacements_.empty()) return m_.fail("the rule would change nothing");
-  const auto goes = [&](OperandId value) { return graph_[value].use_count == 0 || std::ranges::count(replacements_, value, &Replacement::from) > 0; };
-  if (hoisted_ != ir::RegionId::none && !std::ranges::all_of(graph_.outputs(root_), goes)) return m_.fail("the root would stay, without its subgraph");
+  const auto goes = [&](OperandId value) {
+    return graph_[value].use_count == 0 || std::ranges::count(replacements_, value, &Replacement::from) > 0;
+  };
+  if (hoisted_ != ir::RegionId::none && !std::ranges::all_of(graph_.outputs(root_), goes))
+    return m_.fail("the root would stay, without its subgraph");
   if (replacements_.size() > 1) {
     std::ranges::sort(replacements_, {}, &Replacement::from);
     if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end())

@@ -61,7 +61,8 @@ class Transaction {
   [[nodiscard]] bool is_dead(OperatorId id) const {
     const ir::Operator& op = graph_[id];
     const auto is_read = [&](OperandId value) { return graph_[value].use_count > 0; };
-    return std::ranges::none_of(graph_.outputs(id), is_read) && op.state == ir::Operator::State::live && !graph_.has_effects(id);
+    return std::ranges::none_of(graph_.outputs(id), is_read) && op.state == ir::Operator::State::live &&
+           !graph_.has_effects(id);
   }
 
   bool check();

@@ -86,8 +86,10 @@ List<OperandId> expanded(Match& m, OperatorId y) {
 List<OperandId> branch(Match& m, OperatorId y, String name) {
   const ir::AttributeValue* held = exists(m, y) ? ir::find(m.graph.attributes(y), name) : nullptr;
   const auto* region = std::get_if<ir::RegionId>(held);
-  if (region == nullptr || !m.graph[*region].inputs.empty() || m.transaction == nullptr || !m.transaction->hoist(*region))
-    return m.fail<List<OperandId>>("`{}` is not the one subgraph of the root, without inputs, that the rule takes", name);
+  if (region == nullptr || !m.graph[*region].inputs.empty() || m.transaction == nullptr ||
+      !m.transaction->hoist(*region))
+    return m.fail<List<OperandId>>("`{}` is not the one subgraph of the root, without inputs, that the rule takes",
+                                   name);
   return m.arena.copy(m.graph.outputs(*region));
 }
 

@@ -19,18 +19,22 @@ ir::Type type_of(Match& m, OperandId x) {
 
 template <class T>
 T unknown(Match& m, String what, OperandId x) {
-  return m.fail<T>([&] { return present(x) ? fmt::format("the {} of {} is unknown", what, m.describe(x)) : "a value is absent"; });
+  return m.fail<T>(
+      [&] { return present(x) ? fmt::format("the {} of {} is unknown", what, m.describe(x)) : "a value is absent"; });
 }
 
 /// Null, having failed, unless it holds real numbers.
 const ir::Tensor* numbers_of(Match& m, TensorId x) {
   const ir::Tensor* held = present(x) ? &m.graph.tensors()[x] : nullptr;
-  return held != nullptr && ir::info(held->type()).precision > 0 ? held : m.fail<const ir::Tensor*>("a constant does not hold numbers");
+  return held != nullptr && ir::info(held->type()).precision > 0
+             ? held
+             : m.fail<const ir::Tensor*>("a constant does not hold numbers");
 }
 
 const ir::Tensor* uniform(Match& m, TensorId x) {
   const ir::Tensor* held = numbers_of(m, x);
-  return held == nullptr || is_uniform(*held) ? held : m.fail<const ir::Tensor*>("a constant is not one number throughout");
+  return held == nullptr || is_uniform(*held) ? held
+                                              : m.fail<const ir::Tensor*>("a constant is not one number throughout");
 }
 
 Int exact_integer(Match& m, const ir::Tensor& held, Int at) {
@@ -40,7 +44,9 @@ Int exact_integer(Match& m, const ir::Tensor& held, Int at) {
 
 Float exact_real(Match& m, const ir::Tensor& held, Int at) {
   const Float value = held.number(at);
-  return ir::is_float(held.type()) || std::abs(value) < 0x1p53 ? value : m.fail<Float>("{} is too large to be exact as a float", value);
+  return ir::is_float(held.type()) || std::abs(value) < 0x1p53
+             ? value
+             : m.fail<Float>("{} is too large to be exact as a float", value);
 }
 
 template <class Read>
@@ -62,7 +68,8 @@ template <Number T>
 TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) {
   const Int count = std::ranges::all_of(extents, [](Int extent) { return extent >= 0; }) ? product(m, extents) : -1;
   if (elements.size() == 1) elements = repeat(m, elements[0], count);
-  if (m.is_failing() || std::ssize(elements) != count) return m.fail<TensorId>("a constant of {} elements is given {}", count, elements.size());
+  if (m.is_failing() || std::ssize(elements) != count)
+    return m.fail<TensorId>("a constant of {} elements is given {}", count, elements.size());
   if (ir::info(type).precision == 0) return m.fail<TensorId>("{} does not hold numbers", ir::name(type));
   for (const T element : elements) {
     if (!fits(element, type)) return m.fail<TensorId>("{} does not fit in {}", element, ir::name(type));
@@ -78,7 +85,9 @@ TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) 
 
 bool has_dtype(Match& m, OperandId x) { return type_of(m, x).element != DType::unknown; }
 
-DType dtype(Match& m, OperandId x) { return has_dtype(m, x) ? m.graph.type(x).element : unknown<DType>(m, "element type", x); }
+DType dtype(Match& m, OperandId x) {
+  return has_dtype(m, x) ? m.graph.type(x).element : unknown<DType>(m, "element type", x);
+}
 
 bool has_rank(Match& m, OperandId x) { return ir::Shapes::is_ranked(type_of(m, x).shape); }
 
@@ -145,9 +154,11 @@ bool is_uniform(const ir::Tensor& tensor) {
   const ir::ElementInfo& info = ir::info(tensor.type());
   if (tensor.size() == 0 || info.precision == 0) return false;
   const std::span<const std::byte> bytes = tensor.bytes();
-  if (const std::size_t width = info.bits / 8; width > 0) return std::memcmp(bytes.data(), bytes.data() + width, bytes.size() - width) == 0;
+  if (const std::size_t width = info.bits / 8; width > 0)
+    return std::memcmp(bytes.data(), bytes.data() + width, bytes.size() - width) == 0;
   const auto bits_at = [&](Int at) { return std::bit_cast<std::uint64_t>(tensor.number(at)); };
-  return std::ranges::all_of(std::views::iota(Int{1}, tensor.size()), [&](Int at) { return bits_at(at) == bits_at(0); });
+  return std::ranges::all_of(std::views::iota(Int{1}, tensor.size()),
+                             [&](Int at) { return bits_at(at) == bits_at(0); });
 }
 
 Int to_int(Match& m, TensorId x) {
@@ -169,10 +180,16 @@ bool all_finite(Match& m, TensorId x) {
   return held != nullptr && held->all_finite();
 }
 
-TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements) { return make_tensor(m, type, shape, elements); }
+TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements) {
+  return make_tensor(m, type, shape, elements);
+}
 
-TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements) { return make_tensor(m, type, shape, elements); }
+TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements) {
+  return make_tensor(m, type, shape, elements);
+}
 
-OperandId constant(Match& m, TensorId x) { return present(x) && !m.is_failing() ? m.graph.stage_constant(x) : OperandId::none; }
+OperandId constant(Match& m, TensorId x) {
+  return present(x) && !m.is_failing() ? m.graph.stage_constant(x) : OperandId::none;
+}
 
 }  // namespace regraft::engine::builtin

@@ -16,7 +16,8 @@ void transpose(Step& step) {
   constexpr std::size_t kSmallestDeferred = std::size_t{1} << 16U;
   const Tensor source = step.cells(0);
   const Layout layout = infer::transpose_layout(step);
-  if (source.type() != step.element() || source.bytes().size() < kSmallestDeferred) return step.give(read(source, layout));
+  if (source.type() != step.element() || source.bytes().size() < kSmallestDeferred)
+    return step.give(read(source, layout));
   step.give(Tensor::deferred(source.type(), layout.extents, [source, layout](std::span<std::byte> target) {
     copy(source, layout, target, Layout::dense(layout.extents));
   }));

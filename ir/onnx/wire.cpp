@@ -81,7 +81,9 @@ Piece Piece::of(const ir::Tensor& tensor) {
   return {{reinterpret_cast<const char*>(tensor.bytes().data()), tensor.bytes().size()}};
 }
 
-std::size_t Piece::size() const { return deferred != nullptr ? ir::byte_count(deferred->type(), deferred->size()) : bytes.size(); }
+std::size_t Piece::size() const {
+  return deferred != nullptr ? ir::byte_count(deferred->type(), deferred->size()) : bytes.size();
+}
 
 void for_each_piece(std::span<const Piece> pieces, const std::function<void(std::string_view)>& visit) {
   // The two buffers take turns, since fresh memory for each tensor would cost more than computing it.
@@ -92,7 +94,8 @@ void for_each_piece(std::span<const Piece> pieces, const std::function<void(std:
     const auto next = std::ranges::find_if(from, pieces.end(), &Piece::deferred);
     if (next == pieces.end()) return;
     if (coming.size() < next->size()) coming.resize(next->size());
-    work = std::async(&ir::Tensor::compute, next->deferred, std::as_writable_bytes(std::span(coming).first(next->size())));
+    work =
+        std::async(&ir::Tensor::compute, next->deferred, std::as_writable_bytes(std::span(coming).first(next->size())));
   };
   start_next(pieces.begin());
   for (auto piece = pieces.begin(); piece != pieces.end(); ++piece) {

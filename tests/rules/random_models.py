@@ -2,6 +2,7 @@
 
 import math
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +12,13 @@ END = 2**63 - 1
 # The opset from which an attribute is an input.
 BECAME_INPUTS = {"Slice": 10, "Clip": 11, "Pad": 11, "Squeeze": 13, "Unsqueeze": 13, "Split": 13, "ReduceSum": 13}
 BECAME_INPUTS |= {"ReduceMean": 18, "ReduceMax": 18}
-MOTIFS = []
+MOTIFS: list[Callable[..., "Value | None"]] = []
 
 
 @dataclass
 class Value:
     name: str
-    shape: list  # A size is a number, a symbol, or None if it is some other function of the symbols.
+    shape: list[int | str | None]  # None is a size that is some other function of the symbols.
 
     @property
     def rank(self):
@@ -253,7 +254,9 @@ def window(b, x):
         return None
     spatial, channels = x.rank - 2, x.shape[1]
     pads = [size for _ in range(2) for size in [0, 0, *[b.pick(1, 1, 2) for _ in range(spatial)]]]
-    source = b.op("Pad", b.pick(x, b.op("Relu", x)), pads=pads, value=b.mostly(0.0, 1.0), mode=b.mostly("constant", "edge"))
+    source = b.op(
+        "Pad", b.pick(x, b.op("Relu", x)), pads=pads, value=b.mostly(0.0, 1.0), mode=b.mostly("constant", "edge")
+    )
     kind = b.pick("Conv", "Conv", "ConvTranspose", "AveragePool", "MaxPool")
     attributes = {"kernel_shape": [3] * spatial, "strides": [b.pick(1, 2)] * spatial}
     attributes |= b.pick({}, {"pads": [1, 0] * spatial}, {"auto_pad": b.pick("VALID", "SAME_UPPER")})
@@ -340,12 +343,18 @@ def attention(b):
         wide = b.op("Expand", b.op("Unsqueeze", y, axes=[2]), b.sizes(y, [(0,), shared, group, (2,), 4]))
         return b.op("Reshape", wide, b.sizes(y, [(0,), shared * group, (2,), 4])) if group > 1 else y
 
-    q, k, v = project(shared * group, rotates), for_all_heads(project(shared, rotates)), for_all_heads(project(shared, False))
+    q, k, v = (
+        project(shared * group, rotates),
+        for_all_heads(project(shared, rotates)),
+        for_all_heads(project(shared, False)),
+    )
     scores = b.op("MatMul", b.pick(q, b.op("Mul", q, 0.5)), b.op("Transpose", k, perm=[0, 1, 3, 2]))
     scores = b.op("Div", scores, b.mostly(2.0, -2.0))
     if b.pick(True, True, False):
         columns = 1 if cached else "m"
-        allowed = b.input(b.pick(["n", 1, 1, columns], ["m", columns], [1, "m", columns], ["n", shared * group, "m", 1]))
+        allowed = b.input(
+            b.pick(["n", 1, 1, columns], ["m", columns], [1, "m", columns], ["n", shared * group, "m", 1])
+        )
         scores = b.either_order("Add", scores, b.op("Where", b.op("Less", allowed, 0.3), 0.0, b.pick(-math.inf, -1e30)))
     weights = b.op("Softmax", scores, axis=b.mostly(3, 2))
     weights = b.pick(weights, b.op("Where", b.op("IsNaN", weights), 0.0, weights))
