@@ -29,11 +29,13 @@ std::optional<Instance> scalar_form(const Instance& instance) {
     if (!node.is_leaf())
       return node.schema->traits.has(ir::Trait::elementwise) ||
              (node.schema->name == "Clip" && node.inputs.size() == 1);
-    return ir::info(node.value.type()).precision > 0 && (node.is_input || engine::builtin::is_uniform(node.value));
+    return ir::info(node.value.type()).precision > 0;
   };
-  if (!std::ranges::all_of(instance.nodes, fits) || std::ranges::none_of(instance.nodes, &Node::is_input))
-    return std::nullopt;
+  if (!std::ranges::all_of(instance.nodes, fits) ) return std::nullopt;
   Instance form = instance;
+  // An input stands for any constant.
+  for (Node& node : form.nodes) node.is_input |= node.is_leaf() && !engine::builtin::is_uniform(node.value);
+  if (std::ranges::none_of(form.nodes, &Node::is_input)) form.nodes.front().is_input = form.nodes.front().is_leaf();
   for (Node& node : form.nodes) {
     if (!node.is_leaf()) continue;
     const ElementType type = node.value.type();

@@ -20,8 +20,8 @@ using Result = Comparison::Result;
 
 /// Work is counted, not timed, so that runs repeat. Its unit is about one operator built or evaluated.
 constexpr double kWork = 110'000;
-constexpr double kSweeps = 24;
-constexpr double kProofs = 12;
+constexpr double kSweeps = 32;
+constexpr double kProofs = 32;
 /// A rule that has seldom fired gets this many times the work.
 constexpr int kPatience = 4;
 constexpr int kFewInstances = 30;

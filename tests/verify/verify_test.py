@@ -86,14 +86,13 @@ def test_a_saved_counterexample_holds_in_onnx_runtime(tmp_path):
 
 
 def test_narrow_inputs_are_swept(tmp_path):
-    report = verify(tmp_path, "exact", "Neg(Neg(x is (f16 | i8))) where !is_constant(x) => x;", "--z3", "none").stdout
-    assert re.search(r"exhaustive on|of them for every input", report)
+    assert "exhaustive on" in verify(tmp_path, "exact", "Neg(Neg(x is (f16 | i8))) => x;", "--z3", "none").stdout
 
 
 @needs_z3
 def test_wide_inputs_are_proved_only_with_z3(tmp_path):
-    body = "Sub(Add(x is i32, y), y) where same_shape(x, y) => x;"
-    assert re.search(r"proved on|of them for every input", verify(tmp_path, "exact", body).stdout)
+    body = "Neg(Neg(x is (f32 | i64))) => x;"
+    assert "proved on" in verify(tmp_path, "exact", body).stdout
     assert re.search(r"tested on \d+ instances\n", verify(tmp_path, "exact", body, "--z3", "none").stdout)
 
 
