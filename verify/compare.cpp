@@ -235,7 +235,7 @@ class Comparer {
   /// Runs in f64. In every round but the first, each value is moved as if it had been rounded to its own type.
   Tensors run_wide(ir::Graph& graph, int round) {
     const auto widen = [&](OperandId id, const Tensor& computed) {
-      const Tensor value = replay(graph, id, computed);
+      Tensor value = replay(graph, id, computed);
       if (!is_widened(value.type())) return value;
       const ElementType type = is_widened(graph.type(id).element) ? graph.type(id).element : value.type();
       const ir::OperatorId producer = graph.producer(id);

@@ -18,6 +18,7 @@ struct Scope {
   std::string prefix;  ///< It keeps the names of two scopes apart.
   std::map<std::string, const Pattern*> arguments;
   const Scope* caller = nullptr;
+  std::map<std::string, double> hints;  ///< What some constants had better hold.
 };
 
 /// Where a value is wanted.
@@ -51,6 +52,27 @@ std::int64_t whole(double number) { return std::abs(number) < 0x1p63 ? static_ca
 bool contains(const Pattern& pattern, const std::function<bool(const Pattern&)>& test) {
   return test(pattern) ||
          std::ranges::any_of(pattern.children, [&](const Pattern& child) { return contains(child, test); });
+}
+
+/// The number that a parameter must be, if its argument is or leads to a literal.
+std::optional<double> argument_number(const Scope& scope, const std::string& parameter) {
+  const auto argument = scope.arguments.find(parameter);
+  if (argument == scope.arguments.end()) return std::nullopt;
+  const std::optional<double> number = literal_number(*argument->second);
+  return number ? number : argument_number(*scope.caller, argument->second->text);
+}
+
+/// Given `let k = float(c)` and 6 for `k`, the constant `c` is likely to be 6.
+void add_hints(Scope& scope, const grammar::syntax::Nodes& guards) {
+  for (const Pattern& guard : guards) {
+    const std::optional<double> number = guard.form == Form::let ? argument_number(scope, guard[0].text) : std::nullopt;
+    if (!number) continue;
+    contains(guard[1], [&](const Pattern& part) {
+      if (part.form == Form::call && part.children.size() == 2 && part[0].text == "float")
+        scope.hints.emplace(part[1].text, *number);
+      return false;
+    });
+  }
 }
 
 class Generator {
@@ -109,6 +131,7 @@ class Generator {
 
   Use value(const Pattern& pattern, const Scope& scope, Slot slot) {
     if (const std::optional<double> number = literal_number(pattern)) {
+      if (random_.one_in(2)) slot.layout.shape.clear();
       const Tensor like = leaf(slot).value;
       return made_.instance.add(
           {.value = Tensor::from_numbers(like.type(), like.shape(), std::vector(like.size(), *number))});
@@ -138,6 +161,9 @@ class Generator {
     if (name == "_") return made_.instance.add(leaf(slot));
     const auto bound = made_.values.find(scope.prefix + name);
     if (bound != made_.values.end() && !bound->second.empty()) return bound->second[0];
+    if (const auto hint = scope.hints.find(name); hint != scope.hints.end()) {
+      return made_.instance.add({.value = Tensor::from_numbers(slot.layout.type, {}, std::array{hint->second})});
+    }
     const auto argument = scope.arguments.find(name);
     const Use use = argument != scope.arguments.end() ? value(*argument->second, *scope.caller, slot)
                                                       : made_.instance.add(leaf(slot));
@@ -191,6 +217,7 @@ class Generator {
       Scope inner{fmt::format("{}.", ++scopes_), {}, &scope};
       for (std::size_t at = 0; at < declared->parameters.size(); ++at)
         inner.arguments[declared->parameters[at].text] = &pattern.arguments()[at];
+      add_hints(inner, declared->guards);
       return value(declared->body, inner, slot);
     }
     std::optional<OperatorName> name = subject_.operator_named(callee);

@@ -1,27 +1,13 @@
 #include "verify/mutate.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include "ir/eval/elements.hpp"
+#include "verify/nudge.hpp"
 #include "verify/structure.hpp"
 
 namespace regraft::verify {
 namespace {
-
-/// The same elements, repeated or cut short.
-Tensor refit(const Tensor& tensor, const Extents& shape) {
-  const std::int64_t count = ir::element_count(shape);
-  if (count > kMostElements || ir::info(tensor.type()).precision == 0) throw Error("this tensor cannot be resized");
-  const auto cycle = [&](auto element) {
-    std::vector<decltype(element(0))> elements(count, 1);
-    for (std::int64_t at = 0; at < count && tensor.size() > 0; ++at) elements[at] = element(at % tensor.size());
-    return elements;
-  };
-  if (ir::is_float(tensor.type()))
-    return Tensor::from_numbers(tensor.type(), shape, cycle([&](std::int64_t at) { return tensor.number(at); }));
-  return Tensor::from_integers(tensor.type(), shape, cycle([&](std::int64_t at) { return tensor.integer(at); }));
-}
 
 bool is_same(const Setting& left, const Setting& right) {
   const auto* first = std::get_if<ir::AttributeValue>(&left);
@@ -144,6 +130,20 @@ class Mutator {
     return true;
   }
 
+  /// Each axis of each input gets a symbol of its own, so that inference can refute nothing.
+  bool hide_all_sizes() {
+    int symbol = 2;
+    for (const std::size_t at : data_) {
+      Node& node = instance_.nodes[at];
+      for (std::size_t axis = 0; axis < node.value.shape().size(); ++axis) {
+        if (!random_.one_in(4)) node.symbols[axis] = ++symbol;
+      }
+    }
+    return true;
+  }
+
+  bool empty_axis() { return resize_to(0); }
+
   bool hide_type() {
     if (data_.empty()) return false;
     Node& node = any(data_);
@@ -182,8 +182,8 @@ class Mutator {
     const Tensor old = instance_.nodes[chosen].value;
     const bool is_structure = std::ranges::count(structures_, chosen) > 0;
     if (instance_.nodes[chosen].is_input && !is_structure) return false;
-    const Tensor changed = is_structure        ? nudged_structure(old)
-                           : random_.one_in(3) ? nudged_data(old)
+    const Tensor changed = is_structure        ? nudged_structure(old, random_)
+                           : random_.one_in(2) ? nudged_data(old, proposer_)
                                                : proposer_.constant({old.type(), old.shape()});
     for (const std::size_t at : random_.one_in(2) ? leaves_ : std::vector{chosen}) {
       if (instance_.nodes[at].value == old) instance_.nodes[at].value = changed;
@@ -207,7 +207,7 @@ class Mutator {
     if (!changed) return false;
     if (const auto* list = old ? std::get_if<Extents>(std::get_if<ir::AttributeValue>(&*old)) : nullptr;
         list != nullptr && random_.one_in(2)) {
-      changed = ir::AttributeValue(nudged(*list));
+      changed = ir::AttributeValue(nudged(*list, random_));
     }
     if (old && random_.one_in(2)) {
       for_each_attribute([&](const ir::AttributeSchema& other, ir::AttributeValue& value) {
@@ -405,38 +405,6 @@ class Mutator {
     return grows ? rank < 5 : rank > 0;
   }
 
-  Extents nudged(Extents list) {
-    if (list.empty()) return {random_.between(-1, 1)};
-    const auto at = list.begin() + random_.between(0, std::ssize(list) - 1);
-    const std::int64_t near = std::clamp<std::int64_t>(*at, -kMostElements, kMostElements);
-    switch (random_.below(8)) {
-      case 0: random_.shuffle(list); break;
-      case 1: list.erase(at); break;
-      case 2: list.insert(at, random_.between(-1, 2)); break;
-      case 3: *at = near + (random_.between(1, 4) * (near < 0 ? 1 : -1)); break;
-      case 4: *at = random_.between(-1, 1); break;
-      default: *at = near + random_.pick({-1, 1});
-    }
-    return list;
-  }
-
-  Tensor nudged_structure(const Tensor& tensor) {
-    const Extents list = nudged(tensor.integers());
-    Extents shape = std::ssize(list) == tensor.size() ? tensor.shape() : Extents{std::ssize(list)};
-    if (random_.one_in(8)) shape = list.size() == 1 && shape.size() == 1 ? Extents{} : Extents{1, std::ssize(list)};
-    return Tensor::from_integers(tensor.type(), shape, list);
-  }
-
-  Tensor nudged_data(const Tensor& tensor) {
-    const eval::Elements<double> old(tensor);
-    std::vector<double> elements(old.begin(), old.end());
-    if (elements.empty()) return tensor;
-    double& element = random_.pick(elements);
-    const double other = proposer_.number();
-    element = random_.pick({-element, element + 1, element - 1, element * 1.001, other, other});
-    return Tensor::from_numbers(tensor.type(), tensor.shape(), elements);
-  }
-
   Instance& instance_;
   Proposer& proposer_;
   Random& random_;
@@ -478,7 +446,9 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {&Mutator::drop_output, 1, 2},
     {&Mutator::change_opset, 3, 2},
     {&Mutator::change_parameters, 2, 0},
-    {&Mutator::hide_type, 3, 0},
+    {&Mutator::hide_type, 4, 0},
+    {&Mutator::hide_all_sizes, 2, 0},
+    {&Mutator::empty_axis, 2, 0},
     {&Mutator::equalise_sizes, 3, 0},
 });
 

@@ -61,7 +61,8 @@ Extents Proposer::shape(std::size_t rank) {
 double Proposer::number() {
   if (subject.numbers.empty() || random.one_in(2)) {
     return random.pick<double>(
-        {0, 0, -0.0, 1, 1, -1, 2, -2, 0.5, 3, 6, 1e-9, 1e-5, 0.1, 1000, HUGE_VAL, -HUGE_VAL, NAN, random.normal()});
+        {0,    0,    -0.0, 1,    1,          -1,   2,     -2,       0.5,       3,   6,
+         1e-9, 1e-5, 0.1,  1000, 0x1p24 + 1, 3e38, -3e38, HUGE_VAL, -HUGE_VAL, NAN, random.normal()});
   }
   const double mentioned = random.pick(subject.numbers);
   return random.pick(
@@ -128,7 +129,7 @@ Extents Proposer::operand_shape(const Instance& instance, const Node& op, std::s
     return name == "Gemm" ? shape(2) : is_image && preferred.size() < 3 ? shape(random.between(3, 4)) : preferred;
   }
   Extents sizes = instance.layout(*other).shape;
-  const Extents second = instance.layout(op.input(1)).shape;
+  Extents second = instance.layout(op.input(1)).shape;
   if (name == "Concat") return sizes;
   if (name == "Clip" || name == "Pad" || name == "Dropout" || name == "Range") return {};
   if (name == "OneHot") return {2};
@@ -151,7 +152,8 @@ Extents Proposer::operand_shape(const Instance& instance, const Node& op, std::s
     blocked = (blocked + 1) / 2;
     return sizes;
   }
-  return random.pick({Extents{}, Extents{size_at(sizes, 1)}, Extents{size_at(sizes, -1)}, broadcastable(sizes)});
+  return random.pick({Extents{}, Extents{size_at(sizes, 0)}, Extents{size_at(sizes, 1)}, Extents{size_at(sizes, -1)},
+                      broadcastable(sizes)});
 }
 
 Layout Proposer::operand_layout(const Instance& instance, const Node& op, std::size_t position,

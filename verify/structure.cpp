@@ -68,7 +68,7 @@ Extents pads(const Site& site) {
   const std::int64_t count = std::ssize(site.given("axes").value_or(site.shape));
   Extents list = site.random.one_in(4) ? site.draw(2 * count, {0, 0, 1, -1}) : site.draw(2 * count, {0, 0, 1, 1, 2});
   // Most padding spares the batch and the channels.
-  const std::int64_t spared = site.random.pick<std::int64_t>({0, 2, 2, 2, count});
+  const auto spared = site.random.pick<std::int64_t>({0, 2, 2, 2, count});
   for (std::int64_t at = 0; at < 2 * count; ++at) list[at] *= at % count < spared ? 0 : 1;
   return list;
 }

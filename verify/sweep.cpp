@@ -31,7 +31,7 @@ std::optional<Instance> scalar_form(const Instance& instance) {
              (node.schema->name == "Clip" && node.inputs.size() == 1);
     return ir::info(node.value.type()).precision > 0;
   };
-  if (!std::ranges::all_of(instance.nodes, fits) ) return std::nullopt;
+  if (!std::ranges::all_of(instance.nodes, fits)) return std::nullopt;
   Instance form = instance;
   // An input stands for any constant.
   for (Node& node : form.nodes) node.is_input |= node.is_leaf() && !engine::builtin::is_uniform(node.value);

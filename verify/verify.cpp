@@ -71,7 +71,8 @@ class Search {
 
   Verdict run() {
     start_from_tests();
-    while (!failure_ && work_ < kWork * options_.effort * (verdict_.instances < kFewInstances ? kPatience : 1)) {
+    while (!failure_ && static_cast<double>(work_) <
+                            kWork * options_.effort * (verdict_.instances < kFewInstances ? kPatience : 1)) {
       try {
         work_ += 2;
         attempt(next());
@@ -81,8 +82,7 @@ class Search {
     }
     const Admission admits = std::bind_front(&Search::is_acceptable, this);
     if (failure_)
-      return refute(options_.shrinks ? shrink(*std::move(failure_), proposer_, options_.host, admits)
-                                     : *std::move(failure_));
+      return refute(options_.shrinks ? shrink(*std::move(failure_), proposer_, options_.host, admits) : *failure_);
     if (verdict_.instances == 0) {
       verdict_.reason =
           undefined_.empty() ? "it never fired" + (miss_.empty() ? "" : "; the nearest miss: " + miss_) : undefined_;
@@ -146,9 +146,7 @@ class Search {
     return instance;
   }
 
-  void spend(const Instance& instance) {
-    work_ += static_cast<double>(std::ssize(instance.nodes) + (instance.element_count() / 100));
-  }
+  void spend(const Instance& instance) { work_ += std::ssize(instance.nodes) + (instance.element_count() / 100); }
 
   /// Two sorts of graph are tried only if a `test` line shows that the rule is meant for them: one with fp8 where ONNX
   /// has none, and for `rounding` one whose replacement would be folded whole, in its own types and not in f64.
@@ -169,7 +167,11 @@ class Search {
     if (!trial) return note_miss(std::move(instance), built->graph);
     const bool is_small = instance.element_count() < 4096;
     if (is_small && !seen_.insert(test_line(instance, trial->before.graph)).second) return;
-    if (!test(instance, *trial)) return;
+    if (!test(instance, *trial)) {
+      // It fires, so it may be one change away from a graph that is defined too.
+      if (outlines_.insert("undefined" + outline(instance)).second) near_.push_back(std::move(instance));
+      return;
+    }
     ++verdict_.instances;
     const Cover cover = failure_ ? Cover::none : cover_all_inputs(instance);
     verdict_.swept += cover == Cover::swept ? 1 : 0;
@@ -274,7 +276,7 @@ class Search {
   std::set<std::pair<std::uint32_t, int>> places_;  ///< Where the matcher has failed.
   std::map<std::string, Cover> forms_;
 
-  double work_ = 0;
+  std::int64_t work_ = 0;
   double sweeps_ = 0;
   double proofs_ = 0;
   std::size_t style_ = 0;

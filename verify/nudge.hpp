@@ -1,0 +1,18 @@
+// Small changes to one tensor or list.
+#pragma once
+
+#include "verify/proposals.hpp"
+
+namespace regraft::verify {
+
+/// The same elements, repeated or cut short. Throws if the result would be too large.
+Tensor refit(const Tensor& tensor, const Extents& shape);
+
+/// For axes, sizes and positions.
+Extents nudged(Extents list, Random& random);
+Tensor nudged_structure(const Tensor& tensor, Random& random);
+
+/// With one element changed.
+Tensor nudged_data(const Tensor& tensor, Proposer& proposer);
+
+}  // namespace regraft::verify
