@@ -80,7 +80,7 @@ void attention(Step& step) {
   const Tensor key = with_past(step, 1, 4);
   const Tensor value = with_past(step, 2, 5);
   Extents shape{query.shape()[0], query.shape()[1], query.shape()[2], key.shape()[2]};
-  require(shape[3] > 0, "there are no keys");
+  require(shape[3] > 0, "it is not implemented for no keys");
   std::vector<double> scores = multiply_heads(Reals(query), query.shape(), permute(key, {0, 1, 3, 2}));
   const auto show_scores = [&](std::int64_t stage) {
     if (step.wants(3) && step.integer("qk_matmul_output_mode") == stage) step.give(scores, 3);
