@@ -37,6 +37,16 @@ bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
   const OperatorId old = graph_.producer(from);
   if (graph_.has_effects(old))
     return m_.fail([&] { return graph_.describe(old) + " is not known to be free of effects"; });
+  if (before.shape != after.shape && graph_.kind_of(old).traits.has(ir::Trait::elementwise) &&
+      std::ranges::count(graph_.inputs(old), to) > 0) {
+    return m_.fail("the other inputs may broadcast the result to a larger shape");
+  }
+  // An output that shares its value with something else needs a copy, which older opsets have only for tensors.
+  const auto is_no_output = [&](OperatorId reader) { return graph_[reader].kind != KindId::output; };
+  if (before.container != ir::Container::tensor && !is_staged(graph_.producer(to)) &&
+      !graph_.all_readers(from, is_no_output)) {
+    return m_.fail("an output that is not a tensor keeps an operator of its own");
+  }
   replacements_.push_back({from, to});
   return true;
 }
@@ -93,6 +103,8 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
     reused_.push_back(id);
     return !is_replaced(value) || m_.fail("the result reads the value that it replaces");
   }
+  if (graph_.kind_of(id).traits.has(ir::Trait::writes))
+    return m_.fail("a rule cannot build an operator that writes in place");
   if (is_added_[index(id) - first_staged_]) return true;
   is_added_[index(id) - first_staged_] = true;
   if (!std::ranges::all_of(graph_.inputs(id), [&](OperandId input) { return collect(input, region); })) return false;

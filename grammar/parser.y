@@ -110,6 +110,7 @@ item
   | PIPELINE name '{' members '}' { state.file.groups.push_back({state.item(@$, $2), true, $4}); }
   | dialect '}' { state.file.dialects.push_back($1); }
   | test { state.file.tests.push_back($1); }
+  | broken_test
   | error ';' {}
   | error '}' {}
   ;
@@ -140,12 +141,12 @@ statements: statement { $$ = append({}, $1); } | statements ',' statement { $$ =
 statement: expression | let;
 let: LET expression '=' expression { $$ = state.node(Form::let, @$, "", $2, $4); };
 
-tests: %empty {} | tests test { $$ = append($1, $2); };
+tests: %empty {} | tests test { $$ = append($1, $2); } | tests broken_test { $$ = $1; };
 test
   : TEST '(' arguments ')' statements BECOMES statements test_options ';' { $$ = {@$, $3, $5, $7, $8}; }
   | TEST '(' arguments ')' statements UNCHANGED test_options ';' { $$ = {@$, $3, $5, {}, $7}; }
-  | TEST error ';' {}
   ;
+broken_test: TEST error ';';
 test_options: %empty {} | WITH some_arguments { $$ = $2; };
 
 // Functions.

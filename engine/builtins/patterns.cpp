@@ -18,6 +18,12 @@ const ir::Tensor* uniform_constant(Match& m, OperandId x) {
   return held != nullptr && builtin::is_uniform(*held) ? held : nullptr;
 }
 
+/// Besides its root, a pattern sees only what can be merged or computed again without a change of meaning.
+bool is_open_to_rules(const Match& m, OperatorId y) {
+  return (m.graph[y].kind <= KindId::constant || m.graph.is_pure(y)) &&
+         (m.transaction == nullptr || !m.transaction->is_pinned(y));
+}
+
 }  // namespace
 
 bool is_one_of(Match& m, OperatorId y, List<KindId> ops) {
@@ -27,8 +33,9 @@ bool is_one_of(Match& m, OperatorId y, List<KindId> ops) {
 OperatorId owner(Match& m, OperandId x) {
   if (!present(x)) return m.fail<OperatorId>("the input is absent");
   const OperatorId y = m.graph.producer(x);
-  if (!m.transaction->is_pinned(y)) return y;
-  return m.fail<OperatorId>([&] { return m.graph.describe(y) + " touches a value that is changed in place"; });
+  if (is_open_to_rules(m, y)) return y;
+  return m.fail<OperatorId>(
+      [&] { return m.graph.describe(y) + " is not pure, or touches a value that is changed in place"; });
 }
 
 OperatorId producer(Match& m, OperandId x) {
@@ -128,7 +135,7 @@ List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root) {
     in_order(next);
     values.clear();
     for (const OperatorId y : next) {
-      if (m.transaction->is_pinned(y)) continue;
+      if (!is_open_to_rules(m, y)) continue;
       if (graph[y].region == graph[root].region && graph[y].kind != KindId::output) found.push_back(y);
       std::ranges::copy(graph.outputs(y), std::back_inserter(values));
     }

@@ -7,6 +7,7 @@
 #include "engine/builtins/graphs.hpp"
 #include "engine/builtins/lists.hpp"
 #include "engine/builtins/numbers.hpp"
+#include "engine/builtins/patterns.hpp"
 #include "engine/transaction.hpp"
 
 namespace regraft::engine::builtin {
@@ -113,9 +114,7 @@ List<Dim> contents(Match& m, OperandId x) {
 
 Int uses(Match& m, OperandId x) { return present(x) ? m.graph[x].use_count : m.fail<Int>("a value is absent"); }
 
-OperatorId producer(Match& m, OperandId x) {
-  return present(x) ? m.graph.producer(x) : m.fail<OperatorId>("a value is absent");
-}
+OperatorId producer(Match& m, OperandId x) { return pattern::owner(m, x); }
 
 OperandId input_with(Match& m, Dim size) {
   const std::vector<OperandId>& inputs = m.graph[ir::RegionId::root].inputs;

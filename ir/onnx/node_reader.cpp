@@ -83,7 +83,9 @@ void GraphReader::read_operator(Scratch& scratch, const Place& place) {
   const NodeView& node = scratch.node;
   const KindId kind = kind_of(node);
   const Schema* schema = graph_[kind].schema;
-  while (schema != nullptr && !scratch.inputs.empty() && scratch.inputs.back() == OperandId::none) {
+  // ONNX counts the optional inputs before a variadic one as required, so `Loop(n, "")` must keep its blank.
+  const bool may_shorten = schema != nullptr && ir::port_at(schema->inputs, SIZE_MAX) == nullptr;
+  while (may_shorten && !scratch.inputs.empty() && scratch.inputs.back() == OperandId::none) {
     scratch.inputs.pop_back();
   }
   scratch.attributes.clear();

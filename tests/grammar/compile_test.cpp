@@ -96,7 +96,8 @@ TEST_CASE("a damaged file gives diagnostics or C++, never a crash") {
     damaged[random() % words.size()] = words[random() % words.size()];
     std::string joined;
     for (const std::string& word : damaged) joined += word;
-    const auto compilation = compiled(joined);
+    // An editor has the checker go on after a syntax error.
+    const auto compilation = compile(std::array{Root{"test.rules", joined}}, {.find_symbols = true});
     CAPTURE(joined);
     REQUIRE_FALSE((compilation->diagnostics.has_errors() ? compilation->diagnostics.render(compilation->sources, false)
                                                          : emit_source(*compilation, "rules", "out.cpp"))

@@ -91,7 +91,7 @@ def test_fmt_changes_only_files_that_parse(tmp_path):
 
 
 def test_the_projects_own_rules_are_formatted():
-    assert regraft("fmt", "--check", ROOT / "rules/onnx", ROOT / "tests/engine").stdout == ""
+    assert regraft("fmt", "--check", ROOT / "rules", ROOT / "tests/engine").stdout == ""
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/language.md", "docs/embedding.md"])

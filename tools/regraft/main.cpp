@@ -39,7 +39,7 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   command
       .add_option("--budget", arguments.budget,
                   "Rewrites that a phase may make for each operator before it counts as a loop (default 20)")
-      ->check(CLI::PositiveNumber)
+      ->check(CLI::Range(1, INT32_MAX))
       ->option_text("N");
   add_warnings(command, arguments.warnings);
 }
