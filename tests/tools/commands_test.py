@@ -170,3 +170,8 @@ def test_rules_lists_docs_and_fidelity():
     assert "  exact    nop_convert\n             A cast to the type that the value already has.\n" in listing
     assert "  rounding upcast_fp8(unsupported: [kind], wide: dtype)\n" in listing
     assert "\npipeline default: " in listing
+
+
+def test_libraries_are_not_looked_for_in_the_current_folder(tmp_path):
+    (tmp_path / "libm.so.6").write_text("not a library")
+    assert regraft("--version", cwd=tmp_path).stdout.strip()
