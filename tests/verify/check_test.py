@@ -46,10 +46,10 @@ def test_rounding_is_allowed_only_to_a_rule_that_claims_it(tmp_path, name, three
     check(tmp_path, graph, "rounding " + rule)
 
 
-def test_merged_random_operators_are_a_fault(tmp_path):
+def test_a_lost_random_draw_is_a_fault(tmp_path):
     graph = "g (float[4] x) => (float[4] y) { a = RandomNormalLike(x)  b = RandomNormalLike(x)  y = Sub(a, b) }"
     check(tmp_path, graph)
-    rule = "exact rule same { Sub(a @ RandomNormalLike(x), RandomNormalLike(x)) => Sub(a, a); }"
+    rule = "exact rule same { RandomNormalLike(x) => x; }"
     assert "`same`" in check(tmp_path, graph, rule, status=1)
 
 
