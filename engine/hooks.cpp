@@ -95,6 +95,10 @@ void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
     };
   } else if (hook.purpose == Purpose::purity) {
     schema.pure_if = [closure](const ir::Graph& graph, OperatorId id) { return closure(graph, id, unpack<bool>); };
+  } else if (hook.purpose == Purpose::validity) {
+    schema.valid_if = [closure, earlier = std::move(schema.valid_if)](const ir::Graph& graph, OperatorId id) {
+      return (!earlier || earlier(graph, id)) && closure(graph, id, unpack<Maybe<bool>>).value_or(true);
+    };
   } else if (hook.purpose == Purpose::body) {
     schema.body = [closure](ir::Graph& graph, OperatorId id) {
       return closure(graph, id, [](Match& m, const Value& value) {

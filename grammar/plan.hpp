@@ -164,7 +164,7 @@ struct Test {
 
 /// A part of a schema that is an expression over an operator, which the engine installs when it loads the dialect.
 struct Hook {
-  enum class Purpose : std::uint8_t { fallback, purity, element_type, shape, body };
+  enum class Purpose : std::uint8_t { fallback, purity, validity, element_type, shape, body };
 
   Purpose purpose = Purpose::fallback;
   std::string spelling;

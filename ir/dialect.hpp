@@ -107,6 +107,8 @@ struct Schema {
 
   /// For a `random` operator that is pure in some uses, as Dropout is outside training.
   std::function<bool(const Graph&, OperatorId)> pure_if;
+  /// What this version demands beyond its signature, such as which values an attribute may have. Rules build no other.
+  std::function<bool(const Graph&, OperatorId)> valid_if;
   Infer infer;
   Evaluate evaluate;
   /// Stages the operators that define this one, and returns their results. Empty if that cannot be done.

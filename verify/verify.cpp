@@ -81,8 +81,7 @@ class Search {
       }
     }
     const Admission admits = std::bind_front(&Search::is_acceptable, this);
-    if (failure_)
-      return refute(options_.shrinks ? shrink(*std::move(failure_), proposer_, options_.host, admits) : *failure_);
+    if (failure_) return refute(options_.shrinks ? shrink(*failure_, proposer_, options_.host, admits) : *failure_);
     if (verdict_.instances == 0) {
       verdict_.reason =
           undefined_.empty() ? "it never fired" + (miss_.empty() ? "" : "; the nearest miss: " + miss_) : undefined_;

@@ -208,7 +208,8 @@ class DialectChecker {
     function.body = e.sequence(hook.statements, [&](const Node& last) {
       switch (hook.purpose) {
         case Purpose::fallback: return e.check(last, type_of(schema.argument(hook.target)->type).value_or(kError));
-        case Purpose::purity: return e.condition(last);
+        case Purpose::purity:
+        case Purpose::validity: return e.condition(last);
         case Purpose::element_type: return e.check(last, kDtype);
         case Purpose::shape: return e.check(last, kDim.list());
         case Purpose::body: break;

@@ -149,8 +149,10 @@ bool SchemaBuilder::apply(const syntax::Clause& clause) {
     return assign(left, clause.right[0]);
   } else if (clause.verb == Verb::rename) {
     return rename(left.text, clause.right[0].text);
+  } else if (clause.verb == Verb::condition && left.is(Form::name, "valid")) {
+    hooks_.push_back({Purpose::validity, "", clause.right});
   } else if (clause.verb == Verb::condition) {
-    if (!left.is(Form::name, "pure")) diagnostics_.error(left.span, "only `pure` can have a condition");
+    if (!left.is(Form::name, "pure")) diagnostics_.error(left.span, "only `pure` and `valid` can have a condition");
     state_trait({Form::name, left.span, "random"});
     hooks_.push_back({Purpose::purity, "", clause.right});
   } else if (left.is(Form::binary, "in")) {
