@@ -9,6 +9,7 @@
 #include "grammar/format.hpp"
 #include "ir/onnx/documentation.hpp"
 #include "ir/output_file.hpp"
+#include "ir/temporary_folder.hpp"
 #include "tools/lsp/document.hpp"
 
 namespace regraft::lsp {
@@ -54,12 +55,6 @@ Json range(const Document& document, Span span) {
 class Server {
  public:
   explicit Server(std::ostream& output) : output_(output) {}
-  Server(const Server&) = delete;
-  Server& operator=(const Server&) = delete;
-  ~Server() {
-    std::error_code ignored;
-    if (!copies_.empty()) fs::remove_all(copies_, ignored);
-  }
 
   /// Returns the exit status once there is one.
   std::optional<int> receive(const std::string& body) {
@@ -190,12 +185,8 @@ class Server {
     const grammar::SourceFile& file = *document.compilation().sources.locate(span).file;
     fs::path path = file.path;
     if (path.is_relative()) {
-      if (copies_.empty()) {
-        std::string name = fs::temp_directory_path() / "regraft-XXXXXX";
-        if (mkdtemp(name.data()) == nullptr) throw Error("cannot make {}", name);
-        copies_ = name;
-      }
-      path = copies_ / (path.has_extension() ? path : "prelude.rules");
+      if (!copies_) copies_.emplace();
+      path = copies_->path() / (path.has_extension() ? path : "prelude.rules");
       fs::create_directories(path.parent_path());
       ir::write_file(path, file.text);
     }
@@ -286,7 +277,7 @@ class Server {
   std::ostream& output_;
   grammar::SearchPath search_;
   std::map<std::string, Document> documents_;
-  fs::path copies_;
+  std::optional<ir::TemporaryFolder> copies_;
   bool is_shut_down_ = false;
 };
 
