@@ -14,5 +14,6 @@ dependencies:
   - xxhash>=0.8
   - libonnx=1.22
   - libprotobuf
+  - libzip>=1.10
   - hip-runtime-amd=6.3
   - catch2=3
