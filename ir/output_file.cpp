@@ -70,12 +70,42 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
+  if (lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail(path_);
+  write(bytes);
+}
+
+void OutputFile::finish() {
+  if (descriptor_ < 0) return;
   const std::string self = kDescriptors + std::to_string(descriptor_);
   if (is_unnamed_ && linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(path_);
   if (close(std::exchange(descriptor_, -1)) != 0) fail(path_);
+}
+
+void OutputFile::commit() {
+  finish();
   if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail(path_);
   draft_.clear();
+}
+
+void OutputFile::commit_with(OutputFile& companion) {
+  if (companion.is_stream()) fail(companion.path_, ESPIPE);
+  finish();
+  companion.finish();
+  // The old companion waits under another name until both are in place.
+  const fs::path old = draft_beside(companion.path_);
+  const bool had_one = std::rename(companion.path_.c_str(), old.c_str()) == 0;
+  if (!had_one && errno != ENOENT) fail(companion.path_);
+  std::error_code ignored;
+  try {
+    companion.commit();
+    commit();
+  } catch (const Error&) {
+    fs::remove(companion.path_, ignored);
+    if (had_one) fs::rename(old, companion.path_, ignored);
+    throw;
+  }
+  fs::remove(old, ignored);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -1,6 +1,7 @@
 // Files and folders that are written whole or not at all.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -19,9 +20,16 @@ class OutputFile {
   [[nodiscard]] bool is_stream() const { return draft_.empty(); }
   /// Unbuffered.
   void write(std::string_view bytes);
+  /// Not for a device or a pipe.
+  void write_at(std::uint64_t offset, std::string_view bytes);
   void commit();
+  /// Commits `companion` and then this, or neither.
+  void commit_with(OutputFile& companion);
 
  private:
+  /// Closes the draft, and gives it its name.
+  void finish();
+
   std::filesystem::path path_;
   std::filesystem::path draft_;  ///< Empty when there is nothing to move or remove.
   int descriptor_ = -1;

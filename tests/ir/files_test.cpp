@@ -27,6 +27,30 @@ TEST_CASE("an output file appears only when committed") {
   CHECK(folder.contents() == Names{"a"});
 }
 
+TEST_CASE("two files are committed together or not at all") {
+  const ScratchFolder folder;
+  const auto write_both = [&](bool obstructs) {
+    OutputFile main(folder / "main");
+    OutputFile companion(folder / "companion");
+    companion.write("nxw");
+    companion.write_at(1, "e");
+    if (obstructs) fs::create_directory(folder / "main");
+    main.commit_with(companion);
+  };
+  CHECK_THROWS_WITH(write_both(true), ContainsSubstring("main: Is a directory"));
+  CHECK(folder.contents() == Names{"main"});
+
+  fs::remove(folder / "main");
+  write_file(folder / "companion", "old");
+  CHECK_THROWS(write_both(true));
+  CHECK(MappedFile(folder / "companion").bytes() == "old");
+
+  fs::remove(folder / "main");
+  write_both(false);
+  CHECK(MappedFile(folder / "companion").bytes() == "new");
+  CHECK(folder.contents() == Names{"companion", "main"});
+}
+
 TEST_CASE("writing to a link leaves its target alone") {
   const ScratchFolder folder;
   write_file(folder / "blob", "cached");
