@@ -57,12 +57,15 @@ Pipeline& Pipeline::then(const Pipeline& other) {
 
 void Rulebook::add(const Library& library) { install(std::make_shared<const Shelf>(Shelf{library, nullptr})); }
 
+void Rulebook::offer(const Library& library) { offered_.push_back(library.catalog.sources); }
+
 std::shared_ptr<const grammar::Compilation> Rulebook::compile(std::span<const grammar::Root> roots,
                                                               grammar::CompileOptions options) const {
   for (const auto& shelf : shelves_) {
     if (shelf->compilation == nullptr)
       std::ranges::copy(shelf->library.catalog.sources, std::back_inserter(options.search.embedded));
   }
+  std::ranges::copy(offered_ | std::views::join, std::back_inserter(options.search.embedded));
   return grammar::compile(roots, options);
 }
 

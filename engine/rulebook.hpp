@@ -47,6 +47,8 @@ class Rulebook {
  public:
   /// The library must outlive the rulebook, as a generated one does.
   void add(const Library& library);
+  /// Lets rule files `use` those of a library, whose dialects then load only if they do. It must outlive the rulebook.
+  void offer(const Library& library);
   /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
   std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
                                     bool colour = false);
@@ -72,6 +74,7 @@ class Rulebook {
   std::shared_ptr<const Shelf> install(std::shared_ptr<const Shelf> shelf);
 
   std::vector<std::shared_ptr<const Shelf>> shelves_;
+  std::vector<std::span<const grammar::SourceEntry>> offered_;
   std::shared_ptr<ir::Dialects> dialects_ = std::make_shared<ir::Dialects>();
   std::map<std::string, std::uint64_t, std::less<>> fingerprints_;
 };
