@@ -73,6 +73,10 @@ bool is_within(Match& m, const Rest& a, const Rest& b) {
     const ir::AttributeSchema* here = own != nullptr ? own->argument(name) : nullptr;
     const ir::AttributeSchema* there = other != nullptr && !b.names(name) ? other->argument(name) : nullptr;
     if (here == nullptr) return m.graph[a.source].attributes == m.graph[b.source].attributes;
+    // Values that rules cannot read may still be the same.
+    const ir::AttributeValue* given = ir::find(m.graph.attributes(a.source), name);
+    const ir::AttributeValue* also = here == there ? ir::find(m.graph.attributes(b.source), name) : nullptr;
+    if (given != nullptr && also != nullptr && ir::identical(*given, *also)) return true;
     const OperandId input = pattern::named_input(m, a.source, name);
     if (present(input) && input == pattern::named_input(m, b.source, name)) return true;
     const Value value = read_argument(m, a.source, *here);

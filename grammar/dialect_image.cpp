@@ -18,7 +18,9 @@ auto fields(Is<ir::Schema> auto& x) {
   return std::tie(x.name, x.spelling, x.doc, x.since, x.removed, x.inputs, x.outputs, x.attributes, x.implied,
                   x.type_variables, x.traits, x.tags);
 }
-auto fields(Is<ir::Dialect> auto& x) { return std::tie(x.name, x.domain, x.version, x.internal, x.operators); }
+auto fields(Is<ir::Dialect> auto& x) {
+  return std::tie(x.name, x.domain, x.version, x.internal, x.annotated, x.operators);
+}
 auto fields(Is<plan::Hook> auto& x) { return std::tie(x.purpose, x.spelling, x.since, x.target, x.function); }
 auto fields(Is<plan::Dialect> auto& x) { return std::tie(x.declared, x.hooks); }
 

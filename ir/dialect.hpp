@@ -132,6 +132,8 @@ struct Dialect {
   std::string domain;     ///< In files: the empty string for ONNX's own operators.
   int version = 1;        ///< The newest known. A graph that asks for a later one has only unknown operators.
   bool internal = false;  ///< Its operators mean nothing outside this program, so they are never written to a model.
+  /// Its results come with types that are trusted, and that stand wherever inference has nothing to say.
+  bool annotated = false;
   /// By spelling, then oldest first.
   std::map<std::string, std::vector<Schema>, std::less<>> operators;
 

@@ -105,8 +105,10 @@ class Graph {
   [[nodiscard]] const std::map<std::string, int, std::less<>>& versions() const { return versions_; }
   [[nodiscard]] int version(const Dialect& dialect) const;
   KindId kind(std::string_view domain, std::string_view spelling, std::string_view overload = {});
-  /// Makes a kind unknown whatever the dialects say, as when a model's own function takes a standard name.
-  KindId unknown_kind(std::string_view domain, std::string_view spelling, std::string_view overload = {});
+  /// Makes a kind unknown whatever the dialects say, as when a model's own function takes a standard name. No
+  /// pattern matches it, and `traits` say what is known of its effects.
+  KindId unknown_kind(std::string_view domain, std::string_view spelling, std::string_view overload = {},
+                      Traits traits = {});
   [[nodiscard]] std::size_t kind_count() const { return kinds_.size(); }
 
   // Reading. References last until the next addition.

@@ -59,6 +59,23 @@ bool by_declaration(const Graph& graph, OperatorId id, const Schema& schema, Sha
   return shape.has_value();
 }
 
+/// Fills what `type` leaves open from what the value was known to be.
+void complete(Shapes& shapes, Type& type, const Type& known) {
+  if (type.element == ElementType::unknown) type.element = known.element;
+  if (!Shapes::is_ranked(known.shape) || type.shape == known.shape) return;
+  if (!Shapes::is_ranked(type.shape)) {
+    type.shape = known.shape;
+    return;
+  }
+  const std::span<const Dim> given = shapes.dims(known.shape);
+  std::vector<Dim> dims(shapes.dims(type.shape).begin(), shapes.dims(type.shape).end());
+  if (dims.size() != given.size()) return;
+  for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+    if (!dims[axis].is_static() && given[axis].is_static()) dims[axis] = given[axis];
+  }
+  type.shape = shapes.intern(dims);
+}
+
 }  // namespace
 
 Type type_of(Shapes& shapes, const Tensor& tensor) {
@@ -91,6 +108,7 @@ Inferred infer(Graph& graph, OperatorId id) {
   for (std::uint32_t position = 0; position < count; ++position) {
     const OperandId value = graph.output(id, position);
     const Type before = graph.type(value);
+    if (graph.kind_of(id).dialect->annotated) complete(graph.shapes(), results[position], before);
     graph.set_type(value, inferred.valid ? results[position] : Type{.element = results[position].element});
     inferred.changed |= graph.type(value) != before;
   }

@@ -85,8 +85,10 @@ class DialectChecker {
         declared.version = small_integer(option[0], diagnostics_);
       } else if (option.is(Form::name, "internal")) {
         declared.internal = true;
+      } else if (option.is(Form::name, "annotated")) {
+        declared.annotated = true;
       } else {
-        diagnostics_.error(option.span, R"(expected `domain: "…"`, `version: N` or `internal`)");
+        diagnostics_.error(option.span, R"(expected `domain: "…"`, `version: N`, `internal` or `annotated`)");
       }
     }
     for (const syntax::Name& trait : block.traits) draft.scope.traits.push_back(trait.text);
