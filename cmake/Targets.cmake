@@ -9,8 +9,9 @@ endfunction()
 # Makes the target regraft::NAME in the CMake package.
 function(regraft_export target name)
   # One search path serves both trees. CMake would otherwise pad it with an empty entry, which means the current folder.
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "${CMAKE_BUILD_RPATH}"
-                                             INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} INSTALL_RPATH "$ORIGIN/../lib;${CMAKE_BUILD_RPATH}"
+                                             INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON
+                                             REGRAFT_INSTALLED ON)
   install(TARGETS ${target} EXPORT regraft)
 endfunction()
 

@@ -1,10 +1,10 @@
 #include "verify/prover.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <cstdlib>
 
+#include "ir/shared_library.hpp"
 #include "verify/formula.hpp"
 
 namespace regraft::verify {
@@ -22,19 +22,13 @@ std::uint64_t parse_value(const std::string& answer) {
 }  // namespace
 
 Prover::Prover(const std::string& library) {
-  // It is never unloaded, since it has exit handlers.
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) throw Error(dlerror());
-  const auto bind = [&]<class Function>(Function*& function, const char* symbol) {
-    function = reinterpret_cast<Function*>(dlsym(handle, symbol));  // NOLINT(*-reinterpret-cast)
-    if (function == nullptr) throw Error("{} has no {}", library, symbol);
-  };
-  bind(make_config_, "Z3_mk_config");
-  bind(delete_config_, "Z3_del_config");
-  bind(make_context_, "Z3_mk_context");
-  bind(delete_context_, "Z3_del_context");
-  bind(set_error_handler_, "Z3_set_error_handler");
-  bind(evaluate_, "Z3_eval_smtlib2_string");
+  const SharedLibrary z3 = SharedLibrary::resident(library);
+  z3.bind(make_config_, "Z3_mk_config");
+  z3.bind(delete_config_, "Z3_del_config");
+  z3.bind(make_context_, "Z3_mk_context");
+  z3.bind(delete_context_, "Z3_del_context");
+  z3.bind(set_error_handler_, "Z3_set_error_handler");
+  z3.bind(evaluate_, "Z3_eval_smtlib2_string");
 }
 
 std::optional<Coverage> Prover::prove(const Instance& form, Trial& trial) const {

@@ -18,9 +18,8 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 regraft_library(rocm_runtime
   architecture.cpp program.cpp session.cpp
   runtime/blas.cpp runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
-  runtime/shared_library.cpp
   PUBLIC regraft::ir
-  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json)
 
 regraft_library(rocm
   compile.cpp

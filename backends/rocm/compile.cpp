@@ -7,6 +7,7 @@
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
 #include "backends/rocm/runtime/compiler.hpp"
+#include "backends/rocm/runtime/environment.hpp"
 
 namespace regraft::rocm {
 namespace {

@@ -1,12 +1,11 @@
 #include "ir/onnx/documentation.hpp"
 
-#include <onnx/defs/schema.h>
+#include "ir/onnx/library/call.hpp"
 
 namespace regraft::onnx {
 
 std::string documentation_of(const std::string& spelling) {
-  const ::onnx::OpSchema* schema = ::onnx::OpSchemaRegistry::Schema(spelling);
-  return schema != nullptr && schema->doc() != nullptr ? schema->doc() : "";
+  return call_library("regraft_onnx_document", spelling).bytes;
 }
 
 }  // namespace regraft::onnx

@@ -1,12 +1,12 @@
 #include "ir/onnx/text.hpp"
 
-#include <onnx/defs/parser.h>
 #include <strings.h>
 
 #include <algorithm>
 
 #include "ir/error.hpp"
 #include "ir/onnx/fields.hpp"
+#include "ir/onnx/library/call.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -43,20 +43,9 @@ std::string text_to_binary(std::string_view text) {
   std::string terminated(text);
   std::erase(terminated, '\r');
 
-  ::onnx::ModelProto model;
-  ::onnx::OnnxParser parser(terminated.c_str());
-  std::string fault;
-  try {
-    const auto status = parser.Parse(model);
-    if (status.IsOK()) return model.SerializeAsString();
-    // The lines before the last repeat the position and quote the text, which may be megabytes long.
-    fault = status.ErrorMessage().substr(status.ErrorMessage().rfind('\n') + 1);
-  } catch (const std::logic_error&) {
-    fault = "a number is malformed or out of range";
-  } catch (const std::runtime_error& error) {
-    fault = error.what();
-  }
-  throw Error("cannot parse the text at {}: {}", parser.GetCurrentPos(), fault);
+  LibraryAnswer answer = call_library("regraft_onnx_parse_text", terminated);
+  if (!answer.succeeded) throw Error("cannot parse the text at {}", answer.bytes);
+  return std::move(answer.bytes);
 }
 
 }  // namespace regraft::onnx

@@ -1,18 +1,14 @@
 #include "ir/onnx/wire.hpp"
 
-#include <google/protobuf/io/coded_stream.h>
-
 #include <algorithm>
 #include <bit>
 #include <future>
+#include <utility>
 
 #include "ir/error.hpp"
 
 namespace regraft::onnx {
 namespace {
-
-using google::protobuf::io::CodedInputStream;
-using google::protobuf::io::CodedOutputStream;
 
 static_assert(std::endian::native == std::endian::little, "tensors are views of little-endian files");
 
@@ -20,40 +16,47 @@ constexpr Tag kWireType = 7;
 
 [[noreturn]] void malformed() { throw Error("it is truncated, damaged or not in ONNX's binary format"); }
 
-CodedInputStream stream_of(std::string_view bytes) {
-  if (bytes.size() > kLargestMessage) throw Error("it is over protobuf's limit of 2 GB; weights must be external data");
-  return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
+constexpr unsigned kVarintBits = 7;
+constexpr std::uint8_t kMore = 1U << kVarintBits;
+
+std::uint64_t take_varint(const char*& at, const char* last) {
+  std::uint64_t value = 0;
+  for (unsigned shift = 0; shift < 64 && at != last; shift += kVarintBits) {
+    const auto byte = static_cast<std::uint8_t>(*at++);
+    value |= std::uint64_t{byte & (kMore - 1U)} << shift;
+    if (byte < kMore) return value;
+  }
+  malformed();
 }
 
-std::int64_t read_varint(CodedInputStream& stream) {
-  std::uint64_t value = 0;
-  if (!stream.ReadVarint64(&value)) malformed();
-  return static_cast<std::int64_t>(value);
+void append_varint(std::string& bytes, std::uint64_t value) {
+  for (; value >= kMore; value >>= kVarintBits) bytes.push_back(static_cast<char>(value | kMore));
+  bytes.push_back(static_cast<char>(value));
 }
 
 }  // namespace
 
 std::span<const Field> take_fields(std::string_view& message, std::span<Field> batch) {
-  CodedInputStream stream = stream_of(message);
-  const char* const first = message.data();
-  const char* const last = first + message.size();
-  const char* at = first;
+  if (message.size() > kLargestMessage)
+    throw Error("it is over protobuf's limit of 2 GB; weights must be external data");
+  const char* at = message.data();
+  const char* const last = at + message.size();
   std::size_t count = 0;
   for (; count < batch.size() && at != last; ++count) {
-    const Tag tag = stream.ReadTagNoLastTag();
-    std::int64_t integer = 0;
-    std::int64_t size = -1;
+    const char* const begin = at;
+    const std::uint64_t tag = take_varint(at, last);
+    std::uint64_t integer = 0;
+    std::uint64_t size = 0;
     switch (tag & kWireType) {
-      case varint_tag(0): integer = read_varint(stream), size = 0; break;
-      case bytes_tag(0): size = read_varint(stream); break;
+      case varint_tag(0): integer = take_varint(at, last); break;
+      case bytes_tag(0): size = take_varint(at, last); break;
       case fixed32_tag(0): size = sizeof(float); break;
       case fixed64_tag(0): size = sizeof(double); break;
-      default: break;
+      default: malformed();
     }
-    const char* const payload = first + stream.CurrentPosition();
-    if (tag <= kWireType || size < 0 || size > INT32_MAX || !stream.Skip(static_cast<int>(size))) malformed();
-    batch[count] = {tag, integer, at, payload, payload + size};
-    at = payload + size;
+    if (tag <= kWireType || tag > UINT32_MAX || std::cmp_greater(size, last - at)) malformed();
+    batch[count] = {static_cast<Tag>(tag), static_cast<std::int64_t>(integer), begin, at, at + size};
+    at += size;
   }
   message = {at, last};
   return batch.first(count);
@@ -72,8 +75,8 @@ void append_integers(const Field& field, std::vector<std::int64_t>& values) {
     values.push_back(field.integer);
     return;
   }
-  CodedInputStream stream = stream_of(field.bytes());
-  while (!stream.ExpectAtEnd()) values.push_back(read_varint(stream));
+  for (const char* at = field.payload; at != field.end;)
+    values.push_back(static_cast<std::int64_t>(take_varint(at, field.end)));
 }
 
 Piece Piece::of(const ir::Tensor& tensor) {
@@ -111,10 +114,8 @@ void for_each_piece(std::span<const Piece> pieces, const std::function<void(std:
 }
 
 void Encoder::add(Tag tag, std::int64_t value) {
-  std::array<std::uint8_t, 16> buffer{};
-  const std::uint8_t* const end = CodedOutputStream::WriteVarint64ToArray(
-      static_cast<std::uint64_t>(value), CodedOutputStream::WriteTagToArray(tag, buffer.data()));
-  for (const std::uint8_t* at = buffer.data(); at != end; ++at) own_.push_back(static_cast<char>(*at));
+  append_varint(own_, tag);
+  append_varint(own_, static_cast<std::uint64_t>(value));
 }
 
 void Encoder::add(Tag tag, std::string_view bytes) {
@@ -130,10 +131,8 @@ void Encoder::add(Tag tag, const Encoder& message) {
 }
 
 void Encoder::add_float(Tag tag, float value) {
-  std::array<std::uint8_t, 16> buffer{};
-  std::uint8_t* const end = CodedOutputStream::WriteLittleEndian32ToArray(
-      std::bit_cast<std::uint32_t>(value), CodedOutputStream::WriteTagToArray(tag, buffer.data()));
-  own_.append(buffer.data(), end);
+  append_varint(own_, tag);
+  own_.append(std::bit_cast<std::array<char, sizeof value>>(value).data(), sizeof value);
 }
 
 void Encoder::add_view(Tag tag, Piece piece) {

@@ -1,4 +1,5 @@
-// Protobuf's wire format, a field at a time. Generated message classes would copy every weight.
+// Protobuf's wire format, a field at a time. Generated message classes would copy every weight, and protobuf's own
+// streams would bring its 60 shared objects into every start of the program.
 #pragma once
 
 #include <array>

@@ -11,6 +11,7 @@
 
 #include "backends/rocm/runtime/bytes.hpp"
 #include "backends/rocm/runtime/driver.hpp"
+#include "backends/rocm/runtime/environment.hpp"
 #include "ir/mapped_file.hpp"
 #include "ir/output_file.hpp"
 #include "ir/temporary_folder.hpp"

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "backends/rocm/runtime/environment.hpp"
 #include "ir/error.hpp"
 
 namespace regraft::rocm {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "backends/rocm/architecture.hpp"
-#include "backends/rocm/runtime/shared_library.hpp"
 #include "ir/error.hpp"
+#include "ir/shared_library.hpp"
 
 namespace regraft::rocm {
 

@@ -4,9 +4,9 @@
 
 #include "backends/rocm/device.hpp"
 #include "backends/rocm/runtime/emulator.hpp"
-#include "backends/rocm/runtime/shared_library.hpp"
 #include "ir/output_file.hpp"
 #include "ir/scalar/cast.hpp"
+#include "ir/shared_library.hpp"
 #include "ir/temporary_folder.hpp"
 #include "ir/visit.hpp"
 

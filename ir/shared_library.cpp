@@ -1,33 +1,35 @@
-#include "backends/rocm/runtime/shared_library.hpp"
+#include "ir/shared_library.hpp"
 
 #include <dlfcn.h>
 #include <link.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 #include "ir/error.hpp"
 
-namespace regraft::rocm {
+namespace regraft {
+namespace {
+
+constexpr int kResident = RTLD_LAZY | RTLD_NODELETE;
+
+}  // namespace
+
+SharedLibrary::SharedLibrary(void* handle, std::string path) : path_(std::move(path)) {
+  if (handle == nullptr) throw Error("cannot load {}", dlerror());
+  handle_ = {handle, dlclose};
+}
+
+SharedLibrary::SharedLibrary(const std::string& path) : SharedLibrary(dlopen(path.c_str(), RTLD_NOW), path) {}
+
+SharedLibrary SharedLibrary::resident(const std::string& path) { return {dlopen(path.c_str(), kResident), path}; }
 
 std::optional<SharedLibrary> SharedLibrary::find(std::span<const char* const> names, const std::string& folder) {
   for (const char* name : names) {
     for (const std::filesystem::path& path : {std::filesystem::path(name), std::filesystem::path(folder) / name}) {
-      if (void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_NODELETE)) {
-        SharedLibrary library;
-        library.handle_ = {handle, dlclose};
-        library.path_ = path;
-        return library;
-      }
+      if (void* handle = dlopen(path.c_str(), kResident)) return SharedLibrary(handle, path);
     }
   }
   return std::nullopt;
-}
-
-SharedLibrary::SharedLibrary(const std::string& path) : path_(path) {
-  void* handle = dlopen(path.c_str(), RTLD_NOW);
-  if (handle == nullptr) throw Error("cannot load {}", dlerror());
-  handle_ = {handle, dlclose};
 }
 
 std::string SharedLibrary::file() const {
@@ -45,12 +47,4 @@ void* SharedLibrary::address(const std::string& symbol) const {
   return found;
 }
 
-std::string rocm_libraries() { return environment("ROCM_PATH", "/opt/rocm") + "/lib"; }
-std::string cuda_libraries() { return environment("CUDA_HOME", "/usr/local/cuda") + "/lib64"; }
-
-std::string environment(const char* variable, const std::string& fallback) {
-  const char* value = std::getenv(variable);
-  return value != nullptr && *value != '\0' ? value : fallback;
-}
-
-}  // namespace regraft::rocm
+}  // namespace regraft
