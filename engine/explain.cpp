@@ -124,7 +124,9 @@ Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, 
       m.reason.emplace();
       transaction.begin(id);
       if (transaction.is_pinned(id)) {
-        result.misses.push_back({id, id, 0, active.plan->span, "it touches a value that is changed in place"});
+        result.misses.push_back(
+            {id, id, 0, active.plan->span,
+             "it touches a value that is changed in place, or leads up to a subgraph that would fail"});
       } else if (active.interpreter->match(*active.plan, id, &observer)) {
         result.matches.push_back(id);
       } else {

@@ -1,9 +1,11 @@
-// Finds what in-place operators put out of the reach of rules.
+// Finds the operators that are out of the reach of rules.
 #include "engine/transaction.hpp"
+#include "ir/inference.hpp"
 
 namespace regraft::engine {
+namespace {
 
-std::vector<bool> find_pinned(ir::Graph& graph) {
+std::vector<bool> find_written(ir::Graph& graph) {
   const auto writes = [&](KindId kind) { return graph[kind].traits.has(ir::Trait::writes); };
   const auto is_written_here = [&](std::uint32_t kind) {
     return writes(KindId{kind}) && graph.operator_count(KindId{kind}) > 0;
@@ -33,6 +35,44 @@ std::vector<bool> find_pinned(ir::Graph& graph) {
     pin(graph.producer(value));
     graph.for_each_reader(value, pin);
   }
+  return pinned;
+}
+
+/// Whether the inputs already say which subgraph runs, so that the others are about to go.
+bool is_decided(const ir::Graph& graph, OperatorId owner) {
+  return graph.regions(owner).size() > 1 && std::ranges::all_of(graph.inputs(owner), [&](OperandId input) {
+           return present(input) && graph.shapes().extents(graph.type(input).contents).has_value();
+         });
+}
+
+/// A model may hold a subgraph that would fail, as long as that never runs. But a runtime refuses to load it once it
+/// can see as much, so whatever hides the failing operator's shapes from it must stay.
+void pin_before_failures(ir::Graph& graph, std::vector<bool>& pinned) {
+  std::vector<OperatorId> pending;
+  for (std::uint32_t at = ir::index(ir::RegionId::root) + 1; at < graph.region_limit(); ++at) {
+    const ir::Region& region = graph[ir::RegionId{at}];
+    if (region.owner == OperatorId::none || !graph.is_live(region.owner) || is_decided(graph, region.owner)) continue;
+    std::ranges::copy_if(region.members, std::back_inserter(pending), [&](OperatorId id) {
+      return graph.is_live(id) && graph.regions(id).empty() && !ir::infer(graph, id).valid;
+    });
+  }
+  if (pending.empty()) return;
+  pinned.resize(graph.operator_limit());
+  std::vector<bool> seen(pinned.size());
+  while (!pending.empty()) {
+    const OperatorId id = pending.back();
+    pending.pop_back();
+    if (seen[ir::index(id)]) continue;
+    seen[ir::index(id)] = pinned[ir::index(id)] = true;
+    graph.for_each_dependency(id, [&](OperatorId needed) { pending.push_back(needed); });
+  }
+}
+
+}  // namespace
+
+std::vector<bool> find_pinned(ir::Graph& graph) {
+  std::vector<bool> pinned = find_written(graph);
+  pin_before_failures(graph, pinned);
   return pinned;
 }
 

@@ -46,7 +46,7 @@ class Transaction {
   /// Counts rewrites and removals, so that a caller can tell whether anything has happened.
   [[nodiscard]] std::size_t changes() const { return changes_; }
 
-  /// Whether the operator reads or makes a value that is changed in place. No pattern matches such a one.
+  /// No pattern matches a pinned operator. See `find_pinned`.
   [[nodiscard]] bool is_pinned(OperatorId id) const { return ir::index(id) < pinned_.size() && pinned_[ir::index(id)]; }
 
   Worklist& worklist() { return worklist_; }
@@ -96,7 +96,8 @@ class Transaction {
   std::vector<OperatorId> dying_;
 };
 
-/// For each operator, whether it touches a value that some operator changes in place. Empty if none does.
+/// For each operator, whether it touches a value that some operator changes in place, or leads up to an operator that
+/// would fail if its subgraph ran. Empty if none does.
 std::vector<bool> find_pinned(ir::Graph& graph);
 
 }  // namespace regraft::engine

@@ -59,6 +59,34 @@ def test_an_if_with_an_unknown_operator_stays():
     assert optimise(source).operators["Log"] == 2
 
 
+def test_a_branch_that_would_fail_stays_hidden_from_the_checker():
+    source = f"""{HEADER}
+    g (float[6] x, float[4] z) => (float[2, 3] y) <int64[1] two = {{2}}, int64[1] one = {{1}}, float low = {{-1e30}}> {{
+      three = Add(two, one)
+      sizes = Concat<axis=0>(two, three)
+      target = Abs(sizes)
+      rows = Reshape(x, target)
+      total = ReduceSum<keepdims=0>(z)
+      never = Less(total, low)
+      same = Identity(never)
+      y = If(same) <then_branch = t () => (a) {{ a = Add(rows, z) }}, else_branch = e () => (b) {{ b = Neg(rows) }}>
+    }}"""
+    result = optimise(source)
+    assert "Identity" not in result.operators
+    assert_equivalent(source, result.model)
+
+
+def test_an_operator_is_folded_by_its_definition_in_the_standard():
+    source = f"""{HEADER}
+    g (float[8] x) => (float[8] y) <int64 size = {{8}}> {{
+      window = HannWindow(size)
+      y = Mul(x, window)
+    }}"""
+    result = optimise(source)
+    assert result.operators == {"Mul": 1}
+    assert_equivalent(source, result.model)
+
+
 def test_the_summary_says_what_a_newer_opset_would_fuse(tmp_path):
     source = f"""{HEADER}
     g (float[N] x) => (float[N] y) <float root = {{1.4142135}}, float one = {{1.0}}, float half = {{0.5}}> {{
