@@ -48,6 +48,32 @@ void copy_run(const std::byte* source, std::byte* target, const Run& run) {
   }
 }
 
+/// Reads `rows` rows that lie `pitch` elements apart, and writes them as columns. A tile is a cache line each way, so
+/// every line is touched once, however badly the pitches map to the cache.
+template <std::int64_t kWidth>
+void transpose_runs(const std::byte* source, std::byte* target, const Run& run, std::int64_t rows, std::int64_t pitch) {
+  constexpr std::int64_t kSide = 64 / kWidth;
+  std::array<std::array<std::array<std::byte, kWidth>, kSide>, kSide> tile;
+  const auto move = [&](std::int64_t row, std::int64_t column, auto height, auto width) {
+    for (std::int64_t at = 0; at < height; ++at)
+      std::memcpy(&tile[at], source + ((run.offsets[0] + ((row + at) * pitch) + column) * kWidth), width * kWidth);
+    for (std::int64_t at = 0; at < width; ++at) {
+      std::byte* line = target + ((run.offsets[1] + ((column + at) * run.steps[1]) + row) * kWidth);
+      for (std::int64_t down = 0; down < height; ++down) std::memcpy(line + (down * kWidth), &tile[down][at], kWidth);
+    }
+  };
+  for (std::int64_t row = 0; row < rows; row += kSide) {
+    for (std::int64_t column = 0; column < run.length; column += kSide) {
+      if (constexpr std::integral_constant<std::int64_t, kSide> kWhole;
+          row + kSide <= rows && column + kSide <= run.length) {
+        move(row, column, kWhole, kWhole);
+      } else {
+        move(row, column, std::min(kSide, rows - row), std::min(kSide, run.length - column));
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void for_each_run(std::vector<Layout> layouts, const std::function<void(const Run&)>& visit) {
@@ -74,21 +100,27 @@ void for_each_run(std::vector<Layout> layouts, const std::function<void(const Ru
 
 void copy(const Tensor& source, const Layout& from, std::span<std::byte> target, const Layout& to) {
   if (ir::element_count(from.extents) == 0) return;
-  constexpr std::array kByWidth{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>, copy_run<16>};
-  const auto copy_one = kByWidth.at(std::countr_zero(static_cast<std::uint64_t>(width_of(source))));
+  constexpr std::array kCopies{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>, copy_run<16>};
+  constexpr std::array kTranspositions{transpose_runs<1>, transpose_runs<2>, transpose_runs<4>, transpose_runs<8>,
+                                       transpose_runs<16>};
+  const std::size_t width = std::countr_zero(static_cast<std::uint64_t>(width_of(source)));
+  const std::byte* bytes = source.bytes().data();
   std::vector layouts{from, to};
   simplify(layouts);
-  // A transposition goes in strips, so that the cache lines which one run touches are still there for the next.
-  constexpr std::int64_t kStrip = 32;
   const std::size_t last = layouts[0].extents.size() - 1;
-  const std::int64_t length = layouts[0].extents[last];
-  const bool is_scattered = last > 0 && std::max(layouts[0].strides[last], layouts[1].strides[last]) > 1;
-  const std::int64_t strip = is_scattered ? kStrip : length;
-  for (std::int64_t first = 0; first < length; first += strip) {
-    std::vector<Layout> part = layouts;
-    for (Layout& layout : part) layout.cut(last, first, std::min(strip, length - first));
-    for_each_run(std::move(part), [&](const Run& run) { copy_one(source.bytes().data(), target.data(), run); });
+  const std::size_t adjacent = std::ranges::find(layouts[0].strides, 1) - layouts[0].strides.begin();
+  if (adjacent >= last || layouts[1].strides[last] != 1)
+    return for_each_run(std::move(layouts), [&](const Run& run) { kCopies.at(width)(bytes, target.data(), run); });
+
+  // The runs go along the axis on which the source is contiguous, and each takes the target's last axis with it.
+  const std::int64_t rows = layouts[0].extents[last];
+  const std::int64_t pitch = layouts[0].strides[last];
+  for (Layout& layout : layouts) {
+    layout.extents[last] = std::exchange(layout.extents[adjacent], 1);
+    layout.strides[last] = layout.strides[adjacent];
   }
+  for_each_run(std::move(layouts),
+               [&](const Run& run) { kTranspositions.at(width)(bytes, target.data(), run, rows, pitch); });
 }
 
 Tensor read(const Tensor& source, const Layout& layout) {
