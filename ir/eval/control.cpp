@@ -17,10 +17,12 @@ const Value& input_at(const Values& inputs, std::size_t position) {
 
 std::int64_t as_integer(const Value& value) { return as_tensor(value).reshaped({}).integer(0); }
 
-Sequence take_sequence(Values& inputs) {
+Sequence& first_sequence(Values& inputs) {
   require(std::holds_alternative<Sequence>(input_at(inputs, 0)), "its first input must be a sequence");
-  return std::get<Sequence>(std::move(inputs[0]));
+  return std::get<Sequence>(inputs[0]);
 }
+
+Sequence take_sequence(Values& inputs) { return std::move(first_sequence(inputs)); }
 
 Tensor scalar_tensor(ElementType type, std::int64_t value, std::size_t rank = 0) {
   return Tensor::from_integers(type, Extents(rank, 1), std::array{value});
@@ -122,6 +124,23 @@ Values scan(Interpreter& interpreter, const Call& call, Values& inputs) {
   return states;
 }
 
+Values map_sequence(Interpreter& interpreter, const Call& call, Values& inputs) {
+  const std::size_t count = first_sequence(inputs).size();
+  std::vector<Sequence> results(call.graph()[call.id()].output_count);
+  for (std::size_t at = 0; at < count; ++at) {
+    Values arguments;
+    for (const Value& input : inputs) {
+      const auto* sequence = std::get_if<Sequence>(&input);
+      require(sequence == nullptr || sequence->size() == count, "the sequences differ in length");
+      arguments.push_back(sequence == nullptr ? input : (*sequence)[at]);
+    }
+    Values outputs = interpreter.run(call.region("body"), std::move(arguments));
+    require(outputs.size() == results.size(), "the body does not fit the outputs");
+    stack_rest(outputs, results);
+  }
+  return {results.begin(), results.end()};
+}
+
 Value construct(const Call& /*call*/, Values& inputs) {
   Sequence sequence;
   for (const Value& input : inputs) sequence.push_back(as_tensor(input));
@@ -205,6 +224,7 @@ constexpr auto kControls = std::to_array<Entry>({
     {"SequenceErase", single<erase>},
     {"SequenceInsert", single<insert>},
     {"SequenceLength", single<length>},
+    {"SequenceMap", map_sequence},
     {"SplitToSequence", single<split_to_sequence>},
 });
 

@@ -3,6 +3,8 @@
 #include <new>
 #include <utility>
 
+#include "ir/eval/definitions.hpp"
+#include "ir/eval/interpreter.hpp"
 #include "ir/eval/kernels.hpp"
 #include "ir/inference.hpp"
 #include "ir/onnx/infer/rules.hpp"
@@ -61,13 +63,14 @@ std::vector<Tensor> evaluate(const Kernel& kernel, const infer::Rule* rule, cons
 void attach_evaluation(ir::Dialect& dialect) {
   for (auto& [spelling, versions] : dialect.operators) {
     const Kernel* kernel = find_kernel(spelling);
-    if (kernel == nullptr) continue;
     const infer::Rule* rule = infer::find_rule(spelling);
     for (ir::Schema& schema : versions) {
+      if (kernel == nullptr && (schema.body || find_control(spelling) != nullptr)) continue;
       schema.evaluate = [kernel, rule](const ir::Graph& graph, ir::OperatorId id,
                                        std::span<const Tensor* const> inputs) {
         try {
-          return evaluate(*kernel, rule, graph, id, inputs);
+          return kernel != nullptr ? evaluate(*kernel, rule, graph, id, inputs)
+                                   : evaluate_by_definition(graph, id, inputs);
         } catch (const Error& error) {
           throw refusal(graph, id, error.what());
         } catch (const std::bad_alloc&) {

@@ -10,8 +10,9 @@
 
 namespace regraft::eval {
 
-/// Sets `Schema::evaluate` for the operators on tensors that are implemented. It throws where the result is undefined,
-/// and where the specification and ONNX Runtime disagree on it.
+/// Sets `Schema::evaluate` for the operators on tensors. It throws for one that has neither an implementation here nor
+/// a function body in the standard, where the result is undefined, and where the specification and ONNX Runtime
+/// disagree.
 void attach_evaluation(ir::Dialect& dialect);
 
 using Inputs = std::map<std::string, ir::Tensor, std::less<>>;

@@ -9,7 +9,7 @@ regraft_configure(regraft_onnx_library)
 regraft_export(regraft_onnx_library onnx_library)
 
 regraft_library(onnx
-  documentation.cpp
+  library/call.cpp
   external_data.cpp functions.cpp graph_reader.cpp graph_writer.cpp layout.cpp name_table.cpp node.cpp node_reader.cpp
   read.cpp scope.cpp tensors.cpp text.cpp types.cpp upgrade.cpp upgrade_steps.cpp validation.cpp wire.cpp write.cpp
   PUBLIC regraft::ir)
@@ -18,7 +18,7 @@ regraft_library(onnx
 add_dependencies(regraft_onnx regraft_onnx_library)
 target_link_options(regraft_onnx INTERFACE
   "$<$<NOT:$<BOOL:$<TARGET_PROPERTY:REGRAFT_INSTALLED>>>:LINKER:-rpath,$<TARGET_FILE_DIR:regraft::onnx_library>>")
-set_property(SOURCE documentation.cpp text.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE library/call.cpp PROPERTY COMPILE_DEFINITIONS
              REGRAFT_ONNX_LIBRARY="$<TARGET_FILE_NAME:regraft_onnx_library>")
 
 add_subdirectory(infer)

@@ -40,12 +40,9 @@ std::string text_to_binary(std::string_view text) {
   }
   if (text.find('\0') != std::string_view::npos) throw Error("it is not UTF-8 text");
   limit_nesting(text);
-  std::string terminated(text);
-  std::erase(terminated, '\r');
-
-  LibraryAnswer answer = call_library("regraft_onnx_parse_text", terminated);
-  if (!answer.succeeded) throw Error("cannot parse the text at {}", answer.bytes);
-  return std::move(answer.bytes);
+  std::string lines(text);
+  std::erase(lines, '\r');
+  return library::parse_text(lines);
 }
 
 }  // namespace regraft::onnx

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "grammar/format.hpp"
-#include "ir/onnx/documentation.hpp"
+#include "ir/onnx/library/call.hpp"
 #include "ir/output_file.hpp"
 #include "ir/temporary_folder.hpp"
 #include "tools/lsp/document.hpp"
@@ -220,7 +220,8 @@ class Server {
     const grammar::Reference* reference = document.compilation().symbols.at(offset);
     if (reference == nullptr) return nullptr;
     const Symbol& symbol = reference->symbol;
-    const std::string doc = symbol.signature.starts_with("op onnx.") ? onnx::documentation_of(symbol.name) : symbol.doc;
+    const std::string doc =
+        symbol.signature.starts_with("op onnx.") ? onnx::library::document(symbol.name) : symbol.doc;
     return {
         {"contents", {{"kind", "markdown"}, {"value", fmt::format("```rules\n{}\n```\n{}", symbol.signature, doc)}}},
         {"range", range(document, reference->use)}};

@@ -1,27 +1,13 @@
-// Calls a function of exports.hpp, loading its library first.
+// The functions of exports.hpp, from this side. Each loads their library, and throws an `Error` if it fails.
 #pragma once
 
 #include <string>
+#include <string_view>
 
-#include "ir/onnx/library/exports.hpp"
-#include "ir/shared_library.hpp"
+namespace regraft::onnx::library {
 
-namespace regraft::onnx {
+std::string parse_text(std::string_view text);
+std::string document(std::string_view spelling);
+std::string define(std::string_view model);
 
-struct LibraryAnswer {
-  bool succeeded = false;
-  std::string bytes;
-};
-
-inline LibraryAnswer call_library(const char* name, const std::string& argument) {
-  bool (*function)(const char*, RegraftSink) = nullptr;
-  SharedLibrary::resident(REGRAFT_ONNX_LIBRARY).bind(function, name);
-  LibraryAnswer answer;
-  const auto take = [](void* target, const char* bytes, std::size_t size) {
-    static_cast<std::string*>(target)->assign(bytes, size);
-  };
-  answer.succeeded = function(argument.c_str(), {&answer.bytes, take});
-  return answer;
-}
-
-}  // namespace regraft::onnx
+}  // namespace regraft::onnx::library

@@ -6,15 +6,18 @@
 
 extern "C" {
 
-/// Takes a result or a message.
 struct RegraftSink {
   void* target;
   void (*take)(void* target, const char* bytes, std::size_t size);
 };
 
-/// Gives the binary model that the text describes, or else says why not and returns false.
-bool regraft_onnx_parse_text(const char* text, RegraftSink sink) noexcept;
+/// Each gives its result, or else says why not and returns false.
+using RegraftOnnxFunction = bool(const char* bytes, std::size_t size, RegraftSink sink) noexcept;
 
-/// Gives what the specification says of an operator, and returns whether it says anything.
-bool regraft_onnx_document(const char* spelling, RegraftSink sink) noexcept;
+/// From a model's text form to its binary form.
+RegraftOnnxFunction regraft_onnx_parse_text;
+/// From an operator's name to what the specification says of it, which may be nothing.
+RegraftOnnxFunction regraft_onnx_document;
+/// From a model of one operator, whose inputs are the graph's, to one that calls the standard's definition of it.
+RegraftOnnxFunction regraft_onnx_define;
 }

@@ -1,0 +1,27 @@
+#include "ir/onnx/library/call.hpp"
+
+#include "ir/error.hpp"
+#include "ir/onnx/library/exports.hpp"
+#include "ir/shared_library.hpp"
+
+namespace regraft::onnx::library {
+namespace {
+
+std::string call(const char* name, std::string_view argument) {
+  RegraftOnnxFunction* function = nullptr;
+  SharedLibrary::resident(REGRAFT_ONNX_LIBRARY).bind(function, name);
+  std::string answer;
+  const auto take = [](void* target, const char* bytes, std::size_t size) {
+    static_cast<std::string*>(target)->assign(bytes, size);
+  };
+  if (!function(argument.data(), argument.size(), {&answer, take})) throw Error(answer);
+  return answer;
+}
+
+}  // namespace
+
+std::string parse_text(std::string_view text) { return call("regraft_onnx_parse_text", text); }
+std::string document(std::string_view spelling) { return call("regraft_onnx_document", spelling); }
+std::string define(std::string_view model) { return call("regraft_onnx_define", model); }
+
+}  // namespace regraft::onnx::library
