@@ -113,12 +113,15 @@ class Driver {
       if (mark.stale && op.region != ir::RegionId::root) worklist_.touch(graph_[op.region].owner, true);
       return;
     }
-    if (transaction_.erase_if_dead(id)) return;
+    if (const auto erased = transaction_.erase_if_dead(id); !erased.empty())
+      return announce({.root = id, .erased = erased});
     const auto for_each_reader = [&](const auto& touch) {
       for (const OperandId output : graph_.outputs(id)) graph_.for_each_reader(output, touch);
     };
-    if (mark.stale && ir::infer(graph_, id).changed)
+    if (mark.stale && ir::infer(graph_, id).changed) {
+      announce({.root = id, .retyped = {&id, 1}});
       for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
+    }
     index_->notice(id);
     if (!transaction_.is_pinned(id)) {
       if (fuel_ > 0 && try_rules(id) && !graph_.is_live(id)) return;
@@ -148,13 +151,17 @@ class Driver {
     return false;
   }
 
+  void announce(const Change& change) const {
+    if (options_.listener) options_.listener(graph_, change);
+  }
+
   void record(RunnableRule& rule) {
     match_.missed_opset = 0;
-    const Rewrite done = transaction_.last();
+    const Change done = transaction_.last();
     for (const OperatorId id : done.added) {
       if (graph_[id].kind != KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
     }
-    if (options_.listener) options_.listener(graph_, done);
+    announce(done);
     ++rule.fired;
     --fuel_;
     // The rules to blame are those still firing at the very end.

@@ -19,12 +19,18 @@ struct Replacement {
   OperandId to;
 };
 
-/// One rewrite, just after it. What it erased can still be read.
-struct Rewrite {
-  const grammar::RuleEntry* rule;
-  OperatorId root;
-  std::span<const Replacement> replacements;
-  std::span<const OperatorId> added;
+/// One change to the graph, just after it. What it erased can still be read. A host that mirrors the graph applies the
+/// parts in this order.
+struct Change {
+  /// Null for what the engine does by itself: removing dead code, and deriving types anew.
+  const grammar::RuleEntry* rule = nullptr;
+  OperatorId root = OperatorId::none;
+  /// They left a subgraph of the root for the region around it, or now run before all that is replaced.
+  std::span<const OperatorId> moved;
+  std::span<const OperatorId> added;          ///< Each after its inputs.
+  std::span<const Replacement> replacements;  ///< Every use has moved.
+  std::span<const OperatorId> erased;         ///< With the operators of their subgraphs.
+  std::span<const OperatorId> retyped;        ///< More is known of the types of their results.
 };
 
 struct Options {
@@ -39,8 +45,8 @@ struct Options {
   /// Stops, without an error, after this many rewrites.
   std::optional<std::size_t> fuel;
   std::size_t budget = kDefaultBudget;
-  /// It must not change the graph.
-  std::function<void(const ir::Graph&, const Rewrite&)> listener;
+  /// Hears of every change, and must make none.
+  std::function<void(const ir::Graph&, const Change&)> listener;
 };
 
 struct Outcome {

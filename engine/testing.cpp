@@ -144,4 +144,16 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
   return report;
 }
 
+std::string render(const TestReport& report, const Shelf& shelf, bool colour) {
+  std::string text;
+  for (const auto* diagnostics : {&report.failures, &report.untested}) {
+    for (const grammar::Diagnostic& diagnostic : *diagnostics)
+      text += render(diagnostic, shelf.compilation->sources, colour);
+  }
+  if (report.skipped > 0)
+    text += "Tests of rules that call an `extern fn` are skipped; the host runs those, with `run_tests`.\n";
+  return text + fmt::format("{} passed, {} failed{}\n", report.passed, report.failures.size(),
+                            report.skipped > 0 ? fmt::format(", {} skipped", report.skipped) : "");
+}
+
 }  // namespace regraft::engine

@@ -20,6 +20,9 @@ struct TestReport {
 TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf,
                      const std::shared_ptr<const Shelf>& subject, const Options& options = {});
 
+/// Each diagnostic, and then the counts.
+std::string render(const TestReport& report, const Shelf& shelf, bool colour);
+
 /// The graph that a test starts from. Throws if it cannot be built.
 ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const grammar::plan::Test& test,
                            const grammar::plan::Function& side);

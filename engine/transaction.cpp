@@ -141,18 +141,25 @@ bool Transaction::check_order() {
 
 void Transaction::apply() {
   ++changes_;
+  moved_.clear();
+  erased_.clear();
   if (hoisted_ != ir::RegionId::none) {
-    for (const OperatorId member : graph_[hoisted_].members) worklist_.touch(member);
+    for (const OperatorId member : graph_[hoisted_].members) {
+      worklist_.touch(member);
+      if (graph_.is_live(member) && member != graph_[hoisted_].output) moved_.push_back(member);
+    }
     graph_.hoist(hoisted_);
   }
   std::ranges::sort(advanced_, {}, [&](OperatorId id) { return std::pair(graph_[id].rank, id); });
   for (const OperatorId id : advanced_) {
     graph_.set_rank(id, rank_);
+    moved_.push_back(id);
     worklist_.add(id);
   }
   if (!added_.empty()) name_added();
   for (const OperatorId id : added_) {
     graph_.link(id, rank_);
+    graph_.derive(id, root_);
     worklist_.add(id);
   }
   for (const auto& [from, to] : replacements_) {
@@ -171,7 +178,8 @@ void Transaction::apply() {
   }
   for (const Replacement& replacement : replacements_) {
     const OperatorId old = graph_.producer(replacement.from);
-    if (!erase_if_dead(old) && graph_.is_live(old)) worklist_.touch(old);
+    if (is_dead(old)) erase(old);
+    if (graph_.is_live(old)) worklist_.touch(old);
   }
 }
 
@@ -203,7 +211,7 @@ void Transaction::name_added() {
   }
 }
 
-bool Transaction::erase(OperatorId id) {
+void Transaction::erase(OperatorId id) {
   ++changes_;
   dying_.push_back(id);
   while (!dying_.empty()) {
@@ -211,13 +219,13 @@ bool Transaction::erase(OperatorId id) {
     dying_.pop_back();
     if (!graph_.is_live(next)) continue;
     graph_.erase(next);
+    erased_.push_back(next);
     for (const ir::RegionId region : graph_.regions(next))
       dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
     for (const OperandId input : graph_.inputs(next)) {
       if (present(input)) release(input);
     }
   }
-  return true;
 }
 
 /// A value has lost a reader.

@@ -37,12 +37,16 @@ class Transaction {
   /// Applies what was noted if that is wanted and safe, and otherwise forgets it.
   bool finish(bool wanted);
   /// What the last `finish` that succeeded did.
-  [[nodiscard]] Rewrite last() const { return {m_.rule->entry, root_, applied_, added_}; }
+  [[nodiscard]] Change last() const { return {m_.rule->entry, root_, moved_, added_, applied_, erased_}; }
   /// `finish` then only says whether it would have succeeded.
   void rehearse() { is_rehearsal_ = true; }
 
-  /// Removes an operator that nothing needs, and then those that only it needed.
-  bool erase_if_dead(OperatorId id) { return is_dead(id) && erase(id); }
+  /// Removes an operator that nothing needs, and then those that only it needed. Returns them all.
+  std::span<const OperatorId> erase_if_dead(OperatorId id) {
+    erased_.clear();
+    if (is_dead(id)) erase(id);
+    return erased_;
+  }
   /// Counts rewrites and removals, so that a caller can tell whether anything has happened.
   [[nodiscard]] std::size_t changes() const { return changes_; }
 
@@ -70,7 +74,7 @@ class Transaction {
   bool check_order();
   void apply();
   void name_added();
-  bool erase(OperatorId id);
+  void erase(OperatorId id);
   void release(OperandId value);
 
   Match& m_;
@@ -93,7 +97,9 @@ class Transaction {
   std::vector<bool> is_added_;        ///< By distance from `first_staged_`.
   std::vector<OperatorId> reused_;    ///< The live operators that the results read.
   std::vector<OperatorId> advanced_;  ///< The live operators that must move up to come before the results.
+  std::vector<OperatorId> moved_;     ///< Those, and the ones hoisted.
   std::vector<OperatorId> dying_;
+  std::vector<OperatorId> erased_;
 };
 
 /// For each operator, whether it touches a value that some operator changes in place, or leads up to an operator that

@@ -198,7 +198,22 @@ OperandId Graph::add_constant(TensorId tensor) {
 OperatorId Graph::add(const OperatorSpec& spec) {
   const OperatorId id = stage(spec);
   link(id, next_rank_);
+  if (spec.handle != nullptr) set_handle(id, spec.handle);
   return id;
+}
+
+void Graph::set_handle(OperatorId id, void* handle) {
+  if (index(id) >= handles_.size()) handles_.resize(index(id) + 1, nullptr);
+  handles_[index(id)] = handle;
+}
+
+OperatorId Graph::origin(OperatorId id) const {
+  return index(id) < origins_.size() && origins_[index(id)] != OperatorId::none ? origins_[index(id)] : id;
+}
+
+void Graph::derive(OperatorId id, OperatorId source) {
+  if (index(id) >= origins_.size()) origins_.resize(index(id) + 1, OperatorId::none);
+  origins_[index(id)] = origin(source);
 }
 
 void Graph::set_outputs(std::vector<std::string> names, std::span<const OperandId> values, RegionId region) {

@@ -78,6 +78,7 @@ struct OperatorSpec {
   AttributesId attributes = AttributesId::empty;
   std::uint32_t output_count = 1;
   RegionId region = RegionId::root;
+  void* handle = nullptr;  ///< See `Graph::handle`.
 };
 
 /// Build one in any order, call `infer_types`, and hand it to the engine:
@@ -197,6 +198,17 @@ class Graph {
   /// For messages: ``Add `node_3` ``.
   [[nodiscard]] std::string describe(OperatorId id) const;
 
+  // What ties an operator to a host's own IR.
+
+  /// Whatever the host attached, or null, as for an operator that a rule made. It outlasts the operator's erasure.
+  [[nodiscard]] void* handle(OperatorId id) const {
+    return index(id) < handles_.size() ? handles_[index(id)] : nullptr;
+  }
+  void set_handle(OperatorId id, void* handle);
+  /// For an operator that a rule made, the host's own at which its chain of rewrites began, and otherwise itself. A
+  /// host takes the source location from there.
+  [[nodiscard]] OperatorId origin(OperatorId id) const;
+
   // The interned tables.
 
   Shapes& shapes() { return shapes_; }
@@ -237,6 +249,8 @@ class Graph {
   OperandId stage_constant(TensorId tensor);
   /// Makes a staged operator live.
   void link(OperatorId id, std::uint32_t rank);
+  /// Records that `id` was made by a rewrite of `source`.
+  void derive(OperatorId id, OperatorId source);
   /// Forgets the operators from this id on, none of which may have been linked.
   void discard_staged(std::uint32_t from);
   /// Moves every use, at a constant cost for each.
@@ -279,6 +293,10 @@ class Graph {
   LargeVector<Use> uses_;
   std::vector<Region> regions_;
   LargeVector<char> names_;  ///< Each is a 32-bit length and then its bytes.
+
+  // These two reach only as far as they have been set.
+  LargeVector<void*> handles_;
+  LargeVector<OperatorId> origins_;
 
   Shapes shapes_;
   TensorTable tensors_;

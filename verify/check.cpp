@@ -160,7 +160,8 @@ int check(const std::function<ir::Graph()>& read, ir::Graph& rewritten, const en
   for (const std::size_t count : outcome.fired | std::views::values) bad += count;
   std::string last = "removing what nothing reads";
   engine::Options partial = options;
-  partial.listener = [&](const ir::Graph& graph, const engine::Rewrite& rewrite) {
+  partial.listener = [&](const ir::Graph& graph, const engine::Change& rewrite) {
+    if (rewrite.rule == nullptr) return;
     last = fmt::format("the {} rule `{}` ({}:{}) at {}", name(rewrite.rule->fidelity), rewrite.rule->name,
                        rewrite.rule->path, rewrite.rule->line, graph.describe(rewrite.root));
   };

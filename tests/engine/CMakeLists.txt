@@ -11,4 +11,5 @@ foreach(target toy guarantees random_sets)
   target_compile_options(${target} PRIVATE -O0 -Wall -Wextra -Werror)
 endforeach()
 
-regraft_test(engine differential_test.cpp rewrite_test.cpp LIBRARIES regraft::standard toy guarantees random_sets)
+regraft_test(engine differential_test.cpp host_test.cpp rewrite_test.cpp
+  LIBRARIES regraft::standard toy guarantees random_sets)

@@ -74,12 +74,12 @@ int compile(const CompileArguments& arguments) {
   const rocm::Architecture architecture = rocm::Architecture::named(arguments.architecture);
   const Rewriting rewriting(arguments);
   onnx::Model model = rewriting.read_model();
-  const Census before = census(model.graph);
+  const Census before = tasks::census(model.graph);
   const rocm::Inputs inputs = read_inputs(arguments, declared_inputs(model.graph));
   auto [program, outcome] = compile_graph(model.graph, rewriting, arguments, architecture, inputs);
   outcome.missed.clear();  // Kernels fuse the parts of an operator that the opset lacks just as well.
   save(program, arguments.output);
-  print_summary(before, census(model.graph), outcome);
+  fmt::print("{}", tasks::summary(before, tasks::census(model.graph), outcome));
   print_program(program, arguments.output);
   return 0;
 }

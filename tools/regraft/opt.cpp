@@ -49,7 +49,7 @@ int opt(const OptArguments& arguments) {
   Page page(rewriting.pipeline);
   engine::Options options = rewriting.options;
   if (html) {
-    options.listener = [&](const ir::Graph& graph, const engine::Rewrite& rewrite) {
+    options.listener = [&](const ir::Graph& graph, const engine::Change& rewrite) {
       if (rewriting.options.listener) rewriting.options.listener(graph, rewrite);
       page.record(graph, rewrite);
     };
@@ -58,7 +58,7 @@ int opt(const OptArguments& arguments) {
   Stopwatch watch;
   Seconds seconds;
   onnx::Model model = rewriting.read_model();
-  const Census before = census(model.graph);
+  const Census before = tasks::census(model.graph);
   seconds.read = watch.lap();
   const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
@@ -71,7 +71,7 @@ int opt(const OptArguments& arguments) {
   const std::size_t identities = onnx::write_model(model, arguments.output);
   seconds.write = watch.lap();
 
-  Census after = census(model.graph);
+  Census after = tasks::census(model.graph);
   if (identities > 0) after["Identity"] += identities;
   if (report) {
     report->write(json_report(model.graph, before, after, outcome, seconds));
@@ -81,7 +81,7 @@ int opt(const OptArguments& arguments) {
     html->write(page.html(std::filesystem::path(arguments.input).filename(), before, after, outcome));
     html->commit();
   }
-  if (!is_same_file(arguments.output, "/dev/stdout")) print_summary(before, after, outcome);
+  if (!is_same_file(arguments.output, "/dev/stdout")) fmt::print("{}", tasks::summary(before, after, outcome));
   return 0;
 }
 

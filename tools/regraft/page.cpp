@@ -80,8 +80,8 @@ Page::Page(const engine::Pipeline& pipeline) : state_(std::make_unique<State>(St
 
 Page::~Page() = default;
 
-void Page::record(const ir::Graph& graph, const engine::Rewrite& rewrite) {
-  if (state_->rewrites.size() == kMostRewrites) return;
+void Page::record(const ir::Graph& graph, const engine::Change& rewrite) {
+  if (rewrite.rule == nullptr || state_->rewrites.size() == kMostRewrites) return;
   // What died with the replaced values is what the rule consumed.
   std::unordered_set<OperatorId> replaced;
   for (const engine::Replacement& replacement : rewrite.replacements) replaced.insert(graph.producer(replacement.from));

@@ -18,7 +18,7 @@ class Page {
   ~Page();
 
   /// Call it from the engine's listener.
-  void record(const ir::Graph& graph, const engine::Rewrite& rewrite);
+  void record(const ir::Graph& graph, const engine::Change& rewrite);
   [[nodiscard]] std::string html(const std::string& title, const Census& before, const Census& after,
                                  const engine::Outcome& outcome) const;
 

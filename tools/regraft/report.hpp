@@ -1,20 +1,13 @@
-// What a run of the rules did, for people and for programs.
+// What a run of the rules did, for programs.
 #pragma once
 
-#include <map>
 #include <string>
 
-#include "engine/rewrite.hpp"
+#include "tools/tasks/summary.hpp"
 
 namespace regraft::tools {
 
-/// The operators that run, by kind.
-using Census = std::map<std::string, std::size_t>;
-
-Census census(const ir::Graph& graph);
-
-/// The kinds whose number changed, the total, and the rules that fired.
-void print_summary(const Census& before, const Census& after, const engine::Outcome& outcome);
+using tasks::Census;
 
 struct Seconds {
   double read = 0;

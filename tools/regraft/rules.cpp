@@ -44,8 +44,8 @@ int list_rules(const std::vector<std::string>& names) {
   engine::Rulebook book = standard_rulebook();
   if (names.empty()) print_catalog(book.shelves().front()->library.catalog);
   for (const std::string& name : names) {
-    if (is_rule_file(name)) {
-      print_catalog(load_rules(book, {name}, {})->library.catalog);
+    if (std::holds_alternative<grammar::Root>(tasks::rule_source(name))) {
+      print_catalog(load_rule_paths(book, {.paths = {name}})->library.catalog);
       continue;
     }
     const engine::Pipeline pipeline = book.pipeline(name);

@@ -7,15 +7,10 @@
 #include "ir/eval/evaluation.hpp"
 #include "tools/regraft/compile.hpp"
 #include "tools/regraft/tensors.hpp"
+#include "tools/tasks/devices.hpp"
 
 namespace regraft::tools {
 namespace {
-
-std::unique_ptr<rocm::Device> open_device(std::string_view device, int wavefront) {
-  if (device == "auto") return rocm::open_any_device(wavefront);
-  if (device == "host") return rocm::open_host(wavefront);
-  return rocm::open_gpu(device == "hip" ? rocm::Platform::hip : rocm::Platform::cuda);
-}
 
 std::string title(const rocm::Step& step) {
   const auto* gemm = std::get_if<rocm::Gemm>(&step.work);
@@ -75,8 +70,7 @@ void run_folder(const RunArguments& arguments) {
   if (shapes_program) throw Error("{} is compiled already, so it takes no options for compiling", arguments.input);
   rocm::Program program = rocm::load(arguments.input);
   rocm::Inputs inputs = read_inputs(arguments, program.inputs);
-  const std::string_view own = name(rocm::Architecture::named(program.architecture).platform);
-  const auto device = open_device(arguments.device == "auto" ? own : arguments.device, arguments.wavefront);
+  const auto device = tasks::open_device(arguments.device, arguments.wavefront, &program);
   run_program(arguments, std::move(program), *device, std::move(inputs));
 }
 
@@ -90,7 +84,7 @@ void run_model(const RunArguments& arguments) {
     deliver(arguments, model.graph[ir::RegionId::root].output_names, outputs);
     return;
   }
-  const auto device = open_device(arguments.device, arguments.wavefront);
+  const auto device = tasks::open_device(arguments.device, arguments.wavefront);
   if (arguments.device == "auto" && device->architecture().platform == rocm::Platform::host) {
     fmt::print(stderr, "regraft: no GPU can be used, so the kernels are emulated on the host\n");
   }

@@ -1,0 +1,25 @@
+// ruletest: `regraft test` for a build of the engine alone, so without ONNX's inference and evaluation.
+#include <CLI/CLI.hpp>
+
+#include "engine/testing.hpp"
+#include "tools/front.hpp"
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declaring options throws only on a bug here
+  using namespace regraft;
+  std::vector<std::string> files;
+  std::vector<std::string> folders;
+  CLI::App app("Runs the `test` lines of rule files.", "ruletest");
+  app.set_version_flag("--version", REGRAFT_VERSION);
+  app.add_option("FILE", files, "Rule files")->required();
+  app.add_option("-I", folders, "A folder in which `use` looks")->type_name("DIR")->allow_extra_args(false);
+  return tools::run_program<CLI::ParseError>(app, argc, argv, [&] {
+    std::vector<grammar::Root> roots(files.size());
+    std::ranges::transform(files, roots.begin(), [](const std::string& file) { return grammar::Root{file}; });
+    engine::Rulebook book;
+    const auto shelf =
+        book.load(roots, {.search = {.folders = {folders.begin(), folders.end()}}}, tools::wants_colour(stderr));
+    const engine::TestReport report = run_tests(book, shelf, shelf);
+    fmt::print("{}", render(report, *shelf, tools::wants_colour(stdout)));
+    return report.failures.empty() ? 0 : tools::kBadInput;
+  });
+}

@@ -1,0 +1,13 @@
+// Opens the device that a user names.
+#pragma once
+
+#include "backends/rocm/device.hpp"
+
+namespace regraft::tasks {
+
+/// `hip`, `cuda` or `host`. `auto` is the one that `program` was compiled for, or with no program a GPU if there is
+/// one.
+std::unique_ptr<rocm::Device> open_device(std::string_view device, int wavefront,
+                                          const rocm::Program* program = nullptr);
+
+}  // namespace regraft::tasks

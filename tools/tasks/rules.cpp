@@ -1,0 +1,45 @@
+#include "tools/tasks/rules.hpp"
+
+#include <ranges>
+
+#include "tools/standard.hpp"
+
+namespace regraft::tasks {
+namespace {
+
+bool is_all_lossy(const engine::Pipeline& pipeline) {
+  const auto is_lossy = [](const engine::Rule& rule) { return rule.entry().fidelity == grammar::Fidelity::lossy; };
+  const auto rules = pipeline.phases | std::views::join;
+  return std::ranges::any_of(rules, is_lossy) && std::ranges::all_of(rules, is_lossy);
+}
+
+}  // namespace
+
+std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
+                                                const LoadOptions& options) {
+  grammar::CompileOptions compiling{.search = {.folders = {options.folders.begin(), options.folders.end()}}};
+  for (const std::string& flag : options.warnings) compiling.warnings.apply(flag);
+  const auto compilation = book.compile(roots, std::move(compiling));
+  if (options.review) options.review(*compilation);
+  return book.add(compilation);
+}
+
+RuleSource rule_source(const std::string& word) {
+  return word.find_first_of("./") == std::string::npos ? RuleSource(word) : grammar::Root{word};
+}
+
+Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options) : book(standard_rulebook()) {
+  if (sources.empty()) pipeline = book.pipeline("default");
+  for (const RuleSource& source : sources) {
+    const auto* root = std::get_if<grammar::Root>(&source);
+    const std::string name = root != nullptr ? root->path.string() : std::get<std::string>(source);
+    if (root == nullptr && name == "none") continue;
+    const engine::Pipeline part = root != nullptr
+                                      ? engine::Rulebook::pipeline_of_file(load_rules(book, {root, 1}, options))
+                                      : book.pipeline(name);
+    if (is_all_lossy(part)) all_lossy.push_back(name);
+    pipeline.then(part);
+  }
+}
+
+}  // namespace regraft::tasks

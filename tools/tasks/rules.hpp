@@ -1,0 +1,38 @@
+// From names, files and text to rules that can run.
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "engine/rulebook.hpp"
+#include "grammar/compile.hpp"
+
+namespace regraft::tasks {
+
+struct LoadOptions {
+  std::vector<std::string> warnings;  ///< What follows `-W`.
+  std::vector<std::string> folders;   ///< Where `use` looks.
+  /// Sees each compilation first, to report its diagnostics. If it lets errors pass, loading throws a `CompileError`.
+  std::function<void(const grammar::Compilation&)> review;
+};
+
+std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
+                                                const LoadOptions& options);
+
+/// The name of a rule, a set or a pipeline, or else rules to load.
+using RuleSource = std::variant<std::string, grammar::Root>;
+
+/// A word with a dot or a slash in it is a file.
+RuleSource rule_source(const std::string& word);
+
+/// The standard library, what was loaded on top of it, and the pipeline that runs each source in turn.
+struct Rules {
+  /// No source means `default`, and `none` names no rules.
+  explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {});
+
+  engine::Rulebook book;
+  engine::Pipeline pipeline;
+  std::vector<std::string> all_lossy;  ///< The sources that do nothing unless lossy rules are allowed.
+};
+
+}  // namespace regraft::tasks

@@ -1,0 +1,15 @@
+// A whole graph with its types and shapes, for people to read.
+#pragma once
+
+#include <string>
+
+#include "ir/graph.hpp"
+
+namespace regraft::tasks {
+
+/// A line for each operator.
+std::string show_text(ir::Graph& graph);
+/// For Graphviz.
+std::string show_dot(ir::Graph& graph);
+
+}  // namespace regraft::tasks

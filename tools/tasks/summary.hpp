@@ -1,0 +1,20 @@
+// What a run of the rules did, in counts.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "engine/rewrite.hpp"
+
+namespace regraft::tasks {
+
+/// The operators that run, by kind.
+using Census = std::map<std::string, std::size_t>;
+
+Census census(const ir::Graph& graph);
+std::size_t total(const Census& counts);
+
+/// A table of the kinds whose number changed, the total, and the rules that fired.
+std::string summary(const Census& before, const Census& after, const engine::Outcome& outcome);
+
+}  // namespace regraft::tasks
