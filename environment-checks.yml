@@ -7,6 +7,9 @@ dependencies:
   - onnx=1.22
   - onnxruntime=1.26=*cpu
   - pytest>=8
+  - nanobind
+  - scikit-build-core
+  - pip
   - libz3
   - nvim>=0.11
   - clang-tools=22

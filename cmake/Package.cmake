@@ -5,17 +5,27 @@ set(folder share/regraft)
 write_basic_package_version_file(regraftConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 
 set(rules_function ${PROJECT_SOURCE_DIR}/cmake/RegraftRules.cmake)
+set(find_fmt "find_dependency(fmt ${fmt_VERSION} HINTS \"${fmt_DIR}\")")
 configure_file(cmake/regraftConfig.cmake.in regraftConfig.cmake @ONLY)
 export(EXPORT regraft NAMESPACE regraft:: FILE regraftTargets.cmake)
 
 set(rules_function "\${CMAKE_CURRENT_LIST_DIR}/RegraftRules.cmake")
+if(REGRAFT_BUNDLE)
+  set(find_fmt "")
+  include(cmake/Bundle.cmake)
+endif()
 configure_file(cmake/regraftConfig.cmake.in installed/regraftConfig.cmake @ONLY)
 install(EXPORT regraft NAMESPACE regraft:: FILE regraftTargets.cmake DESTINATION ${folder}/cmake)
 install(FILES cmake/RegraftRules.cmake ${PROJECT_BINARY_DIR}/installed/regraftConfig.cmake
               ${PROJECT_BINARY_DIR}/regraftConfigVersion.cmake DESTINATION ${folder}/cmake)
-install(DIRECTORY rules DESTINATION ${folder} FILES_MATCHING PATTERN *.rules)
-install(DIRECTORY ir grammar engine verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
-install(FILES tools/standard.hpp DESTINATION include/regraft/tools)
+install(DIRECTORY ir grammar engine DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
+if(NOT REGRAFT_ENGINE_ONLY)
+  install(DIRECTORY rules DESTINATION ${folder} FILES_MATCHING PATTERN *.rules)
+  install(DIRECTORY verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
+  install(DIRECTORY tools/tasks DESTINATION include/regraft/tools FILES_MATCHING PATTERN *.hpp)
+  install(FILES ${PROJECT_BINARY_DIR}/rules/regraft_rules.rules/regraft_rules.rules.hpp DESTINATION include/regraft)
+  install(FILES tools/standard.hpp DESTINATION include/regraft/tools)
+endif()
 
 # For projects that use the build folder as it is: `cmake --toolchain build/toolchain.cmake`.
 file(CONFIGURE OUTPUT toolchain.cmake @ONLY CONTENT [[

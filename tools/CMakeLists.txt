@@ -1,6 +1,4 @@
 find_package(CLI11 2.4 REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(ONNX 1.17 REQUIRED)
 
 function(regraft_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES")
@@ -12,10 +10,20 @@ function(regraft_program name)
 endfunction()
 
 # The argument and JSON libraries are slow to compile, and little time is spent in them.
-set_source_files_properties(rulec.cpp regraft/main.cpp regraft/page.cpp regraft/report.cpp lsp/server.cpp
+set_source_files_properties(rulec.cpp ruletest.cpp regraft/main.cpp regraft/page.cpp regraft/report.cpp lsp/server.cpp
                             PROPERTIES COMPILE_OPTIONS -O1)
 
 regraft_program(rulec rulec.cpp LIBRARIES regraft::grammar CLI11::CLI11)
+regraft_export(rulec rulec)
+
+if(REGRAFT_ENGINE_ONLY)
+  regraft_program(ruletest ruletest.cpp LIBRARIES regraft::engine CLI11::CLI11)
+  regraft_export(ruletest ruletest)
+  return()
+endif()
+
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(ONNX 1.17 REQUIRED)
 
 regraft_program(onnx_schemas onnx_schemas.cpp
   LIBRARIES regraft::grammar ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
@@ -36,6 +44,4 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS regraft/page.html
 file(READ regraft/page.html page)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
 target_include_directories(regraft PRIVATE ${PROJECT_BINARY_DIR})
-
-regraft_export(rulec rulec)
 regraft_export(regraft regraft)

@@ -19,7 +19,7 @@ regraft_library(rocm_runtime
   architecture.cpp program.cpp session.cpp
   runtime/blas.cpp runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   PUBLIC regraft::ir
-  PRIVATE nlohmann_json::nlohmann_json)
+  HEADERS nlohmann_json::nlohmann_json)
 
 regraft_library(rocm
   compile.cpp
@@ -31,4 +31,3 @@ regraft_library(rocm
   runtime/compiler.cpp
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer)
 target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})
-set_property(SOURCE runtime/compiler.cpp PROPERTY COMPILE_DEFINITIONS REGRAFT_BUILD_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -5,4 +5,5 @@ regraft_library(eval
   indexing.cpp interpreter.cpp matrix.cpp movement.cpp normalizations.cpp products.cpp recurrent.cpp reductions.cpp
   rows.cpp step.cpp views.cpp windows.cpp
   PUBLIC regraft::ir
-  PRIVATE regraft::onnx regraft::onnx_infer Eigen3::Eigen)
+  PRIVATE regraft::onnx regraft::onnx_infer
+  HEADERS Eigen3::Eigen)

@@ -13,3 +13,4 @@ endforeach()
 
 regraft_test(engine differential_test.cpp host_test.cpp rewrite_test.cpp
   LIBRARIES regraft::standard toy guarantees random_sets)
+regraft_test(threads threads_test.cpp LIBRARIES regraft::standard regraft::onnx toy)

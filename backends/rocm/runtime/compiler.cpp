@@ -70,9 +70,12 @@ Words device_options(const Architecture& architecture) {
 }
 
 /// hipRTC crashes on an architecture that it does not know, so the library behind it is asked first.
-void check_hip_architecture(const std::string& architecture) {
-  static constexpr std::array kNames{"libamd_comgr.so.3", "libamd_comgr.so.2"};
-  const std::optional<SharedLibrary> library = SharedLibrary::find(kNames, rocm_libraries());
+/// It is the one beside hipRTC, since the loader's own path may lead to that of another ROCm.
+void check_hip_architecture(const SharedLibrary& hiprtc, const std::string& architecture) {
+  const fs::path folder = fs::path(hiprtc.file()).parent_path();
+  const fs::path newer = folder / "libamd_comgr.so.3";
+  const fs::path older = folder / "libamd_comgr.so.2";
+  const std::optional<SharedLibrary> library = SharedLibrary::find(std::array{newer.c_str(), older.c_str()}, folder);
   if (!library) throw Error("hipRTC needs libamd_comgr, which is not installed");
   Function<std::size_t*> count_targets;
   Function<std::size_t, const char**> name_target;
@@ -95,10 +98,13 @@ Compiler device_compiler(const Architecture& architecture) {
   const std::optional<SharedLibrary> library =
       SharedLibrary::find(is_hip ? kHip : kCuda, is_hip ? rocm_libraries() : cuda_libraries());
   if (!library) {
-    throw Error("compiling for {} needs {}, which is not installed", architecture.name,
-                fmt::join(is_hip ? kHip : kCuda, " or "));
+    throw Error("compiling for {} needs {}, which is not installed. {}", architecture.name,
+                fmt::join(is_hip ? kHip : kCuda, " or "),
+                is_hip ? "Install ROCm 6 or 7 (https://rocm.docs.amd.com), or conda-forge's hip-runtime-amd, which "
+                         "needs no GPU, and set ROCM_PATH to its folder unless that is /opt/rocm"
+                       : "Install the CUDA toolkit, and set CUDA_HOME to its folder unless that is /usr/local/cuda");
   }
-  if (is_hip) check_hip_architecture(architecture.name);
+  if (is_hip) check_hip_architecture(*library, architecture.name);
   const DeviceCompiler compiler(*library, architecture.platform);
   const Words options = device_options(architecture);
   return {fmt::format("{} {} {}", library->file(), compiler.release(), fmt::join(options, " ")),
@@ -132,24 +138,20 @@ Words operator+(Words left, const Words& right) {
 }
 
 Compiler host_compiler() {
-  std::istringstream chosen(environment("CXX"));
-  const Words given{std::istream_iterator<std::string>(chosen), {}};
+  std::istringstream chosen(environment("CXX", "c++"));
+  const Words compiler{std::istream_iterator<std::string>(chosen), {}};
   const Words options{"-std=c++20",          "-O1", "-ffp-contract=off", "-fno-strict-aliasing",
                       "-fvisibility=hidden", "-w",  "-shared",           "-fPIC"};
-  for (const Words& compiler :
-       given.empty() ? std::vector<Words>{{"c++"}, {REGRAFT_BUILD_COMPILER}} : std::vector<Words>(1, given)) {
-    const std::optional<std::string> release = execute(compiler + Words{"--version"});
-    if (!release) continue;
-    const auto compile = [command = compiler + options](const std::string& source) {
-      const ir::TemporaryFolder folder;
-      ir::write_file(folder / "kernels.cpp", source);
-      execute(command + Words{folder / "kernels.cpp", "-o", folder / "kernels.so"});
-      return std::string(ir::MappedFile(folder / "kernels.so").bytes());
-    };
-    return {fmt::format("{} {}", *release, fmt::join(compiler + options, " ")), compile};
-  }
-  throw Error("running on the host needs a C++ compiler, and `{}` cannot be started: set CXX",
-              environment("CXX", "c++"));
+  const auto release = compiler.empty() ? std::nullopt : execute(compiler + Words{"--version"});
+  if (!release)
+    throw Error("running on the host needs a C++ compiler, and `{}` cannot be started: set CXX", chosen.str());
+  const auto compile = [command = compiler + options](const std::string& source) {
+    const ir::TemporaryFolder folder;
+    ir::write_file(folder / "kernels.cpp", source);
+    execute(command + Words{folder / "kernels.cpp", "-o", folder / "kernels.so"});
+    return std::string(ir::MappedFile(folder / "kernels.so").bytes());
+  };
+  return {fmt::format("{} {}", *release, fmt::join(compiler + options, " ")), compile};
 }
 
 std::optional<std::string> read_entry(const fs::path& path, const std::string& key) try {

@@ -1,0 +1,10 @@
+# What `./dev wheel` needs besides the other two: the oldest Python with the stable ABI that nanobind uses.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.12
+  - nanobind
+  - scikit-build-core
+  - pip
+  - auditwheel
+  - patchelf

@@ -1,0 +1,21 @@
+// Uses something of each library, the ones that are loaded on demand included.
+#include <iostream>
+
+#include "backends/rocm/compile.hpp"
+#include "host.rules.hpp"
+#include "ir/onnx/model.hpp"
+#include "regraft_rules.rules.hpp"
+#include "tools/standard.hpp"
+
+int main() {
+  using namespace regraft;
+  engine::Rulebook book = standard_rulebook();
+  book.add(host_rules());
+  onnx::Model model = onnx::parse_model_text(
+      R"(<ir_version: 8, opset_import: ["": 18]> g (float[4] x) => (float[4] y) { a = Abs(x) y = Abs(a) })",
+      book.dialects());
+  std::cout << rewrite(model.graph, book.pipeline("host")).fired.at("idempotent_abs") << " rewrite\n";
+  std::cout << rocm::compile(model.graph, book, {rocm::Architecture::named("gfx942")}).program.steps.size()
+            << " kernel\n";
+  return standard_rules().catalog.rules.empty() ? 1 : 0;
+}
