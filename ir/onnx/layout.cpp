@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "ir/error.hpp"
-#include "ir/onnx/name_table.hpp"
 
 namespace regraft::onnx {
 namespace {

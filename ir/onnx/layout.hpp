@@ -5,11 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/name_table.hpp"
 #include "ir/onnx/model.hpp"
 
 namespace regraft::onnx {
-
-class NameTable;
 
 /// In ONNX a value's name is its identity, and an output is just a name. In the graph, names may repeat or be missing.
 /// Where two want the same one, the interface comes first, then what was read (outer graphs first), then what was made.
@@ -44,9 +43,9 @@ class Layout {
   void place_operators(const Model& model, bool hoist_constants);
   void place_quantization(const Envelope& envelope);
   void place_constant(ir::OperandId value, ir::RegionId region);
-  ir::NameId claim_for_interface(ir::NameId wanted, ir::RegionId region, NameTable& names);
-  void bind_outputs(ir::RegionId region, NameTable& names);
-  void name_interface(ir::RegionId region, NameTable& names);
+  ir::NameId claim_for_interface(ir::NameId wanted, ir::RegionId region, ir::NameTable& names);
+  void bind_outputs(ir::RegionId region, ir::NameTable& names);
+  void name_interface(ir::RegionId region, ir::NameTable& names);
   void name_values(std::uint32_t first_made);
   void name_nodes();
 

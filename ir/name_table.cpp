@@ -1,10 +1,8 @@
-#include "ir/onnx/name_table.hpp"
+#include "ir/name_table.hpp"
 
 #include <string>
 
-namespace regraft::onnx {
-
-using namespace ir;
+namespace regraft::ir {
 
 NameTable::NameTable(Graph& graph, std::size_t expected) : graph_(graph) {
   entries_.reserve(expected);
@@ -59,4 +57,4 @@ void NameTable::claim_all(std::span<const Request> requests, std::span<NameId> n
   for (const Request request : refused) names[request.index] = claim_like(names[request.index], request.region);
 }
 
-}  // namespace regraft::onnx
+}  // namespace regraft::ir
