@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <cctype>
 #include <map>
 
 #include "engine/arguments.hpp"
@@ -16,6 +17,9 @@ std::string show_real(double number, bool is_single) {
 }
 
 std::string show_kind(const ir::Graph& graph, const ir::Kind& kind) {
+  // A name in lower case may be that of a function, as `add` is.
+  if (kind.schema != nullptr && std::islower(static_cast<unsigned char>(kind.name()[0])) != 0)
+    return fmt::format("{}.{}", kind.dialect->name, kind.name());
   // A name stands for the operator of the first dialect that has it.
   for (const ir::Dialect& dialect : graph.dialects()->all()) {
     if (kind.dialect == nullptr || &dialect == kind.dialect) break;

@@ -164,9 +164,9 @@ dialect
   : DIALECT name options '{' { $$ = {state.item(@$, $2), $3}; }
   | dialect TRAIT name ';' { $$ = $1; $$.traits.push_back($3); }
   | dialect let ';' { $$ = $1; $$.lets.push_back($2); }
-  | dialect OP name since '(' parameters ')' results block {
+  | dialect OP label since '(' parameters ')' results block {
       $$ = $1;
-      $$.operators.push_back({state.item(@2, $3), $4, $6, $8, $9});
+      $$.operators.push_back({state.item(@2, {$3, @3}), $4, $6, $8, $9});
     }
   | dialect EXTEND names since before block { $$ = $1; $$.extensions.push_back({$3, $4, $5, $6}); }
   | dialect error block { $$ = $1; }
@@ -254,7 +254,7 @@ word
   : NAME | AS | BEFORE | BUILTIN | BY | DIALECT | EXACT | EXTEND | EXTERN | FN | LOSSY | OP | PATTERN | PIPELINE
   | PRIORITY | ROUNDING | RULE | SET | SHARING | SINCE | TEST | TRAIT | UNCHANGED | USE | WITH
   ;
-// An attribute may have any name at all.
+// An attribute or an operator may have any name at all.
 label
   : word
   | CONST { $$ = "const"; } | EACH { $$ = "each"; } | FOR { $$ = "for"; } | IF { $$ = "if"; } | IN { $$ = "in"; }

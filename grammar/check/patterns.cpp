@@ -102,7 +102,9 @@ void Patterns::bind(const Node& name, const Subject& subject, Presence presence)
     value = add(Action::let, e_.convert(value, value.type.required()));
   }
   if (found == nullptr) {
-    if (value.type.is_node() && e_.context.find_operator(*e_.scope.module, name) != nullptr) {
+    // A dialect with operators such as `mean` must not take those words from its rules.
+    const bool is_capital = name.text[0] >= 'A' && name.text[0] <= 'Z';
+    if (is_capital && value.type.is_node() && e_.context.find_operator(*e_.scope.module, name) != nullptr) {
       e_.context.diagnostics.error(name.span, "`{0}` is an operator, so it needs its inputs: `{0}(x)`", name.text);
     }
     return e_.declare({name.text, name.span}, value, presence);
