@@ -48,6 +48,10 @@ void refine(ir::Schema& schema, std::function<void(ir::Graph&, OperatorId, std::
 
 /// Builds the body, reads the types of its results, and forgets it.
 void infer_by_body(ir::Graph& graph, OperatorId id, std::span<ir::Type> results) {
+  const auto is_settled = [](const ir::Type& type) {
+    return type.element != DType::unknown && type.shape != ir::ShapeId::none;
+  };
+  if (std::ranges::all_of(results, is_settled)) return;
   const std::uint32_t first_operator = graph.operator_limit();
   const std::uint32_t first_operand = graph.operand_limit();
   const std::vector<OperandId> values = graph.kind_of(id).schema->body(graph, id);
