@@ -209,7 +209,7 @@ class Mutator {
         list != nullptr && random_.one_in(2)) {
       changed = ir::AttributeValue(nudged(*list, random_));
     }
-    if (old && random_.one_in(2)) {
+    if (old && random_.one_in(2) && std::holds_alternative<ir::AttributeValue>(*changed)) {
       for_each_attribute([&](const ir::AttributeSchema& other, ir::AttributeValue& value) {
         if (other.name == declared->name && is_same(value, *old)) value = std::get<ir::AttributeValue>(*changed);
       });
