@@ -28,11 +28,13 @@ find_package(ONNX 1.17 REQUIRED)
 regraft_program(onnx_schemas onnx_schemas.cpp
   LIBRARIES regraft::grammar ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 
-regraft_library(standard standard.cpp PUBLIC regraft::engine PRIVATE regraft::rules regraft::onnx_infer regraft::eval)
+regraft_library(standard standard.cpp
+  PUBLIC regraft::engine
+  PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval)
 
 regraft_library(tasks
   tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
-  PUBLIC regraft::standard regraft::onnx regraft::rocm regraft::verify)
+  PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp

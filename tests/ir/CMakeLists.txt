@@ -3,3 +3,4 @@ regraft_test(files files_test.cpp LIBRARIES regraft::ir)
 
 add_subdirectory(onnx)
 add_subdirectory(eval)
+add_subdirectory(pnnx)

@@ -73,7 +73,7 @@ rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const
 int compile(const CompileArguments& arguments) {
   const rocm::Architecture architecture = rocm::Architecture::named(arguments.architecture);
   const Rewriting rewriting(arguments);
-  onnx::Model model = rewriting.read_model();
+  onnx::Model model = rewriting.read_onnx_model();
   const Census before = tasks::census(model.graph);
   const rocm::Inputs inputs = read_inputs(arguments, declared_inputs(model.graph));
   auto [program, outcome] = compile_graph(model.graph, rewriting, arguments, architecture, inputs);

@@ -10,7 +10,7 @@ int explain(const ExplainArguments& arguments) {
   const Rewriting rewriting(arguments);
   auto model = rewriting.read_model();
   const tasks::Question question{arguments.rule, arguments.at, wants_colour(stdout)};
-  fmt::print("{}", tasks::explain(model.graph, rewriting, rewriting.options, question).text);
+  fmt::print("{}", tasks::explain(model.graph(), rewriting, rewriting.options, question).text);
   return 0;
 }
 

@@ -24,7 +24,7 @@ void add_warnings(CLI::App& command, std::vector<std::string>& warnings) {
 }
 
 void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
-  command.add_option("IN", arguments.input, "An .onnx or .onnxtxt model")->required();
+  command.add_option("IN", arguments.input, "An .onnx, .onnxtxt or .pnnx.param model")->required();
   add_list(command, "--rules", arguments.rules, "SET_OR_FILE",
            "What to run in place of `default`; several run in turn");
   add_list(command, "--set", arguments.settings, "RULE.PARAM=VALUE", "Sets a parameter of a rule");
@@ -148,7 +148,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
   });
   commands.add("show", "Prints a model with its types and shapes", show,
                [](CLI::App& command, ShowArguments& arguments) {
-                 command.add_option("MODEL", arguments.input, "An .onnx or .onnxtxt model")->required();
+                 command.add_option("MODEL", arguments.input, "An .onnx, .onnxtxt or .pnnx.param model")->required();
                  command.add_flag("--dot", arguments.dot, "Prints it for Graphviz");
                });
   commands.add("lsp", "Runs the language server on standard input and output", serve,

@@ -33,7 +33,9 @@ bool is_same_file(const std::filesystem::path& left, const std::filesystem::path
 std::optional<ir::OutputFile> open_beside(const std::string& path, std::initializer_list<std::string> others) {
   if (path.empty()) return std::nullopt;
   for (const std::string& other : others) {
-    if (!other.empty() && is_same_file(path, other)) throw Error("{}: this would overwrite a model or a report", path);
+    for (const std::filesystem::path& file : tasks::files_of(other)) {
+      if (!file.empty() && is_same_file(path, file)) throw Error("{}: this would overwrite a model or a report", path);
+    }
   }
   return std::make_optional<ir::OutputFile>(path);
 }
@@ -57,24 +59,24 @@ int opt(const OptArguments& arguments) {
 
   Stopwatch watch;
   Seconds seconds;
-  onnx::Model model = rewriting.read_model();
-  const Census before = tasks::census(model.graph);
+  tasks::Model model = rewriting.read_model();
+  const Census before = tasks::census(model.graph());
   seconds.read = watch.lap();
-  const engine::Outcome outcome = rewrite(model.graph, rewriting.pipeline, options);
+  const engine::Outcome outcome = rewrite(model.graph(), rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
   if (arguments.check) {
-    const auto read = [&] { return rewriting.read_model().graph; };
-    const int trials = verify::check(read, model.graph, outcome, rewriting.pipeline, rewriting.options);
+    const auto read = [&] { return std::move(rewriting.read_model().graph()); };
+    const int trials = verify::check(read, model.graph(), outcome, rewriting.pipeline, rewriting.options);
     fmt::print(stderr, "regraft: the results agree on {} set{} of inputs\n", trials, trials == 1 ? "" : "s");
     watch.lap();
   }
-  const std::size_t identities = onnx::write_model(model, arguments.output);
+  const std::size_t identities = model.write(arguments.output);
   seconds.write = watch.lap();
 
-  Census after = tasks::census(model.graph);
+  Census after = tasks::census(model.graph());
   if (identities > 0) after["Identity"] += identities;
   if (report) {
-    report->write(json_report(model.graph, before, after, outcome, seconds));
+    report->write(json_report(model.graph(), before, after, outcome, seconds));
     report->commit();
   }
   if (html) {

@@ -65,7 +65,8 @@ std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, con
 }
 
 Rewriting::Rewriting(const RewritingArguments& given)
-    : Rules(rule_sources(given.rules), {.warnings = given.warnings, .review = print_diagnostics}),
+    : Rules(rule_sources(given.rules), {.warnings = given.warnings, .review = print_diagnostics},
+            tasks::format_of(given.input)),
       input(given.input),
       preparation{.opset = given.opset},
       options{.lossy = given.lossy, .disabled = given.disabled, .fuel = given.fuel, .budget = given.budget} {

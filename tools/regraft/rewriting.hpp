@@ -18,6 +18,7 @@ struct Rewriting : tasks::Rules {
   explicit Rewriting(const RewritingArguments& given);
 
   [[nodiscard]] auto read_model() const { return tasks::read_model(input, book, preparation); }
+  [[nodiscard]] auto read_onnx_model() const { return tasks::read_onnx_model(input, book, preparation); }
 
   std::string input;
   tasks::Preparation preparation;

@@ -48,6 +48,10 @@ int list_rules(const std::vector<std::string>& names) {
       print_catalog(load_rule_paths(book, {.paths = {name}})->library.catalog);
       continue;
     }
+    if (name == "pnnx") {
+      print_catalog(standard_rulebook(Format::pnnx).shelves().back()->library.catalog);
+      continue;
+    }
     const engine::Pipeline pipeline = book.pipeline(name);
     for (std::size_t phase = 0; phase < pipeline.phases.size(); ++phase) {
       fmt::print("{}{}\n", name, pipeline.phases.size() > 1 ? fmt::format(", phase {}", phase + 1) : "");

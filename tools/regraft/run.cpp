@@ -76,7 +76,7 @@ void run_folder(const RunArguments& arguments) {
 
 void run_model(const RunArguments& arguments) {
   const Rewriting rewriting(arguments);
-  onnx::Model model = rewriting.read_model();
+  onnx::Model model = rewriting.read_onnx_model();
   rocm::Inputs inputs = read_inputs(arguments, declared_inputs(model.graph));
   if (arguments.device == "reference") {
     if (arguments.bench) throw Error("--bench times kernels, and the reference evaluator has none");

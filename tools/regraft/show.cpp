@@ -3,15 +3,15 @@
 
 #include <fmt/base.h>
 
-#include "ir/onnx/model.hpp"
 #include "tools/regraft/commands.hpp"
-#include "tools/standard.hpp"
+#include "tools/tasks/models.hpp"
 
 namespace regraft::tools {
 
 int show(const ShowArguments& arguments) {
-  onnx::Model model = onnx::read_model(arguments.input, standard_rulebook().dialects());
-  fmt::print("{}", arguments.dot ? tasks::show_dot(model.graph) : tasks::show_text(model.graph));
+  const engine::Rulebook book = standard_rulebook(tasks::format_of(arguments.input));
+  tasks::Model model = tasks::read_model(arguments.input, book, {.inline_functions = false});
+  fmt::print("{}", arguments.dot ? tasks::show_dot(model.graph()) : tasks::show_text(model.graph()));
   return 0;
 }
 

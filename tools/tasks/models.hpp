@@ -1,20 +1,38 @@
-// Reads a model, ready for rules to run on it.
+// Reads a model, ready for rules to run on it, and writes it back. The file's name says which format it has.
 #pragma once
 
 #include <optional>
+#include <variant>
 
-#include "engine/rulebook.hpp"
 #include "ir/onnx/model.hpp"
+#include "ir/pnnx/model.hpp"
+#include "tools/standard.hpp"
 
 namespace regraft::tasks {
+
+Format format_of(const std::filesystem::path& path);
+/// The file itself, and for pnnx the weights beside it.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& path);
 
 struct Preparation {
   std::optional<int> opset;                                     ///< To upgrade to.
   std::map<std::string, std::int64_t, std::less<>> dimensions;  ///< The sizes at which to fix dynamic ones.
+  bool inline_functions = true;
 };
 
-/// Its functions are inlined too.
-onnx::Model read_model(const std::filesystem::path& path, const engine::Rulebook& book, const Preparation& preparation);
+struct Model {
+  ir::Graph& graph();
+  /// In the format that it has. Returns how many Identity operators the file has beyond the graph's.
+  std::size_t write(const std::filesystem::path& path);
+
+  std::variant<onnx::Model, pnnx::Model> contents;
+};
+
+/// `book` must be the standard one for the file's format.
+Model read_model(const std::filesystem::path& path, const engine::Rulebook& book, const Preparation& preparation);
+/// The same for the backend, which runs no other format.
+onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rulebook& book,
+                            const Preparation& preparation);
 /// The same from the bytes of an ONNX model.
 onnx::Model parse_model(std::string bytes, const engine::Rulebook& book, const Preparation& preparation);
 

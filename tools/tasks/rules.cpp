@@ -2,8 +2,6 @@
 
 #include <ranges>
 
-#include "tools/standard.hpp"
-
 namespace regraft::tasks {
 namespace {
 
@@ -28,7 +26,8 @@ RuleSource rule_source(const std::string& word) {
   return word.find_first_of("./") == std::string::npos ? RuleSource(word) : grammar::Root{word};
 }
 
-Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options) : book(standard_rulebook()) {
+Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format)
+    : book(standard_rulebook(format)) {
   if (sources.empty()) pipeline = book.pipeline("default");
   for (const RuleSource& source : sources) {
     const auto* root = std::get_if<grammar::Root>(&source);

@@ -4,8 +4,8 @@
 #include <functional>
 #include <variant>
 
-#include "engine/rulebook.hpp"
 #include "grammar/compile.hpp"
+#include "tools/standard.hpp"
 
 namespace regraft::tasks {
 
@@ -28,7 +28,7 @@ RuleSource rule_source(const std::string& word);
 /// The standard library, what was loaded on top of it, and the pipeline that runs each source in turn.
 struct Rules {
   /// No source means `default`, and `none` names no rules.
-  explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {});
+  explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {}, Format format = Format::onnx);
 
   engine::Rulebook book;
   engine::Pipeline pipeline;
