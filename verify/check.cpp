@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <bit>
+#include <map>
 #include <set>
 
 #include "ir/error.hpp"
@@ -29,11 +31,12 @@ std::int64_t size_for(int attempt, std::size_t symbol, Random& random) {
 }
 
 Shapes choose_shapes(const ir::Graph& graph, int attempt, Random& random) {
-  std::vector<std::pair<ir::Dim, std::int64_t>> sizes;
+  using Bits = std::array<std::uint64_t, 2>;
+  std::map<Bits, std::int64_t> sizes;
   const auto size_of = [&](ir::Dim dim) {
-    const auto known = std::ranges::find(sizes, dim, &std::pair<ir::Dim, std::int64_t>::first);
-    return known != sizes.end() ? known->second
-                                : sizes.emplace_back(dim, size_for(attempt, sizes.size(), random)).second;
+    const auto [entry, is_new] = sizes.try_emplace(std::bit_cast<Bits>(dim));
+    if (is_new) entry->second = size_for(attempt, sizes.size() - 1, random);
+    return entry->second;
   };
   Shapes shapes;
   for (const ir::OperandId input : graph[ir::RegionId::root].inputs) {

@@ -1,5 +1,7 @@
 #include "ir/eval/interpreter.hpp"
 
+#include <unordered_set>
+
 #include "ir/inference.hpp"
 
 namespace regraft::eval {
@@ -75,7 +77,7 @@ Values Interpreter::run(ir::RegionId region, Values inputs) {
       if (value != OperandId::none && --readers_left_[index(value)] == 0) values_[index(value)] = {};
     }
   }
-  return values_of(graph_->outputs(region));
+  return take_inputs((*graph_)[region].output);
 }
 
 void Interpreter::execute(OperatorId id) {
@@ -89,9 +91,9 @@ void Interpreter::execute(OperatorId id) {
 Values Interpreter::compute(OperatorId id) {
   const ir::Kind& kind = graph_->kind_of(id);
   if (kind.schema == nullptr) throw refusal(*graph_, id, "the operator is unknown");
-  Values inputs = values_of(graph_->inputs(id));
   if (const Control control = kind.domain.empty() ? find_control(kind.spelling) : nullptr) {
     try {
+      Values inputs = take_inputs(id);
       return control(*this, infer::Call(*graph_, id), inputs);
     } catch (const Error& error) {
       // What a subgraph throws names its own operator already.
@@ -100,6 +102,7 @@ Values Interpreter::compute(OperatorId id) {
     }
   }
   if (!kind.schema->evaluate) return run_body(id);
+  const Values inputs = values_of(graph_->inputs(id));
   std::vector<const Tensor*> tensors;
   for (const Value& input : inputs) tensors.push_back(std::get_if<Tensor>(&input));
   const std::vector<Tensor> results = kind.schema->evaluate(*graph_, id, tensors);
@@ -133,25 +136,34 @@ void Interpreter::assign(OperandId id, Value value) {
   values_[index(id)] = std::move(value);
 }
 
+Value Interpreter::value_of(OperandId id) const {
+  if (const Tensor* constant = graph_->constant(id)) return *adjust_ ? (*adjust_)(id, *constant) : *constant;
+  return id == OperandId::none ? Value{} : values_[index(id)];
+}
+
 Values Interpreter::values_of(std::span<const OperandId> ids) const {
-  Values values(ids.size());
-  for (std::size_t at = 0; at < ids.size(); ++at) {
-    const Tensor* constant = graph_->constant(ids[at]);
-    if (constant != nullptr) {
-      values[at] = *adjust_ ? (*adjust_)(ids[at], *constant) : *constant;
-    } else if (ids[at] != OperandId::none) {
-      values[at] = values_[index(ids[at])];
-    }
+  Values values;
+  for (const OperandId id : ids) values.push_back(value_of(id));
+  return values;
+}
+
+Values Interpreter::take_inputs(OperatorId reader) {
+  Values values;
+  for (const OperandId id : graph_->inputs(reader)) {
+    const bool is_last = id != OperandId::none && graph_->is_live(reader) && (*graph_)[id].use_count == 1 &&
+                         (*graph_)[graph_->producer(id)].region == (*graph_)[reader].region;
+    values.push_back(is_last && std::holds_alternative<Sequence>(values_[index(id)]) ? std::move(values_[index(id)])
+                                                                                     : value_of(id));
   }
   return values;
 }
 
 std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& observer, const Adjust& adjust) {
   const std::vector<OperandId>& declared = graph[ir::RegionId::root].inputs;
+  std::unordered_set<std::string_view> names;
+  for (const OperandId input : declared) names.insert(graph.name(input));
   for (const std::string& name : std::views::keys(inputs)) {
-    if (std::ranges::none_of(declared, [&](OperandId input) { return graph.name(input) == name; })) {
-      throw Error("the graph has no input `{}`", name);
-    }
+    if (!names.contains(name)) throw Error("the graph has no input `{}`", name);
   }
   Binder binder(graph);
   Values bound;

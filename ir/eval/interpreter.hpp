@@ -29,7 +29,10 @@ class Interpreter {
   Values compute(ir::OperatorId id);
   Values run_body(ir::OperatorId id);
   void assign(ir::OperandId id, Value value);
+  [[nodiscard]] Value value_of(ir::OperandId id) const;
   [[nodiscard]] Values values_of(std::span<const ir::OperandId> ids) const;
+  /// Moves a sequence that nothing else reads, so that building one does not take quadratic time.
+  Values take_inputs(ir::OperatorId reader);
 
   ir::Graph* graph_;
   const Observer* observer_;

@@ -81,7 +81,7 @@ def softmax(b, x):
 
 @motif
 def casts(b, x):
-    y = b.op("Mul", b.op("Tanh", x), 100.0)
+    y = b.op("Mul", b.op("Tanh", x), 100.3)  # Saturating must not land on a step.
     for _ in range(b.pick(1, 2, 3)):
         y = b.cast(y, b.pick("f2", "f4", "f4", "f8", "i1", "i2", "i4", "i8", "bool"))
     y = b.op("CastLike", y, x) if b.opset >= 15 and b.pick(True, False) else b.cast(y, b.dtype)
@@ -91,7 +91,7 @@ def casts(b, x):
 @motif
 def integers(b, x):
     dtype = b.pick(np.int32, np.int64)
-    y = b.cast(b.op("Mul", b.op("Tanh", x), 20.0), dtype)
+    y = b.cast(b.op("Mul", b.op("Tanh", x), 20.3), dtype)
     for _ in range(b.pick(1, 2, 4)):
         kind = b.pick("Add", "Add", "Sub", "Mul", "Mul", "Div", *(("Min", "Max") if b.opset >= 12 else ()))
         constant = dtype(b.pick(1, 1, -1, 2, -3, 1 if kind == "Div" else 0))
