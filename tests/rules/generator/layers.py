@@ -83,6 +83,8 @@ def attention(b):
     )
     scores = b.op("MatMul", b.pick(q, b.op("Mul", q, 0.5)), b.op("Transpose", k, perm=[0, 1, 3, 2]))
     scores = b.op("Div", scores, b.mostly(2.0, -2.0))
+    if b.pick(True, False, False):
+        scores = b.either_order("Add", scores, b.input([shared * group, "m", 1 if cached else "m"]))
     if b.pick(True, True, False):
         columns = 1 if cached else "m"
         allowed = b.input(
