@@ -10,6 +10,10 @@ using namespace ir;
 
 Layout::Layout(Model& model) : graph_(model.graph), envelope_(model.envelope), states_(graph_.operator_limit()) {
   const std::span<const OperatorId> order = graph_.sorted();
+  for (std::uint32_t writes = 0; const OperatorId id : order) {
+    states_[index(id)].writes_before = writes;
+    writes += graph_.kind_of(id).traits.has(Trait::writes) ? 1 : 0;
+  }
   for (const OperatorId id : order) place(id);
   for (const OperatorId id : order) {
     const State& state = states_[index(id)];
@@ -50,9 +54,12 @@ void Layout::place(OperatorId id) {
     }
   }
   if (!is_call || !line(id).empty() || graph_[graph_.output(id)].use_count != 1) return;
-  state.is_nested = (state.is_intact || state.depth < kDeepestMade) &&
-                    graph_.all_readers(graph_.output(id),
-                                       [&](OperatorId reader) { return is_arithmetic(graph_.kind_of(reader).schema); });
+  // A nested call runs as late as its reader, so it must not pass a write.
+  const auto can_hold_it = [&](OperatorId reader) {
+    return is_arithmetic(graph_.kind_of(reader).schema) && states_[index(reader)].writes_before == state.writes_before;
+  };
+  state.is_nested =
+      (state.is_intact || state.depth < kDeepestMade) && graph_.all_readers(graph_.output(id), can_hold_it);
 }
 
 bool Layout::reads_what_it_did(OperatorId id) const {

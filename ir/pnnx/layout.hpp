@@ -23,7 +23,8 @@ class Layout {
 
  private:
   struct State {
-    std::uint32_t depth = 0;  ///< Of the expression that ends here.
+    std::uint32_t depth = 0;          ///< Of the expression that ends here.
+    std::uint32_t writes_before = 0;  ///< The operators before it that may write in place.
     bool is_intact = false;
     bool is_nested = false;
     bool is_named = false;  ///< A line refers to it.

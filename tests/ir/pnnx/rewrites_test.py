@@ -101,6 +101,16 @@ def test_arithmetic_inside_expressions(tmp_path, before, after):
     assert lines[:-1] == [f"pnnx.Expression {line}" for line in after]
 
 
+def test_arithmetic_does_not_move_past_a_write(tmp_path):
+    write_and_read = ["Tensor.fill w 1 1 x w value=1", "pnnx.Expression b 1 1 {} b expr=cos(@0)"]
+    lines = ["pnnx.Expression a 1 1 x a expr=mul(sin(@0),1)", write_and_read[0], write_and_read[1].format("a")]
+    assert rewritten(tmp_path, lines, "b")[:-1] == [
+        "pnnx.Expression a_sin0 1 1 x a_sin0 expr=sin(@0)",
+        write_and_read[0],
+        write_and_read[1].format("a_sin0"),
+    ]
+
+
 def test_a_deep_expression_is_cut_only_if_it_changes(tmp_path):
     deep = "pnnx.Expression e 1 1 x e expr=" + "sin(" * 999 + "mul(@0,{})" + ")" * 999
     assert rewritten(tmp_path, [deep.format(2)], "e")[:-1] == [deep.format(2)]
