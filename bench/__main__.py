@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.pnnx import measure_pnnx
 from bench.process import Process, run
 from bench.rules import measure_rules
 
@@ -76,7 +77,7 @@ def measure_weights(options: argparse.Namespace, stem: Path) -> None:
 
 
 def main() -> int:
-    workloads = [*SHAPES, "weights", "rules"]
+    workloads = [*SHAPES, "weights", "pnnx", "rules"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=workloads, default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
@@ -95,6 +96,8 @@ def main() -> int:
         missed = [shape for shape in SHAPES if shape in options.only and not measure_shape(shape, options, stem)]
         if "weights" in options.only:
             measure_weights(options, stem)
+        if "pnnx" in options.only:
+            measure_pnnx(options.regraft, options.size, options.repeats, Path(folder))
         if "rules" in options.only:
             measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
     if missed:
