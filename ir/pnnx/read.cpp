@@ -274,10 +274,12 @@ Model read(std::string text, WeightsFile weights, std::shared_ptr<const Dialects
 
 }  // namespace
 
-bool is_param_file(const std::filesystem::path& path) { return path.native().ends_with(".param"); }
+bool is_param_file(const std::filesystem::path& path) {
+  return path.extension() == ".param" || path.extension() == ".PARAM";
+}
 
 std::filesystem::path weights_path(const std::filesystem::path& param) {
-  return std::filesystem::path(param).replace_extension(".bin");
+  return std::filesystem::path(param).replace_extension(param.extension() == ".PARAM" ? ".BIN" : ".bin");
 }
 
 Model read_model(const std::filesystem::path& path, std::shared_ptr<const Dialects> dialects) {

@@ -67,6 +67,12 @@ def test_a_model_without_weights_needs_no_archive_and_gets_an_empty_one(tmp_path
     assert entries(optimise(source)[0]) == {}
 
 
+def test_names_in_capitals(model, tmp_path):
+    regraft("opt", model, "-o", tmp_path / "MODEL.PNNX.PARAM")
+    assert (tmp_path / "MODEL.PNNX.BIN").exists()
+    assert regraft("show", tmp_path / "MODEL.PNNX.PARAM").stdout == regraft("show", model).stdout
+
+
 def test_the_output_may_be_the_input(tmp_path):
     text = "pnnx.Input in 0 1 0\nnn.Identity same 1 1 0 1\nnn.Linear big 1 1 1 2 @weight=(700,700)f32\npnnx.Output out 1 0 2"
     source = write(tmp_path / "model.pnnx.param", text)
