@@ -28,7 +28,10 @@ void gather(Call& call) {
   call.set_contents(picked);
 }
 
-void gather_elements(Call& call) { call.results()[0].shape = call.type(1).shape; }
+void gather_elements(Call& call) {
+  call.results()[0].shape = call.type(1).shape;
+  check_axis(call, call.integer("axis"));
+}
 
 void gather_nd(Call& call) {
   const std::span<const Dim> data = call.dims(0, 1);
@@ -90,6 +93,16 @@ void non_max_suppression(Call& call) { call.set_shape({call.undecided(), 3}); }
 
 void like_data(Call& call) { call.results()[0].shape = call.type(0).shape; }
 
+void scatter(Call& call) {
+  like_data(call);
+  check_axis(call, call.integer("axis"));
+}
+
+void reverse_sequence(Call& call) {
+  like_data(call);
+  for (const char* name : {"batch_axis", "time_axis"}) check_axis(call, call.integer(name));
+}
+
 constexpr auto kRules = std::to_array<Rule>({
     {"Compress", compress},
     {"Gather", gather, 2},
@@ -98,11 +111,11 @@ constexpr auto kRules = std::to_array<Rule>({
     {"NonMaxSuppression", non_max_suppression, 0, [](Call& call) { call.set_element(ElementType::i64); }},
     {"NonZero", non_zero, 0, [](Call& call) { call.set_element(ElementType::i64); }},
     {"OneHot", one_hot},
-    {"ReverseSequence", like_data, 0},
-    {"Scatter", like_data, 0},
-    {"ScatterElements", like_data, 0},
+    {"ReverseSequence", reverse_sequence, 0},
+    {"Scatter", scatter, 0},
+    {"ScatterElements", scatter, 0},
     {"ScatterND", like_data, 0},
-    {"TensorScatter", like_data, 0},
+    {"TensorScatter", scatter, 0},
     {"TopK", top_k},
     {"Trilu", like_data, 0},
     {"Unique", unique},

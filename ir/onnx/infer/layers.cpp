@@ -8,6 +8,28 @@ namespace {
 
 void like_input(Call& call) { call.results()[0].shape = call.type(0).shape; }
 
+void along_axis(Call& call) {
+  like_input(call);
+  check_axis(call, call.integer("axis"));
+}
+
+void along_axes(Call& call) {
+  like_input(call);
+  for (const std::int64_t axis : call.integers("axes")) check_axis(call, axis);
+}
+
+void running_total(Call& call) {
+  like_input(call);
+  const std::optional<Dim> axis = call.scalar(1);
+  if (axis && axis->is_static()) check_axis(call, axis->value());
+}
+
+/// With one scale for the whole tensor, the axis is ignored.
+void on_grid(Call& call) {
+  const auto is_several = [](Dim size) { return size.is_static() && size != 1; };
+  (call.is_ranked(1) && std::ranges::any_of(call.dims(1), is_several) ? along_axis : like_input)(call);
+}
+
 void dropout(Call& call) {
   for (Type& result : call.results()) result.shape = call.type(0).shape;
 }
@@ -18,7 +40,7 @@ void batch_normalization(Call& call) {
 }
 
 void layer_normalization(Call& call) {
-  like_input(call);
+  along_axis(call);
   for (Type& result : call.results().subspan(1))
     result = {.element = call.element_type("stash_type", ElementType::f32)};
   if (call.results().size() == 1 || !call.is_ranked(0)) return;
@@ -28,13 +50,13 @@ void layer_normalization(Call& call) {
 }
 
 void quantize(Call& call) {
-  like_input(call);
   call.set_element(call.has(2) ? call.type(2).element : call.element_type("output_dtype", ElementType::u8));
+  on_grid(call);
 }
 
 void dequantize(Call& call) {
-  like_input(call);
   call.set_element(call.element_type("output_dtype", call.type(1).element));
+  on_grid(call);
 }
 
 void dynamic_quantize(Call& call) {
@@ -100,27 +122,27 @@ constexpr auto kRules = std::to_array<Rule>({
     {"Attention", attention, 3},
     {"BatchNormalization", batch_normalization, 0},
     {"BitCast", bit_cast, 0},
-    {"CumProd", like_input, 0},
-    {"CumSum", like_input, 0},
+    {"CumProd", running_total, 0},
+    {"CumSum", running_total, 0},
     {"DequantizeLinear", dequantize, 0},
     {"Dropout", dropout, 0},
     {"DynamicQuantizeLinear", dynamic_quantize, 0},
     {"GRU", recurrent},
     {"GroupNormalization", like_input, 0},
-    {"Hardmax", like_input, 0},
+    {"Hardmax", along_axis, 0},
     {"InstanceNormalization", like_input, 0},
     {"LRN", like_input, 0},
     {"LSTM", recurrent},
     {"LayerNormalization", layer_normalization, 0},
-    {"LogSoftmax", like_input, 0},
-    {"LpNormalization", like_input, 0},
-    {"MeanVarianceNormalization", like_input, 0},
+    {"LogSoftmax", along_axis, 0},
+    {"LpNormalization", along_axis, 0},
+    {"MeanVarianceNormalization", along_axes, 0},
     {"NegativeLogLikelihoodLoss", loss, 0},
     {"QuantizeLinear", quantize, 0},
-    {"RMSNormalization", like_input, 0},
+    {"RMSNormalization", along_axis, 0},
     {"RNN", recurrent},
     {"RotaryEmbedding", like_input, 0},
-    {"Softmax", like_input, 0},
+    {"Softmax", along_axis, 0},
     {"SoftmaxCrossEntropyLoss", loss, 0},
 });
 

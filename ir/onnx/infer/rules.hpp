@@ -25,6 +25,11 @@ struct Rule {
   }
 };
 
+/// Throws if the first input is known not to have this axis.
+inline void check_axis(const Call& call, std::int64_t axis) {
+  if (call.is_ranked(0)) normalize_axis(axis, call.rank(0));
+}
+
 /// Null for an operator that needs none, or has none.
 const Rule* find_rule(std::string_view name);
 
