@@ -17,7 +17,8 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 # Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
 regraft_library(rocm_runtime
   architecture.cpp program.cpp session.cpp
-  runtime/blas.cpp runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
+  runtime/blas.cpp runtime/bounds.cpp
+  runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   PUBLIC regraft::ir
   HEADERS nlohmann_json::nlohmann_json)
 

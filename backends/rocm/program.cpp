@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/rocm/architecture.hpp"
+#include "backends/rocm/runtime/bounds.hpp"
 #include "backends/rocm/runtime/bytes.hpp"
 #include "ir/error.hpp"
 #include "ir/mapped_file.hpp"
@@ -70,9 +71,10 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
   for (const Json& entry : plan.at("weights")) {
     const ir::ElementType type = entry.at("type");
     const ir::Extents shape = entry.at("shape");
-    const std::string_view bytes =
-        weights->bytes().substr(entry.at("address"), ir::byte_count(type, ir::element_count(shape)));
-    program.weights.push_back({entry.at("address"), ir::Tensor(type, shape, as_bytes(bytes), weights)});
+    const Address address = entry.at("address");
+    const std::string_view bytes = weights->bytes().substr(std::min<Address>(address, weights->bytes().size()),
+                                                           ir::byte_count(type, ir::element_count(shape)));
+    program.weights.push_back({address, ir::Tensor(type, shape, as_bytes(bytes), weights)});
   }
   for (const Json& entry : plan.at("steps")) {
     Step step{.arguments = entry.at("arguments"), .operators = entry.at("operators"), .bytes = entry.at("bytes")};
@@ -128,9 +130,14 @@ Program load(const fs::path& folder) try {
   if (checksum(plan, code.bytes(), weights->bytes()) != expected) {
     throw Error("{} is damaged: its files do not match their checksum", folder.string());
   }
-  Program program = program_of(plan, weights);
-  program.code = code.bytes();
-  return program;
+  try {
+    Program program = program_of(plan, weights);
+    check_bounds(program);
+    program.code = code.bytes();
+    return program;
+  } catch (const Error& error) {
+    throw Error("{} is damaged: {}", (folder / kPlanFile).string(), error.what());
+  }
 } catch (const Json::exception& error) {
   throw Error("{} is damaged: {}", (folder / kPlanFile).string(), error.what());
 }

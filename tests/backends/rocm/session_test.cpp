@@ -1,6 +1,6 @@
 #include <array>
 #include <catch2/catch_test_macros.hpp>
-#include <catch2/matchers/catch_matchers.hpp>
+#include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "backends/rocm/compile.hpp"
 #include "ir/onnx/model.hpp"
@@ -29,6 +29,35 @@ TEST_CASE("a session runs again as if for the first time") {
   CHECK(session.run({{"at", pair(1, 0)}, {"table", pair(3, 4)}})[0] == pair(4, 3));
   CHECK_THROWS_WITH(session.run({{"at", pair(0, 2)}}), "an index that the model gathers by is out of range");
   CHECK(session.run({{"at", pair(1, 0)}})[0] == pair(20, 10));
+}
+
+TEST_CASE("a plan that leaves its memory is not loaded") {
+  const Matrix square{.pitch = 2};
+  const Gemm gemm{ir::ElementType::f32, 1, 2, 2, 2, 1, square, square, square};
+  const Program sound{.architecture = "host",
+                      .inputs = {{"x", ir::ElementType::f32, {2, 2}, 0}},
+                      .outputs = {{"y", ir::ElementType::f32, {2, 2}, 16}},
+                      .steps = {{gemm, {0, 0, 16}}},
+                      .memory_bytes = 32};
+  const ir::TemporaryFolder folder;
+  const auto reload = [&](void (*spoil)(Program&)) {
+    Program program = sound;
+    spoil(program);
+    save(program, folder / "compiled");
+    return load(folder / "compiled");
+  };
+  CHECK(reload([](Program&) {}).memory_bytes == 32);
+  for (void (*spoil)(Program&) : std::initializer_list<void (*)(Program&)>{
+           [](Program& program) { program.memory_bytes = 31; },
+           [](Program& program) { program.inputs[0].address = UINT64_MAX; },
+           [](Program& program) { program.inputs[0].has_default = true; },
+           [](Program& program) { program.fault = 29; },
+           [](Program& program) { program.steps[0].arguments.pop_back(); },
+           [](Program& program) { std::get<Gemm>(program.steps[0].work).result.pitch = 3; },
+           [](Program& program) { std::get<Gemm>(program.steps[0].work).left.pitch = -2; },
+       }) {
+    CHECK_THROWS_WITH(reload(spoil), Catch::Matchers::ContainsSubstring("plan.json is damaged: "));
+  }
 }
 
 }  // namespace
