@@ -131,11 +131,10 @@ void write_with_external_data(EncodedModel& encoded, const fs::path& path, Outpu
     const bool is_stored = external.pieces().empty() || external.is_stored_in(data_path);
     if (!is_stored && fs::exists(fs::symlink_status(data_path, ignored))) continue;
     write_pieces(file, encoded.pieces());
-    if (is_stored) return;
+    if (is_stored) return file.commit();
     OutputFile data(data_path);
     write_pieces(data, external.pieces());
-    data.commit();
-    return;
+    return file.commit_with(data);
   }
 }
 
@@ -149,12 +148,12 @@ std::size_t write_model(Model& model, const fs::path& path) {
   OutputFile file(path);
   if ((!model.envelope.external_data || file.is_stream()) && encoded.encode(nullptr)) {
     write_pieces(file, encoded.pieces());
+    file.commit();
   } else if (file.is_stream()) {
     throw Error("cannot write {}: a model over 2 GB needs a folder for its weights", path.string());
   } else {
     write_with_external_data(encoded, path, file);
   }
-  file.commit();
   return encoded.identities();
 }
 
