@@ -14,6 +14,7 @@ struct RunnableRule : ActiveRule {
 
   bool attempt(Match& m, OperatorId root) const {
     m.rule = this;
+    m.restart();
     return compiled != nullptr ? compiled(m, root) : interpreter->match(*plan, root);
   }
 };

@@ -50,8 +50,11 @@ class Builder {
     if (rest_ != nullptr) add_rest(*rest_, arguments);
     const List<OperandId> inputs = make_inputs();
     if (m_.is_failing() || !is_complete(inputs)) return OperatorId::none;
+    constexpr std::size_t kStepsForAValue = 32;
+    const std::uint32_t outputs = output_count();
+    if (!m_.spend(kStepsForAValue * outputs)) return OperatorId::none;
     const OperatorId y =
-        graph_.stage({kind_, inputs, graph_.attribute_table().intern(attributes_), output_count(), m_.region});
+        graph_.stage({kind_, inputs, graph_.attribute_table().intern(attributes_), outputs, m_.region});
     omit_like_model(y);
     const bool is_valid = ir::infer(graph_, y).valid;
     for (const auto& [declared, value] : fixed_) {
@@ -267,6 +270,7 @@ class Builder {
       const OperandId constant = builtin::constant(m_, (*results)[position]);
       if (!is_finite(constant) && std::ranges::all_of(graph_.inputs(y), is_finite))
         m_.fail("folding {} would make finite constants infinite or NaN", schema_.name);
+      if (present(constant)) m_.spend_on(*graph_.constant(constant));
       m_.folded.emplace_back(graph_.output(y, position), constant);
     }
     return true;

@@ -1,6 +1,7 @@
 #include "engine/fold.hpp"
 
 #include <cmath>
+#include <unordered_set>
 
 #include "ir/error.hpp"
 
@@ -54,12 +55,16 @@ bool is_used_up(const Graph& graph, OperandId input, OperatorId id) {
   });
 }
 
-/// An input that others read too stays in the model. For an operator that a rule builds, the rule decides that.
+/// An input that others read too stays in the model, and one given twice is there once. For an operator that a rule
+/// builds, the rule decides that.
 std::size_t allowance(const Graph& graph, OperatorId id) {
   std::size_t bytes = kFreeBytes;
+  std::unordered_set<const Tensor*> counted;
   for (const OperandId input : graph.inputs(id)) {
     if (input == OperandId::none) continue;
-    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*graph.constant(input));
+    const Tensor* tensor = graph.constant(input);
+    if (!counted.insert(tensor).second) continue;
+    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*tensor);
   }
   return bytes;
 }

@@ -47,8 +47,10 @@ bool Interpreter::run(std::span<const Step> steps, const Continuation* next, int
 
 bool Interpreter::choose(const Step& step, const Continuation& after, int progress) {
   if (step.action == Action::either) {
-    return std::ranges::any_of(step.branches,
-                               [&](const grammar::plan::Steps& branch) { return run(branch, &after, progress); });
+    const auto passes = [&](const grammar::plan::Steps& branch) { return run(branch, &after, progress); };
+    if (m_.spend(Match::kStepsForAChoice)) return std::ranges::any_of(step.branches, passes);
+    if (observer_ != nullptr) (*observer_)(step, progress);
+    return false;
   }
   const List<Value> choices = m_.defined(evaluate(step.value).elements());
   if (choices.empty() && observer_ != nullptr) (*observer_)(step, progress);
@@ -67,6 +69,7 @@ bool Interpreter::choose(const Step& step, const Continuation& after, int progre
 }
 
 Value Interpreter::call(const grammar::plan::Function& function, List<Value> arguments) {
+  if (!m_.spend_on<Value>(function.slots.size() + 1)) return {};
   const std::span<Value> frame = m_.arena.make<Value>(function.slots.size());
   std::ranges::copy(arguments, frame.begin());
   Value* const caller = std::exchange(slots_, frame.data());
@@ -76,7 +79,10 @@ Value Interpreter::call(const grammar::plan::Function& function, List<Value> arg
 }
 
 List<Value> Interpreter::evaluate_all(std::span<const Expression> expressions) {
-  return map(m_, expressions, [&](const Expression& expression) { return evaluate(expression); });
+  m_.spend_on<Value>(expressions.size());
+  const std::span<Value> values = m_.arena.make<Value>(expressions.size());
+  std::ranges::transform(expressions, values.begin(), [&](const Expression& one) { return evaluate(one); });
+  return values;
 }
 
 void Interpreter::call_builtin(const Expression& expression, Value& result) {

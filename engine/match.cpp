@@ -25,9 +25,11 @@ KindId Linkage::resolve(ir::Graph& graph, std::uint32_t index) {
 bool Match::commit(bool wanted) {
   const bool done = transaction->finish(wanted && !is_failing());
   folded.clear();
-  failing_ = false;
+  failed();
   return done;
 }
+
+bool Match::give_up() { return fail("one attempt may take at most {} steps", kMostSteps); }
 
 Value Match::call_external(std::uint32_t index, List<Value> arguments) {
   const External* function = rule->linkage->externals[index];

@@ -56,6 +56,10 @@ struct ActiveRule {
 /// that holds them asks `failed`.
 class Match {
  public:
+  /// What one attempt may cost. A step is about one element of a list.
+  static constexpr std::int64_t kMostSteps = std::int64_t{1} << 24U;
+  static constexpr std::size_t kStepsForAChoice = 16;
+
   explicit Match(ir::Graph& subject) : graph(subject) {}
 
   ir::Graph& graph;
@@ -83,12 +87,31 @@ class Match {
 
   [[nodiscard]] bool is_failing() const { return failing_; }
   /// Whether anything was undefined since the last call.
-  bool failed() { return std::exchange(failing_, false); }
+  bool failed() { return std::exchange(failing_, is_exhausted()); }
   bool holds(bool condition) { return !failed() && condition; }
   template <class T>
   List<T> defined(List<T> list) {
+    spend(kStepsForAChoice + list.size());
     return failed() ? List<T>{} : list;
   }
+
+  /// Starts an attempt. The lists of the last one are gone.
+  void restart() {
+    arena.clear();
+    steps_left_ = kMostSteps;
+    failing_ = false;
+  }
+  /// Once this has returned false, everything is undefined until `restart`.
+  bool spend(std::size_t steps) { return (steps_left_ -= static_cast<std::int64_t>(steps)) >= 0 || give_up(); }
+  /// The interpreter's values are large, and count for several steps so that memory is bounded alike.
+  template <class T>
+  bool spend_on(std::size_t elements) {
+    return spend(elements * ((sizeof(T) + 15) / 16));
+  }
+  /// For reading or making all its elements. However large it is, an attempt may do that many times.
+  void spend_on(const ir::Tensor& tensor) { spend(std::min(tensor.size() / 4, kMostSteps / 64)); }
+  [[nodiscard]] bool is_exhausted() const { return steps_left_ < 0; }
+
   /// Applies the replacements asked for so far, or else leaves the graph as it was.
   bool commit(bool wanted);
 
@@ -106,21 +129,26 @@ class Match {
 
  private:
   void describe(fmt::string_view format, fmt::format_args arguments);
+  bool give_up();
 
   bool failing_ = false;
+  std::int64_t steps_left_ = kMostSteps;
 };
 
 /// Lengths that rules compute are bounded, so that a strange model cannot make a guard exhaust the memory.
 inline constexpr std::size_t kMostListElements = std::size_t{1} << 22U;
+/// The longest chain of operators in a replacement or a test, which are walked by recursion.
+inline constexpr int kDeepestBuilt = 1000;
 
 template <class T>
 std::span<T> new_list(Match& m, std::size_t size) {
   if (size > kMostListElements) return m.fail<std::span<T>>("a list may have at most {} elements", kMostListElements);
-  return m.arena.make<T>(size);
+  return m.spend_on<T>(size) ? m.arena.make<T>(size) : std::span<T>{};
 }
 
 template <class T>
 List<T> list(Match& m, std::initializer_list<T> elements) {
+  m.spend_on<T>(elements.size());
   return m.arena.copy(List<T>(elements));
 }
 
@@ -129,14 +157,18 @@ auto map(Match& m, const Source& source, const Function& function) {
   using T = decltype(function(*source.begin()));
   const std::span<T> result = new_list<T>(m, source.size());
   auto next = source.begin();
-  for (T& element : result) element = function(*next++);
+  for (T& element : result) {
+    if (m.is_exhausted()) return List<T>{};
+    element = function(*next++);
+  }
   return List<T>(result);
 }
 
 template <class T, class Test>
 List<T> filter(Match& m, List<T> source, const Test& test) {
   const std::span<T> result = m.arena.make<T>(source.size());
-  return result.first(std::copy_if(source.begin(), source.end(), result.begin(), test) - result.begin());
+  const auto keeps = [&](const T& element) { return m.spend_on<T>(1) && test(element); };
+  return result.first(std::copy_if(source.begin(), source.end(), result.begin(), keeps) - result.begin());
 }
 
 template <class T>

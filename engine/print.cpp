@@ -4,9 +4,11 @@
 
 #include <cctype>
 #include <map>
+#include <utility>
 
 #include "engine/arguments.hpp"
 #include "engine/builtins/graphs.hpp"
+#include "ir/error.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -49,7 +51,11 @@ struct ValuePrinter {
   }
   std::string operator()(ValueList list) const {
     std::vector<std::string> parts;
-    for (const Value& element : List<Value>(list.first, list.size)) parts.push_back(std::visit(*this, element));
+    for (std::size_t at = 0; at < list.size && std::cmp_less(at / 4, most_elements); ++at) {
+      const bool is_nested = list.first[at].as<ValueList>() != nullptr;
+      parts.push_back(std::visit(ValuePrinter{graph, is_nested ? most_elements / 2 : most_elements}, list.first[at]));
+    }
+    if (parts.size() < list.size) parts.emplace_back("…");
     return fmt::format("[{}]", fmt::join(parts, ", "));
   }
 };
@@ -59,17 +65,18 @@ class GraphPrinter {
   explicit GraphPrinter(ir::Graph& graph) : m_(graph), values_{graph, INT64_MAX} {}
 
   std::string print(List<OperandId> outputs) {
-    for (const OperandId output : outputs) count_uses(output);
+    for (const OperandId output : outputs) count_uses(output, 0);
     const std::vector<std::string> results = expressions(outputs);
     return lets_ + (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
   }
 
  private:
-  void count_uses(OperandId value) {
+  void count_uses(OperandId value, int depth) {
     if (!present(value) || uses_[m_.graph.producer(value)]++ > 0) return;
-    for (const OperandId input : m_.graph.inputs(m_.graph.producer(value))) count_uses(input);
+    if (depth > kDeepestBuilt) throw Error("a graph more than {} operators deep is not printed", kDeepestBuilt);
+    for (const OperandId input : m_.graph.inputs(m_.graph.producer(value))) count_uses(input, depth + 1);
     for (const ir::RegionId region : m_.graph.regions(m_.graph.producer(value))) {
-      for (const OperandId result : m_.graph.outputs(region)) count_uses(result);
+      for (const OperandId result : m_.graph.outputs(region)) count_uses(result, depth + 1);
     }
   }
 

@@ -93,7 +93,7 @@ bool Transaction::check() {
 }
 
 /// The recursion is as deep as the rule's right-hand side, not as the graph.
-bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
+bool Transaction::collect(OperandId value, ir::RegionId reader_region, int depth) {
   if (!present(value)) return true;
   const OperatorId id = graph_.producer(value);
   const ir::RegionId region = graph_[id].region;
@@ -107,7 +107,9 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region) {
     return m_.fail("a rule cannot build an operator that writes in place");
   if (is_added_[index(id) - first_staged_]) return true;
   is_added_[index(id) - first_staged_] = true;
-  if (!std::ranges::all_of(graph_.inputs(id), [&](OperandId input) { return collect(input, region); })) return false;
+  if (depth == kDeepestBuilt) return m_.fail("a replacement may be at most {} operators deep", kDeepestBuilt);
+  const auto collect_input = [&](OperandId input) { return collect(input, region, depth + 1); };
+  if (!std::ranges::all_of(graph_.inputs(id), collect_input)) return false;
   added_.push_back(id);
   return true;
 }

@@ -25,7 +25,7 @@ class Transaction {
     root_ = root;
     first_staged_ = graph_.operator_limit();
     m_.region = graph_[root].region;
-    m_.arena.clear();
+    m_.restart();
   }
 
   /// Notes a replacement, or fails the match if the types forbid it.
@@ -70,7 +70,7 @@ class Transaction {
   }
 
   bool check();
-  bool collect(OperandId value, ir::RegionId reader_region);
+  bool collect(OperandId value, ir::RegionId reader_region, int depth = 0);
   bool check_order();
   void apply();
   void name_added();

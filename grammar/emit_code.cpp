@@ -164,6 +164,7 @@ class Emitter {
 
   /// The steps after an alternative are printed once, as a function that every branch ends with.
   void either(const Step& step, std::span<const Step> after, const std::string& last) {
+    line("if (!m.spend(Match::kStepsForAChoice)) return false;");
     std::string next = last;
     if (!after.empty()) {
       const std::string name = fmt::format("then{}", ++continuations_);
@@ -238,6 +239,8 @@ std::string emit_function(const Compilation& compilation, std::uint32_t index) {
     parameters += ", " + emitter.declaration(slot);
   emitter.mark(function.span);
   emitter.open(fmt::format("{} {}({}) {{", cpp_type(function.result), cpp_name(function, index), parameters));
+  emitter.line(
+      fmt::format("if (!m.spend({})) return nothing<{}>();", function.slots.size() + 1, cpp_type(function.result)));
   emitter.mark(function.body.span);
   emitter.line(fmt::format("return {};", emitter.print(function.body)));
   emitter.close("}\n");

@@ -75,7 +75,14 @@ class Loader {
       diagnostics_.error(import.span, "cannot find `{}`{}", import.text, did_you_mean(import.text, known));
       return nullptr;
     }
+    constexpr int kDeepest = 100;
+    if (depth_ == kDeepest) {
+      diagnostics_.error(import.span, "imports are nested more than {} deep", kDeepest);
+      return nullptr;
+    }
+    ++depth_;
     const Module* imported = load(*found);
+    --depth_;
     if (imported == nullptr) diagnostics_.error(import.span, "`{}` imports this file in turn", import.text);
     return imported;
   }
@@ -106,6 +113,7 @@ class Loader {
   const SearchPath& search_;
   Sources& sources_;
   Diagnostics& diagnostics_;
+  int depth_ = 0;
   std::deque<Module> modules_;
   std::set<const Module*> from_libraries_;
   std::map<std::pair<fs::path, std::string_view>, Module*> loaded_;

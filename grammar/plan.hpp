@@ -53,6 +53,7 @@ struct Expression {
   Literal literal;
   std::vector<Argument> arguments;
   bool builds = false;  ///< Whether evaluating it may stage operators.
+  int height = 1;       ///< How deep evaluating it goes, in the functions that it calls too.
 
   /// Calls `visit` on this expression and all those inside it.
   template <class Visit>

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "ir/rank.hpp"
+
 namespace regraft::ir {
 namespace {
 
@@ -108,6 +110,11 @@ Inferred infer(Graph& graph, OperatorId id) {
   for (std::uint32_t position = 0; position < count; ++position) {
     const OperandId value = graph.output(id, position);
     const Type before = graph.type(value);
+    // Each Gather can double the rank.
+    if (ShapeId& shape = results[position].shape;
+        shape != before.shape && Shapes::is_ranked(shape) && graph.shapes().dims(shape).size() > kMostAxes) {
+      results[position] = {.element = results[position].element, .container = results[position].container};
+    }
     if (graph.kind_of(id).dialect->annotated) complete(graph.shapes(), results[position], before);
     graph.set_type(value, inferred.valid ? results[position] : Type{.element = results[position].element});
     inferred.changed |= graph.type(value) != before;

@@ -7,6 +7,7 @@
 #include <limits>
 #include <mutex>
 
+#include "ir/rank.hpp"
 #include "ir/visit.hpp"
 
 namespace regraft::ir {
@@ -78,6 +79,7 @@ std::uint64_t hash_sample(const Tensor& tensor) {
 
 std::int64_t element_count(std::span<const std::int64_t> extents) {
   constexpr std::int64_t kMostElements = std::numeric_limits<std::int64_t>::max() / 128;
+  require_rank(extents.size());
   std::int64_t count = std::ranges::count(extents, 0) > 0 ? 0 : 1;
   for (const std::int64_t extent : extents) {
     if (extent < 0 || __builtin_mul_overflow(count, extent, &count) || count > kMostElements) {

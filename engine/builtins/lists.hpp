@@ -10,7 +10,10 @@ namespace regraft::engine::builtin {
 template <class T>
 bool equal(Match& m, const T& a, const T& b) {
   if constexpr (Sequence<T>) {
-    return std::ranges::equal(a, b, [&](const auto& left, const auto& right) { return equal(m, left, right); });
+    const auto is_equal = [&](const auto& left, const auto& right) { return m.spend(1) && equal(m, left, right); };
+    return std::ranges::equal(a, b, is_equal);
+  } else if constexpr (std::is_same_v<T, Value>) {
+    return a.elements().empty() ? a == b : equal(m, a.elements(), b.elements());
   } else if constexpr (Optional<T>) {
     return a && b ? equal(m, *a, *b) : !a && !b;
   } else {
@@ -37,11 +40,12 @@ T at(Match& m, List<T> list, Int position) {
 
 template <class T>
 bool contains(Match& m, List<T> list, const T& item) {
-  return std::ranges::any_of(list, [&](const T& element) { return equal(m, element, item); });
+  return m.spend(list.size()) && std::ranges::any_of(list, [&](const T& element) { return equal(m, element, item); });
 }
 
 template <class T>
 Int find(Match& m, List<T> list, const T& item) {
+  if (!m.spend(list.size())) return 0;
   const auto found = std::ranges::find_if(list, [&](const T& element) { return equal(m, element, item); });
   return found != list.end() ? found - list.begin() : m.fail<Int>("`find` finds nothing");
 }
@@ -71,8 +75,8 @@ List<T> repeat(Match& m, const T& item, Int count) {
 
 template <class T>
 List<T> reverse(Match& m, List<T> list) {
-  const std::span<T> result = m.arena.make<T>(list.size());
-  std::copy(list.rbegin(), list.rend(), result.begin());
+  const std::span<T> result = new_list<T>(m, list.size());
+  std::copy_n(list.rbegin(), result.size(), result.begin());
   return result;
 }
 
@@ -96,7 +100,7 @@ inline bool all(Match& m, List<bool> list) { return !contains(m, list, false); }
 inline bool any(Match& m, List<bool> list) { return contains(m, list, true); }
 Int sum(Match& m, List<Int> list);
 Int product(Match& m, List<Int> list);
-inline Dim product(Match& m, List<Dim> list) { return m.graph.shapes().product(list); }
+inline Dim product(Match& m, List<Dim> list) { return m.spend(list.size()) ? m.graph.shapes().product(list) : Dim(0); }
 
 }  // namespace regraft::engine::builtin
 

@@ -9,6 +9,7 @@
 #include "engine/builtins/numbers.hpp"
 #include "engine/builtins/patterns.hpp"
 #include "engine/transaction.hpp"
+#include "ir/rank.hpp"
 
 namespace regraft::engine::builtin {
 namespace {
@@ -27,9 +28,10 @@ T unknown(Match& m, String what, OperandId x) {
 /// Null, having failed, unless it holds real numbers.
 const ir::Tensor* numbers_of(Match& m, TensorId x) {
   const ir::Tensor* held = present(x) ? &m.graph.tensors()[x] : nullptr;
-  return held != nullptr && ir::info(held->type()).precision > 0
-             ? held
-             : m.fail<const ir::Tensor*>("a constant does not hold numbers");
+  if (held == nullptr || ir::info(held->type()).precision == 0)
+    return m.fail<const ir::Tensor*>("a constant does not hold numbers");
+  m.spend_on(*held);
+  return m.is_exhausted() ? nullptr : held;
 }
 
 const ir::Tensor* uniform(Match& m, TensorId x) {
@@ -53,7 +55,8 @@ Float exact_real(Match& m, const ir::Tensor& held, Int at) {
 template <class Read>
 auto elements_of(Match& m, TensorId x, const Read& read) {
   const ir::Tensor* held = numbers_of(m, x);
-  return map(m, range(m, held != nullptr ? held->size() : 0), [&](Int at) { return read(m, *held, at); });
+  const auto positions = std::views::iota(Int{0}, held != nullptr ? held->size() : 0);
+  return map(m, positions, [&](Int at) { return read(m, *held, at); });
 }
 
 template <Number T>
@@ -62,11 +65,14 @@ bool fits(T number, DType type) {
   const auto real = static_cast<Float>(number);
   if (!ir::is_float(type)) return real == std::trunc(real) && real >= info.lowest && real <= info.largest;
   if (!std::isfinite(real)) return std::isnan(real) ? info.has_nan : info.has_infinity;
-  return std::abs(real) <= info.largest || ir::Tensor::from_numbers(type, {}, {&real, 1}).all_finite();
+  if (real == 0 || (std::abs(real) >= info.smallest && std::abs(real) <= info.largest)) return true;
+  const Float rounded = ir::Tensor::from_numbers(type, {}, {&real, 1}).number(0);
+  return rounded != 0 && std::isfinite(rounded);
 }
 
 template <Number T>
 TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) {
+  if (extents.size() > ir::kMostAxes) return m.fail<TensorId>("a constant may have at most {} axes", ir::kMostAxes);
   const Int count = std::ranges::all_of(extents, [](Int extent) { return extent >= 0; }) ? product(m, extents) : -1;
   if (elements.size() == 1) elements = repeat(m, elements[0], count);
   if (m.is_failing() || std::ssize(elements) != count)

@@ -123,9 +123,10 @@ Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span
   }
   Expression applied = combine(op, result, span, std::move(operands), index);
   applied.builds |= builds;
+  if (op == Op::function) applied.height = std::max(applied.height, context.program.functions[index].body.height + 1);
   for (auto& [slot, value] : earlier | std::views::reverse)
-    applied = combine(Op::let, result, span, {std::move(value), std::move(applied)}, slot);
-  return applied;
+    applied = bounded(combine(Op::let, result, span, {std::move(value), std::move(applied)}, slot));
+  return bounded(std::move(applied));
 }
 
 void Expressions::require_building(Span span) {

@@ -142,7 +142,7 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
   const plan::Signature signature{checked.name, checked.parameters, checked.result};
   if (!is_new) {
     diagnostics.error(use, "`{}` calls itself, and functions may not be recursive", function.name.text);
-    return {.signature = signature};
+    return {.op = plan::Op::external, .signature = signature};
   }
   if (function.origin != syntax::Function::Origin::rules) {
     if (function.origin == syntax::Function::Origin::engine) {
@@ -158,6 +158,13 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
                    checked.body.builds};
   program.functions.push_back(std::move(checked));
   return *entry->second;
+}
+
+bool Context::allows_depth(int depth, Span span) {
+  constexpr int kDeepest = 500;
+  if (depth > kDeepest && !std::exchange(is_too_deep, true))
+    diagnostics.error(span, "this is nested more than {} deep, counting what it uses", kDeepest);
+  return !is_too_deep;
 }
 
 Type Context::resolve_type(const Node& node, bool in_prelude) {

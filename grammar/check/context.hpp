@@ -107,6 +107,8 @@ struct Context {
   /// Empty while the function's own body is being checked.
   std::map<const syntax::Function*, std::optional<CheckedFunction>> checked_functions;
   std::map<const OperatorInfo*, std::uint32_t> kind_indices;
+  int nesting = 0;
+  bool is_too_deep = false;  ///< Once it is, nothing more is checked.
 
   /// Notes what a name stands for. `describe` is called only if an editor is asking.
   template <class Describe>
@@ -125,6 +127,22 @@ struct Context {
   /// Checks the function on first use, so that the order of declarations does not matter.
   CheckedFunction check_function(const Module& module, const syntax::Function& function, Span use);
   Type resolve_type(const Node& node, bool in_prelude = false);
+  /// Reports the first thing that is too deep for the stages that recurse on it.
+  bool allows_depth(int depth, Span span);
+};
+
+/// One level of the checker's recursion, which follows functions, patterns and sets. False if it must not go on.
+class Nesting {
+ public:
+  Nesting(Context& context, Span span) : context_(context) { context.allows_depth(++context.nesting, span); }
+  Nesting(const Nesting&) = delete;
+  Nesting& operator=(const Nesting&) = delete;
+  ~Nesting() { --context_.nesting; }
+
+  explicit operator bool() const { return !context_.is_too_deep; }
+
+ private:
+  Context& context_;
 };
 
 /// Nothing for the attributes that rules cannot read, such as subgraphs.

@@ -37,6 +37,8 @@ class Groups {
 
  private:
   std::vector<int> flatten(const Module& module, const syntax::Group& group) {
+    const Nesting nesting(context_, group.name.span);
+    if (!nesting) return {};
     const auto [entry, is_new] = flattened_.try_emplace(&group);
     if (!is_new) {
       if (!entry->second) context_.diagnostics.error(group.name.span, "`{}` contains itself", group.name.text);

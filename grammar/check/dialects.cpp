@@ -243,16 +243,14 @@ class DialectChecker {
     }
   }
 
-  /// No body may lead back to its own operator.
+  /// No body may lead back to its own operator. Inference expands each in full, so none may be huge either.
   void check_bodies_end() {
+    constexpr std::size_t kMostUses = 200;
+    std::optional<Span> overgrown;
     for (const auto& [start, own] : bodies_) {
       std::vector<const plan::Function*> pending = own;
-      std::set<const plan::Function*> seen;
-      while (!pending.empty() && !diagnostics_.has_errors()) {
-        const plan::Function* function = pending.back();
-        pending.pop_back();
-        if (!seen.insert(function).second) continue;
-        function->body.walk([&, origin = start](const Expression& part) {
+      for (std::size_t at = 0; at < std::min(pending.size(), kMostUses) && !diagnostics_.has_errors(); ++at) {
+        pending[at]->body.walk([&, origin = start](const Expression& part) {
           if (part.op == plan::Op::function) pending.push_back(&context_.program.functions[part.index]);
           if (part.op != plan::Op::kind) return;
           const plan::KindReference& kind = context_.program.kinds[part.index];
@@ -262,7 +260,11 @@ class DialectChecker {
             pending.insert(pending.end(), inner->second.begin(), inner->second.end());
         });
       }
+      const Span span = own.front()->span;
+      if (pending.size() > kMostUses && (!overgrown || span.begin < overgrown->begin)) overgrown = span;
     }
+    if (overgrown && !diagnostics_.has_errors())
+      diagnostics_.error(*overgrown, "a body may use other bodies and functions at most {} times in all", kMostUses);
   }
 
   Context& context_;

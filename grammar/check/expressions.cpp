@@ -52,7 +52,9 @@ Expression literal(Type type, Expression::Literal value, Span span) {
 
 Expression combine(Op op, Type type, Span span, std::vector<Expression> operands, std::uint32_t index) {
   const bool builds = std::ranges::any_of(operands, &Expression::builds);
-  return {.op = op, .type = type, .span = span, .index = index, .operands = std::move(operands), .builds = builds};
+  int height = 0;
+  for (const Expression& operand : operands) height = std::max(height, operand.height);
+  return {op, type, span, index, std::move(operands), {}, {}, builds, height + 1};
 }
 
 const Binding* Scope::find(std::string_view name) const {
@@ -63,6 +65,10 @@ const Binding* Scope::find(std::string_view name) const {
 Expression Expressions::new_slot(std::string_view name, Type type, Span span) {
   slots_.push_back({std::string(name), type});
   return {Op::slot, type, span, static_cast<std::uint32_t>(slots_.size() - 1)};
+}
+
+Expression Expressions::bounded(Expression value) {
+  return context.allows_depth(value.height, value.span) ? std::move(value) : invalid(value.span);
 }
 
 void Expressions::declare(const syntax::Name& name, Expression value, Presence presence) {
@@ -96,6 +102,8 @@ void Expressions::warn_of_unused() {
 }
 
 Expression Expressions::check(const Node& node, const OutputHint* hint) {
+  const Nesting nesting(context, node.span);
+  if (!nesting) return invalid(node.span);
   if (std::optional<Expression> constant = literal_of(node, context.diagnostics)) return *std::move(constant);
   switch (node.form) {
     case Form::name:
@@ -255,6 +263,7 @@ Expression Expressions::comprehension(const Node& node) {
     const Expression own = call("len", node.span, {held.back()});
     length = length ? call("_agree", node.span, {*length, own}) : own;
   }
+  if (length && length->type.is_error()) return invalid(node.span);
   for (std::size_t at = 0; at < names.size(); ++at) {
     declare({names[at].text, names[at].span}, length ? call("at", node.span, {held[at], cursor}) : cursor);
   }
@@ -268,7 +277,8 @@ Expression Expressions::comprehension(const Node& node) {
 
   Expression result =
       combine(Op::map, body.type, node.span, {std::move(source), std::move(body.operands[0])}, cursor.index);
-  for (std::size_t at = held.size(); at-- > 0;) result = let(held[at], std::move(lists[at]), std::move(result));
+  for (std::size_t at = held.size(); at-- > 0;)
+    result = bounded(let(held[at], std::move(lists[at]), std::move(result)));
   return result;
 }
 
@@ -288,6 +298,8 @@ Expression Expressions::sequence(std::span<const Node> statements,
                                  const std::function<Expression(const Node&)>& finish) {
   constexpr std::size_t kMostStatements = 100;
   const Node& first = statements.front();
+  const Nesting nesting(context, first.span);
+  if (!nesting) return invalid(first.span);
   if (statements.size() > kMostStatements) {
     context.diagnostics.error(first.span, "more than {} `let`s in a row", kMostStatements);
   } else if (first.form == Form::let && statements.size() > 1) {

@@ -60,6 +60,8 @@ class Expressions {
 
   Expression check(const Node& node, const OutputHint* hint = nullptr);
   Expression check(const Node& node, Type wanted) { return convert(check(node), wanted); }
+  /// The same, or an error if it is too deep. A long list of spreads or of built operands is a deep expression.
+  Expression bounded(Expression value);
   /// A truth value, or whether something optional is there.
   Expression condition(const Node& node);
   /// `let`s, and then a last expression, which `finish` checks.

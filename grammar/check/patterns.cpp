@@ -35,6 +35,8 @@ Subject placed(Subject subject, Span span) {
 }  // namespace
 
 Expression Patterns::match(const Node& node, const Subject& outer) {
+  const Nesting nesting(e_.context, node.span);
+  if (!nesting || choices_ > kMostChoices) return invalid(node.span);
   const Subject subject = placed(outer, node.span);
   const bool is_node = subject.value.type.is_node() || subject.value.type.is_error();
   Diagnostics& diagnostics = e_.context.diagnostics;

@@ -34,6 +34,9 @@ class Patterns {
     bool must_be_sole = false;  ///< A value, if so. Otherwise an operator of the match.
   };
 
+  /// Matching goes one call deeper at each alternative, commutative operator or split of a list.
+  static constexpr std::size_t kMostChoices = 1000;
+
   // patterns.cpp: variables, constants, alternatives, and named patterns.
   void bind(const Node& name, const Subject& subject, Presence presence);
   void compare(const Node& node, Expression expected, const Subject& subject);
@@ -64,6 +67,7 @@ class Patterns {
   void require(Expression condition, std::string subject = {});
   void assign(const Expression& slot, Expression value);
   void either(Span span, std::size_t count, const std::function<void(std::size_t)>& branch);
+  void count_choice(Span span);
   plan::Steps nested(const std::function<void()>& body);
   Expression as_value(const Subject& subject);
 
@@ -72,6 +76,7 @@ class Patterns {
   std::vector<Tracked> tracked_;
   std::vector<const syntax::Pattern*> expanding_;
   std::size_t expansions_ = 0;
+  std::size_t choices_ = 0;
   bool is_scouting_ = false;  ///< What is bound now will be thrown away, and matched again among the siblings.
 };
 

@@ -49,7 +49,7 @@ Expression replace_roots(std::span<const Expression> roots, const Node& node, Ex
   }
   Expression all = replace(roots[0], node[0], e);
   for (std::size_t at = 1; at < node.children.size(); ++at) {
-    all = combine(Op::conjunction, kBool, node.span, {std::move(all), replace(roots[at], node[at], e)});
+    all = e.bounded(combine(Op::conjunction, kBool, node.span, {std::move(all), replace(roots[at], node[at], e)}));
   }
   return all;
 }

@@ -7,6 +7,7 @@ using plan::Action;
 
 Expression Patterns::add(Action action, Expression value, std::string_view name) {
   if (value.type.is_error() || (value.op == plan::Op::slot && action != Action::loop)) return value;
+  if (action == Action::loop) count_choice(value.span);
   Expression slot = e_.new_slot(name, action == Action::loop ? value.type.element() : value.type, value.span);
   steps_->push_back({action, slot.span, slot.index, std::move(value)});
   return slot;
@@ -24,6 +25,11 @@ void Patterns::assign(const Expression& slot, Expression value) {
 
 Expression Patterns::as_value(const Subject& subject) { return add(Action::let, e_.convert(subject.value, kValue)); }
 
+void Patterns::count_choice(Span span) {
+  if (choices_++ == kMostChoices)
+    e_.context.diagnostics.error(span, "one rule may have at most {} places with a choice", kMostChoices);
+}
+
 plan::Steps Patterns::nested(const std::function<void()>& body) {
   plan::Steps inner;
   plan::Steps* outer = std::exchange(steps_, &inner);
@@ -33,6 +39,7 @@ plan::Steps Patterns::nested(const std::function<void()>& body) {
 }
 
 void Patterns::either(Span span, std::size_t count, const std::function<void(std::size_t)>& branch) {
+  count_choice(span);
   const Scope outer = e_.scope;
   const std::vector<Tracked> tracked_outside = std::exchange(tracked_, {});
   plan::Step step{Action::either, span};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/onnx/fields.hpp"
+#include "ir/rank.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -26,6 +27,7 @@ ir::ShapeId decode_shape(std::string_view message, ir::Shapes& shapes, ir::Opera
       dims.push_back(shapes.unknown(value, dims.size()));
     }
   });
+  ir::require_rank(dims.size());
   return shapes.intern(dims);
 }
 
