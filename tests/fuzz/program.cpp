@@ -1,0 +1,113 @@
+// A compiled folder's plan: loads it, and runs it on a device that checks every address and launches nothing.
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "backends/rocm/runtime/bytes.hpp"
+#include "backends/rocm/session.hpp"
+#include "ir/output_file.hpp"
+#include "ir/temporary_folder.hpp"
+#include "tests/fuzz/target.hpp"
+
+namespace regraft::fuzz {
+namespace {
+
+/// Its memory is on the heap, where ASan watches it.
+class CheckingDevice final : public rocm::Device {
+ public:
+  explicit CheckingDevice(const std::string& architecture) : architecture_(rocm::Architecture::named(architecture)) {}
+
+  [[nodiscard]] std::string name() const override { return "checker"; }
+  [[nodiscard]] rocm::Architecture architecture() const override { return architecture_; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    if (bytes > 1U << 20U) throw Error("the device is out of memory");
+    memory_.resize(std::max<std::size_t>(bytes, 1));
+    return {memory_.data(), [](void*) {}};
+  }
+  void upload(void* to, std::span<const std::byte> bytes) override {
+    std::ranges::copy(bytes, inside(to, bytes.size()));
+  }
+  void download(std::span<std::byte> bytes, void* from) override {
+    std::copy_n(inside(from, bytes.size()), bytes.size(), bytes.begin());
+  }
+
+  Module load(std::string_view /*code*/) override {
+    return [this](const rocm::Launch&, const std::vector<void*>& buffers) {
+      for (void* buffer : buffers) inside(buffer, 0);
+      return Work([] {});
+    };
+  }
+  Work multiply(const rocm::Gemm& gemm, std::vector<void*> buffers) override {
+    require(buffers.size() == 3, "a product has three buffers");
+    touch(gemm, gemm.left, gemm.rows, gemm.depth, buffers[0]);
+    touch(gemm, gemm.right, gemm.depth, gemm.columns, buffers[1]);
+    touch(gemm, gemm.result, gemm.rows, gemm.columns, buffers[2]);
+    return [] {};
+  }
+  Work record(Work work) override { return work; }
+  double seconds(const Work& /*work*/) override { return 1; }
+
+ private:
+  std::byte* inside(void* start, std::size_t size) {
+    const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(start) - memory_.data());
+    require(offset <= memory_.size() && size <= memory_.size() - offset, "an address lies in the program's memory");
+    return memory_.data() + offset;
+  }
+
+  /// The corners of a batch of matrices.
+  void touch(const rocm::Gemm& gemm, rocm::Matrix matrix, std::int64_t rows, std::int64_t columns, void* buffer) {
+    if (matrix.column_major) std::swap(rows, columns);
+    const std::int64_t size = ir::info(gemm.type).bits / 8;
+    for (const std::int64_t batch : {std::int64_t{0}, gemm.batch - 1}) {
+      for (const std::int64_t row : {std::int64_t{0}, rows - 1}) {
+        const std::int64_t first = matrix.start + (batch * matrix.batch_stride) + (row * matrix.pitch);
+        inside(static_cast<std::byte*>(buffer) + (first * size), columns * size);
+      }
+    }
+  }
+
+  rocm::Architecture architecture_;
+  std::vector<std::byte> memory_;
+};
+
+constexpr std::string_view kCode = "code";
+const std::string kWeights(4096, 'w');
+
+/// With the checksum made right, since the search could never get past it otherwise.
+std::string signed_plan(std::string_view input) {
+  nlohmann::json plan = nlohmann::json::parse(input, nullptr, false);
+  if (!plan.is_object()) return std::string(input);
+  plan.erase("checksum");
+  plan["checksum"] = rocm::digest(plan.dump() + rocm::digest(kCode) + rocm::digest(kWeights));
+  return plan.dump();
+}
+
+struct Folder : ir::TemporaryFolder {
+  Folder() {
+    for (const char* name : {"kernels.hsaco", "kernels.cubin", "kernels.so"}) ir::write_file(path() / name, kCode);
+    ir::write_file(path() / "weights.bin", kWeights);
+  }
+};
+
+}  // namespace
+
+void consume(std::string_view input) {
+  static const Folder kFolder;
+  ir::write_file(kFolder / "plan.json", signed_plan(input));
+  rocm::Program program = rocm::load(kFolder.path());
+  CheckingDevice device(program.architecture);
+  rocm::Session session(std::move(program), device);
+
+  rocm::Inputs all;
+  rocm::Inputs needed;
+  for (const rocm::Binding& binding : session.program().inputs) {
+    const std::size_t size = ir::byte_count(binding.type, ir::element_count(binding.shape));
+    const ir::Tensor zeros(binding.type, binding.shape, std::vector<std::byte>(size));
+    if (!binding.is_fixed || input.size() % 2 == 0) all.emplace(binding.name, zeros);
+    if (!binding.has_default) needed.emplace(binding.name, zeros);
+  }
+  session.run(all);
+  session.run(needed);
+}
+
+}  // namespace regraft::fuzz

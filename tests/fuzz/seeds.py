@@ -1,0 +1,96 @@
+"""The valid inputs that each fuzzer starts from, and the words that it splices in."""
+
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import onnx
+
+from tests.harness import NODE_TESTS, ROOT, TRAPS, load
+
+MOST_BYTES = 4096
+ITEM = re.compile(r"^(?=(?:exact|rounding|lossy) rule |fn |extern |pattern |set |pipeline |dialect )", re.MULTILINE)
+
+
+def rules() -> Iterator[bytes]:
+    """Each declaration by itself, after just those that it may need."""
+    for path in [*ROOT.glob("tests/engine/*.rules"), *ROOT.glob("rules/*.rules")]:
+        head, *items = ITEM.split(re.sub(r"^ *//.*\n", "", path.read_text(), flags=re.MULTILINE))
+        names = [re.findall(r"\w+(?= *[({=])", item)[0] for item in items]
+        for item in items:
+            text = item
+            for name, other in reversed(list(zip(names, items, strict=True))):
+                if other.startswith("dialect"):
+                    lines = other.splitlines(keepends=True)
+                    unused = re.compile(r"  op (\w+).*}$")
+                    other = "".join(line for line in lines if not (op := unused.match(line)) or op[1] in text)
+                if other not in text and (other.startswith("dialect") or re.search(rf"\b{name}\b", text)):
+                    text = other + text
+            yield (head + text).encode()
+    yield from (path.read_bytes() for path in ROOT.glob("tests/grammar/diagnostics/*.rules"))
+
+
+def models() -> Iterator[bytes]:
+    yield from (load(path).SerializeToString() for path in TRAPS)
+    for case in NODE_TESTS:
+        model = onnx.load(case / "model.onnx")
+        yield model.SerializeToString()
+        # With constants for inputs, inference reads their contents and the evaluator folds them.
+        if all(value.type.HasField("tensor_type") for value in model.graph.input):
+            for at, value in enumerate(model.graph.input):
+                model.graph.initializer.append(onnx.load_tensor(case / f"test_data_set_0/input_{at}.pb"))
+                model.graph.initializer[-1].name = value.name
+            del model.graph.input[:]
+            yield model.SerializeToString()
+
+
+def tensors() -> Iterator[bytes]:
+    for case in NODE_TESTS:
+        yield from (path.read_bytes() for path in case.glob("test_data_set_0/input_0.pb"))
+    for dtype in ("?", "u1", "i2", "f2", "f4", "i8", "f8", "V2", ">f4"):
+        for shape in ((), (0,), (3,), (2, 3), (2, 1, 2)):
+            for order in "CF":
+                file = io.BytesIO()
+                np.save(file, np.zeros(shape, dtype, order))
+                yield file.getvalue()
+
+
+def programs() -> Iterator[bytes]:
+    def binding(name, address, **flags):
+        defaults = {"has_default": False, "is_fixed": False}
+        return {"name": name, "type": "f32", "shape": [2, 2], "address": address} | defaults | flags
+
+    matrix = {"start": 0, "pitch": 2, "batch_stride": 0, "column_major": False}
+    sizes = {"batch": 1, "rows": 2, "columns": 2, "depth": 2}
+    gemm = {"type": "f32", "scale": 1, "left": matrix, "right": matrix, "result": matrix} | sizes
+    step = {"arguments": [0, 256, 512], "operators": "MatMul", "bytes": 48}
+    for architecture in ("host", "gfx942", "sm_90"):
+        for work in ({"gemm": gemm}, {"launch": {"kernel": "k", "blocks": 1, "threads": 64}}):
+            plan = {
+                "format": 1,
+                "architecture": architecture,
+                "memory_bytes": 1024,
+                "fault": 768,
+                "inputs": [binding("w", 0, has_default=True, is_fixed="gemm" in work), binding("x", 256)],
+                "outputs": [binding("y", 512)],
+                "weights": [{"address": 0, "type": "f32", "shape": [2, 2]}],
+                "steps": [step | work],
+            }
+            yield json.dumps(plan, separators=(",", ":")).encode()
+
+
+def words() -> list[str]:
+    """Of the rule language, and the numbers at which arithmetic goes wrong."""
+    text = (ROOT / "grammar/prelude.rules").read_text() + (ROOT / "grammar/lexer.re").read_text()
+    limits = [str(2**power + step) for power in (31, 32, 62, 63, 64) for step in (-1, 0)]
+    return sorted({*re.findall(r'(?:fn |")([a-z_]{2,})[("]', text), *limits, "-1", "1e999", "1e-999"})
+
+
+SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
+    "rules": rules,
+    "onnx": models,
+    "tensors": tensors,
+    "program": programs,
+}
