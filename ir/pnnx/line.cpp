@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "ir/error.hpp"
+#include "ir/rank.hpp"
 
 namespace regraft::pnnx {
 namespace {
@@ -131,6 +132,7 @@ Annotation Annotation::parse(std::string_view text) {
   const auto* type = std::ranges::find(kTypes, text.substr(end), &TypeName::suffix);
   if (!sizes || type == kTypes.end())
     throw Error("expected a shape and a type, such as (1,3)f32, but found {:.40?}", text);
+  ir::require_rank(sizes->size());
   Annotation annotation{.element = type->element, .element_bytes = type->bytes};
   for (const std::string_view size : *sizes) {
     const std::optional<std::int64_t> number = size == "?" ? kDynamic : parse_integer(size);

@@ -29,12 +29,13 @@ endfunction()
 
 regraft_fuzzer(rules LIBRARIES regraft::standard)
 regraft_fuzzer(onnx LIBRARIES regraft::standard regraft::onnx)
+regraft_fuzzer(pnnx LIBRARIES regraft::standard regraft::pnnx)
 regraft_fuzzer(tensors ${PROJECT_SOURCE_DIR}/tools/regraft/npy.cpp LIBRARIES regraft::onnx regraft::onnx_infer)
 regraft_fuzzer(program LIBRARIES regraft::rocm_runtime nlohmann_json::nlohmann_json)
 
 # Only the code that reads input steers the search. Counting elsewhere would just slow the tests.
 if(can_fuzz)
-  foreach(library IN ITEMS ir onnx onnx_infer grammar engine rocm_runtime)
+  foreach(library IN ITEMS ir onnx onnx_infer pnnx grammar engine rocm_runtime)
     target_compile_options(regraft_${library} PRIVATE ${coverage})
   endforeach()
 endif()

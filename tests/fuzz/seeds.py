@@ -3,12 +3,16 @@
 import io
 import json
 import re
+import tempfile
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 import onnx
 
 from tests.harness import NODE_TESTS, ROOT, TRAPS, load
+from tests.ir.pnnx.files import entries, write
+from tests.ir.pnnx.files_test import FOREIGN, MODEL
 
 MOST_BYTES = 4096
 ITEM = re.compile(r"^(?=(?:exact|rounding|lossy) rule |fn |extern |pattern |set |pipeline |dialect )", re.MULTILINE)
@@ -44,6 +48,28 @@ def models() -> Iterator[bytes]:
                 model.graph.initializer[-1].name = value.name
             del model.graph.input[:]
             yield model.SerializeToString()
+
+
+def pnnx_models() -> Iterator[bytes]:
+    """The tests' largest model, and each of these lines between an input and an output."""
+    norm = "eps=1e-5 num_features=2 affine=True " + " ".join(
+        f"@{name}=(2)f32" for name in ("bias", "running_mean", "running_var", "weight")
+    )
+    conv = "bias=True dilation=(1,1) groups=1 padding=(0,0) stride=(1,1) @bias=(2)f32 @weight=(2,2,1,1)f32"
+    bodies = [
+        f"nn.Conv2d a 1 1 x a {conv} #a=(1,2,2,2)f32\nnn.BatchNorm2d y 1 1 a y {norm}",
+        f"nn.Linear a 1 1 x a bias=False @weight=(2,2)f32\nnn.BatchNorm1d y 1 1 a y {norm}",
+        "Tensor.to a 1 1 x a copy=False dtype=torch.double $input=x\nTensor.to y 1 1 a y copy=False dtype=torch.half",
+        "F.relu a 1 1 x a\nF.relu b 1 1 x b\ntorch.cat y 2 1 a b y dim=-1",
+        "nn.Identity a 1 1 x a\nF.dropout y 1 1 a y p=0.5 training=False",
+        "pnnx.Expression y 1 1 x y expr=mul(neg(neg(@0)),add(1.0,2))",
+        "aten::add_ a 2 1 x x a\ntorch.chunk y 1 2 a y z chunks=2 dim=1",
+    ]
+    texts = [f"pnnx.Input x 0 1 x #x=(1,2,2,2)f32\n{body}\npnnx.Output out 1 0 y" for body in bodies]
+    with tempfile.TemporaryDirectory() as folder:
+        for text in [MODEL, *texts]:
+            path = write(Path(folder) / "model.pnnx.param", text, FOREIGN)
+            yield path.read_bytes() + (b"\0" + path.with_suffix(".bin").read_bytes() if entries(path) else b"")
 
 
 def tensors() -> Iterator[bytes]:
@@ -82,15 +108,17 @@ def programs() -> Iterator[bytes]:
 
 
 def words() -> list[str]:
-    """Of the rule language, and the numbers at which arithmetic goes wrong."""
+    """Of the rule language and of pnnx, and the numbers at which arithmetic goes wrong."""
     text = (ROOT / "grammar/prelude.rules").read_text() + (ROOT / "grammar/lexer.re").read_text()
+    kinds = re.findall(r"\b(?:nn|F|torch|Tensor)\.\w+", "".join(map(Path.read_text, ROOT.glob("rules/pnnx/*.rules"))))
     limits = [str(2**power + step) for power in (31, 32, 62, 63, 64) for step in (-1, 0)]
-    return sorted({*re.findall(r'(?:fn |")([a-z_]{2,})[("]', text), *limits, "-1", "1e999", "1e-999"})
+    return sorted({*re.findall(r'(?:fn |")([a-z_]{2,})[("]', text), *kinds, *limits, "-1", "1e999", "1e-999"})
 
 
 SEEDS: dict[str, Callable[[], Iterator[bytes]]] = {
     "rules": rules,
     "onnx": models,
+    "pnnx": pnnx_models,
     "tensors": tensors,
     "program": programs,
 }
