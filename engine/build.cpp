@@ -263,12 +263,9 @@ class Builder {
   bool fold_now(OperatorId y) {
     const std::optional<std::vector<TensorId>> results = may_fold(graph_, y) ? fold(graph_, y) : std::nullopt;
     if (!results) return false;
-    const auto is_finite = [&](OperandId value) {
-      return graph_.constant(value) == nullptr || graph_.constant(value)->all_finite();
-    };
     for (std::uint32_t position = 0; position < results->size(); ++position) {
       const OperandId constant = builtin::constant(m_, (*results)[position]);
-      if (!is_finite(constant) && std::ranges::all_of(graph_.inputs(y), is_finite))
+      if (present(constant) && has_overflowed(graph_, y, *graph_.constant(constant)))
         m_.fail("folding {} would make finite constants infinite or NaN", schema_.name);
       if (present(constant)) m_.spend_on(*graph_.constant(constant));
       m_.folded.emplace_back(graph_.output(y, position), constant);
