@@ -1,5 +1,6 @@
 #include "ir/eval/interpreter.hpp"
 
+#include <array>
 #include <unordered_set>
 
 #include "ir/inference.hpp"
@@ -12,6 +13,13 @@ using ir::OperatorId;
 
 /// Of subgraphs and bodies. A body that needs its own operator would otherwise never end.
 constexpr int kDeepest = 200;
+
+bool can_discard(const ir::Graph& graph) {
+  return std::ranges::any_of(
+      std::views::iota(0U, static_cast<std::uint32_t>(graph.kind_count())), [&](std::uint32_t at) {
+        return graph[ir::KindId{at}].qualified_spelling() == "Where" && graph.operator_count(ir::KindId{at}) > 0;
+      });
+}
 
 /// Checks the tensors against the graph's inputs, and that one symbol stands for one size.
 class Binder {
@@ -54,10 +62,11 @@ const Tensor& as_tensor(const Value& value) {
   return *tensor;
 }
 
-Interpreter::Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust)
+Interpreter::Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust, double stand_in)
     : graph_(&graph),
       observer_(&observer),
       adjust_(&adjust),
+      stand_in_(stand_in),
       values_(graph.operand_limit()),
       readers_left_(graph.operand_limit()) {
   for (const OperatorId id : graph.sorted()) {
@@ -105,8 +114,23 @@ Values Interpreter::compute(OperatorId id) {
   const Values inputs = values_of(graph_->inputs(id));
   std::vector<const Tensor*> tensors;
   for (const Value& input : inputs) tensors.push_back(std::get_if<Tensor>(&input));
-  const std::vector<Tensor> results = kind.schema->evaluate(*graph_, id, tensors);
+  const bool is_cast = kind.domain.empty() && kind.spelling == "Cast" && tensors.size() == 1 && tensors[0] != nullptr;
+  const std::vector<Tensor> results = is_cast ? cast(id, *tensors[0]) : kind.schema->evaluate(*graph_, id, tensors);
   return {results.begin(), results.end()};
+}
+
+std::vector<Tensor> Interpreter::cast(OperatorId id, const Tensor& input) {
+  const auto evaluate = [&](const Tensor& x) {
+    return graph_->kind_of(id).schema->evaluate(*graph_, id, std::array{&x});
+  };
+  try {
+    return evaluate(input);
+  } catch (const Error& error) {
+    const ElementType target = graph_->type(graph_->output(id)).element;
+    if (!ir::is_float(input.type()) || !ir::is_integer(target) || !can_discard(*graph_)) throw;
+    excuse_ = error.what();
+    return evaluate(replace_out_of_range(input, target, stand_in_));
+  }
 }
 
 Values Interpreter::run_body(OperatorId id) {
@@ -169,9 +193,21 @@ std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& 
   Values bound;
   for (const OperandId input : declared) bound.emplace_back(binder.bind(input, inputs));
 
-  Interpreter interpreter(graph, observer, adjust);
+  Interpreter interpreter(graph, observer, adjust, 0);
+  Values values;
+  try {
+    values = interpreter.run(ir::RegionId::root, bound);
+    // T5 casts the logarithm of 0 to an integer, and then discards it. That is harmless if nothing depends on it.
+    const auto depends_on = [&](double stand_in) {
+      return Interpreter(graph, {}, adjust, stand_in).run(ir::RegionId::root, bound) != values;
+    };
+    if (!interpreter.excuse().empty() && (depends_on(100) || depends_on(-100))) throw Error(interpreter.excuse());
+  } catch (const Error&) {
+    if (interpreter.excuse().empty()) throw;
+    throw Error(interpreter.excuse());
+  }
   std::vector<Tensor> outputs;
-  for (const Value& value : interpreter.run(ir::RegionId::root, std::move(bound))) {
+  for (const Value& value : values) {
     if (!std::holds_alternative<Tensor>(value)) {
       throw Error("the output `{}` is not a tensor", graph[ir::RegionId::root].output_names[outputs.size()]);
     }

@@ -19,14 +19,18 @@ const Tensor& as_tensor(const Value& value);
 
 class Interpreter {
  public:
-  Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust);
+  /// In a graph with a Where, a Cast takes `stand_in` for a float that its integer type cannot hold.
+  Interpreter(ir::Graph& graph, const Observer& observer, const Adjust& adjust, double stand_in);
 
   /// The outputs of a region, whose surroundings have been run.
   Values run(ir::RegionId region, Values inputs);
+  /// Why a Cast needed the stand-in, if one did.
+  [[nodiscard]] const std::string& excuse() const { return excuse_; }
 
  private:
   void execute(ir::OperatorId id);
   Values compute(ir::OperatorId id);
+  std::vector<Tensor> cast(ir::OperatorId id, const Tensor& input);
   Values run_body(ir::OperatorId id);
   void assign(ir::OperandId id, Value value);
   [[nodiscard]] Value value_of(ir::OperandId id) const;
@@ -37,6 +41,8 @@ class Interpreter {
   ir::Graph* graph_;
   const Observer* observer_;
   const Adjust* adjust_;
+  double stand_in_;
+  std::string excuse_;
   Values values_;
   std::vector<std::uint32_t> readers_left_;
   std::map<ir::RegionId, std::vector<ir::OperatorId>> orders_;

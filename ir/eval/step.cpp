@@ -90,14 +90,26 @@ std::vector<Tensor> Step::take_results() {
   return std::move(tensors_);
 }
 
-void require_in_range(const Tensor& tensor, ElementType integer_type, double most) {
+namespace {
+
+auto is_in_range(ElementType integer_type, double most) {
   const double lowest = std::max(ir::info(integer_type).lowest, -most);
   const double past = std::min(std::ldexp(1, ir::info(integer_type).precision), most);
-  const Reals values(tensor);
-  if (!std::ranges::all_of(values,
-                           [&](double value) { return value < past && (value >= lowest || value > lowest - 1); })) {
+  return [=](double value) { return value < past && (value >= lowest || value > lowest - 1); };
+}
+
+}  // namespace
+
+void require_in_range(const Tensor& tensor, ElementType integer_type, double most) {
+  if (!std::ranges::all_of(Reals(tensor), is_in_range(integer_type, most)))
     throw Error("a value is out of range for {}", ir::name(integer_type));
-  }
+}
+
+Tensor replace_out_of_range(const Tensor& tensor, ElementType integer_type, double stand_in) {
+  const Reals given(tensor);
+  std::vector<double> values(given.begin(), given.end());
+  std::ranges::replace_if(values, std::not_fn(is_in_range(integer_type, HUGE_VAL)), stand_in);
+  return Tensor::from_numbers(tensor.type(), tensor.shape(), values);
 }
 
 std::int64_t normalize_index(std::int64_t index, std::int64_t size) {

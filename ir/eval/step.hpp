@@ -65,6 +65,8 @@ class Step : public infer::Call {
 
 /// Throws if a floating-point element is NaN or outside the range of an integer type, or of exact doubles.
 void require_in_range(const Tensor& tensor, ElementType integer_type, double most = kExactIntegers);
+/// Puts `stand_in` in the place of each floating-point element that an integer type cannot hold.
+Tensor replace_out_of_range(const Tensor& tensor, ElementType integer_type, double stand_in);
 /// Counts a negative index from the end. Throws if it is out of range.
 std::int64_t normalize_index(std::int64_t index, std::int64_t size);
 

@@ -75,6 +75,12 @@ def test_refusal(body, constants, reason):
     assert evaluate(model("", body, constants)).refusal.startswith(f"cannot evaluate {reason}")
 
 
+def test_an_undefined_cast_is_harmless_if_it_is_discarded():
+    body = "l = Log(x) k = Cast<to=7>(l) z = Cast<to=7>(x) small = Less(z, two) y = Where(small, z, k)"
+    outcome = evaluate(model("float[3] x", body), np.array([0, 1, 30], "f"))
+    assert outcome.results[0].tolist() == [0, 1, 3]
+
+
 @pytest.mark.parametrize(
     ("inputs", "reason"),
     [
