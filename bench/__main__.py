@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.mlir import measure_mlir
 from bench.pnnx import measure_pnnx
 from bench.process import Process, run
 from bench.rules import measure_rules
@@ -79,7 +80,7 @@ def measure_weights(options: argparse.Namespace, stem: Path) -> None:
 def main() -> int:
     workloads = [*SHAPES, "weights", "pnnx", "rules"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=workloads, default=workloads)
+    parser.add_argument("--only", nargs="+", choices=[*workloads, "mlir"], default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
     parser.add_argument("--repeats", type=int, default=3, help="default: %(default)s")
     parser.add_argument("--regraft", default="build/bin/regraft", metavar="PROGRAM")
@@ -98,6 +99,8 @@ def main() -> int:
             measure_weights(options, stem)
         if "pnnx" in options.only:
             measure_pnnx(options.regraft, options.size, options.repeats, Path(folder))
+        if "mlir" in options.only:
+            measure_mlir(Path(options.regraft), options.size, options.repeats, Path(folder))
         if "rules" in options.only:
             measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
     if missed:
