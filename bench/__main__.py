@@ -5,6 +5,7 @@ Each figure is the best of several runs. The exit status is 1 if regraft leaves 
 
 import argparse
 import json
+import os
 import re
 import shutil
 import sys
@@ -16,6 +17,7 @@ from bench.mlir import measure_mlir
 from bench.pnnx import measure_pnnx
 from bench.process import Process, run
 from bench.rules import measure_rules
+from bench.scaling import measure_scaling
 
 SHAPES = ["dag", "chain", "fanout", "dups"]
 MLIR_PROGRAMS = ["mlir-opt-19", "mlir-opt"]
@@ -69,16 +71,25 @@ def measure_shape(shape: str, options: argparse.Namespace, stem: Path) -> bool:
     return bool(ours.left == counts["needed"])
 
 
+def anew(output: str, *command: str | Path) -> float:
+    """Replacing a large file would add the time to free it."""
+    Path(output).unlink(missing_ok=True)
+    os.sync()
+    return run(*command, output).seconds
+
+
 def measure_weights(options: argparse.Namespace, stem: Path) -> None:
     source = Path(f"{stem}.onnx")
-    run(sys.executable, "-m", "bench.weights", source)
-    ours = min(run_regraft(options.regraft, stem).process.seconds for _ in range(options.repeats))
-    copy = min(run("cp", "--reflink=never", source, f"{stem}.copy").seconds for _ in range(options.repeats))
-    print(f"\nweights, {source.stat().st_size / 1e6:.0f} MB: regraft {ours:.3f} s, cp {copy:.3f} s")
+    print()
+    for layout in ("plain", "transposed"):
+        run(sys.executable, "-m", "bench.weights", source, layout)
+        ours = min(anew(f"{stem}.out.onnx", options.regraft, "opt", source, "-o") for _ in range(options.repeats))
+        copy = min(anew(f"{stem}.copy", "cp", "--reflink=never", source) for _ in range(options.repeats))
+        print(f"{layout} weights, {source.stat().st_size / 1e6:.0f} MB: regraft {ours:.3f} s, cp {copy:.3f} s")
 
 
 def main() -> int:
-    workloads = [*SHAPES, "weights", "pnnx", "rules"]
+    workloads = [*SHAPES, "weights", "pnnx", "rules", "scaling"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[*workloads, "mlir"], default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
@@ -103,6 +114,8 @@ def main() -> int:
             measure_mlir(Path(options.regraft), options.size, options.repeats, Path(folder))
         if "rules" in options.only:
             measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
+        if "scaling" in options.only:
+            measure_scaling(options.regraft, options.size // 10, options.repeats, Path(folder))
     if missed:
         print(f"regraft missed the optimal count on: {', '.join(missed)}", file=sys.stderr)
     return 1 if missed else 0
