@@ -22,7 +22,7 @@ struct LargeAllocator {
   template <class U>
   explicit LargeAllocator(const LargeAllocator<U>& /*other*/) {}
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_large(count * sizeof(T))); }
-  void deallocate(T* memory, std::size_t count) noexcept { free_large(memory, count * sizeof(T)); }
+  void deallocate(T* memory, std::size_t count) noexcept { free_large(static_cast<void*>(memory), count * sizeof(T)); }
   friend bool operator==(LargeAllocator, LargeAllocator) = default;
 };
 
