@@ -25,6 +25,7 @@ function(regraft_pytest)
   endforeach()
 endfunction()
 
+regraft_pytest(layers_test.py)
 add_subdirectory(bench)
 add_subdirectory(ir)
 add_subdirectory(verify)
