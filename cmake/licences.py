@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--packages", nargs="+", required=True)
     options = parser.parse_args()
     libraries = {f"lib/{path.name}" for path in options.libraries.iterdir()}
-    carried = {}
+    carried: dict[str, dict[str, str]] = {}
     for environment in options.environments:
         for record in environment.glob("conda-meta/*.json"):
             package = json.loads(record.read_text())

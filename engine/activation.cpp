@@ -117,16 +117,25 @@ Value Activation::parse(std::string_view text, grammar::Type type, const std::st
   return value;
 }
 
-KindId Activation::parse_kind(std::string_view name, const std::string& setting) {
+KindId Activation::parse_kind(std::string_view name, const std::string& setting) try {
+  return kind_named(m_.graph, name);
+} catch (const Error& error) {
+  throw Error("`{}`: {}", setting, error.what());
+}
+
+KindId kind_named(ir::Graph& graph, std::string_view name) {
   const std::size_t dot = name.find('.');
   const std::string_view bare = name.substr(dot + 1);
-  std::vector<std::string> known;
-  for (const ir::Dialect& dialect : m_.graph.dialects()->all()) {
-    if (dot != std::string_view::npos && dialect.name != name.substr(0, dot)) continue;
-    if (dialect.newest_named(bare) != nullptr) return kind_named(m_.graph, dialect, bare);
-    std::ranges::copy(std::views::keys(dialect.operators), std::back_inserter(known));
+  const auto is_meant = [&](const ir::Dialect& dialect) {
+    return dot == std::string_view::npos || dialect.name == name.substr(0, dot);
+  };
+  for (const ir::Dialect& dialect : graph.dialects()->all() | std::views::filter(is_meant)) {
+    if (dialect.newest_named(bare) != nullptr) return kind_named(graph, dialect, bare);
   }
-  throw Error("`{}`: unknown operator `{}`{}", setting, name, grammar::did_you_mean(bare, known));
+  std::vector<std::string> known;
+  for (const ir::Dialect& dialect : graph.dialects()->all() | std::views::filter(is_meant))
+    std::ranges::copy(std::views::keys(dialect.operators), std::back_inserter(known));
+  throw Error("unknown operator `{}`{}", name, grammar::did_you_mean(bare, known));
 }
 
 }  // namespace regraft::engine

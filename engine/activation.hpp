@@ -6,6 +6,9 @@
 
 namespace regraft::engine {
 
+/// For `Relu` or `onnx.Relu`, as a user spells it. Throws if no dialect has it.
+KindId kind_named(ir::Graph& graph, std::string_view name);
+
 struct RunnableRule : ActiveRule {
   Matcher compiled = nullptr;
   Interpreter* interpreter = nullptr;

@@ -13,8 +13,6 @@ function(regraft_test name)
   catch_discover_tests(test_${name} TEST_PREFIX "${name}: " DISCOVERY_MODE PRE_TEST)
 endfunction()
 
-set(REGRAFT_PYTHON python3 CACHE STRING "A Python with pytest, NumPy, ONNX and ONNX Runtime, for the tests")
-
 # regraft_pytest(FILES…) registers each file as a test. $REGRAFT is the program; see tests/harness.py.
 function(regraft_pytest)
   foreach(file IN LISTS ARGN)
@@ -36,3 +34,6 @@ add_subdirectory(tools)
 add_subdirectory(rules)
 add_subdirectory(packaging)
 add_subdirectory(fuzz)
+if(REGRAFT_PYTHON_MODULE)
+  add_subdirectory(python)
+endif()

@@ -27,6 +27,9 @@ Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Di
                  const ReadOptions& options = {});
 /// The same from the bytes of a binary model, which cannot have external data.
 Model parse_model(std::string bytes, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options = {});
+/// The same without a copy, from bytes that `owner` keeps alive.
+Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner,
+                  std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options);
 /// The same from the text form.
 Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects> dialects,
                        const ReadOptions& options = {});
@@ -37,6 +40,8 @@ Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects
 std::size_t write_model(Model& model, const std::filesystem::path& path);
 /// The bytes of a binary model with its weights inside.
 std::string serialize_model(Model& model);
+/// The same into the memory that `allocate` gives for their number.
+void serialize_model(Model& model, const std::function<char*(std::size_t)>& allocate);
 
 struct NamedTensor {
   std::string name;

@@ -91,6 +91,11 @@ Model parse_model(std::string bytes, std::shared_ptr<const ir::Dialects> dialect
   return decode_model(share(std::move(bytes)), std::nullopt, std::move(dialects), options);
 }
 
+Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner,
+                  std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
+  return decode_model({bytes, std::move(owner)}, std::nullopt, std::move(dialects), options);
+}
+
 Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects> dialects,
                        const ReadOptions& options) {
   return parse_model(text_to_binary(text), std::move(dialects), options);

@@ -83,8 +83,10 @@ class EncodedModel {
     head_.add(ModelField::kIrVersion, ir_version_);
     head_.append(model_.envelope.other_fields);
     head_.add_header(ModelField::kGraph, graph_.size());
-    return head_.size() + graph_.size() + tail_.size() <= kLargestMessage;
+    return size() <= kLargestMessage;
   }
+
+  [[nodiscard]] std::size_t size() const { return head_.size() + graph_.size() + tail_.size(); }
 
   [[nodiscard]] std::vector<Piece> pieces() const {
     std::vector<Piece> all;
@@ -157,11 +159,19 @@ std::size_t write_model(Model& model, const fs::path& path) {
   return encoded.identities();
 }
 
-std::string serialize_model(Model& model) {
+void serialize_model(Model& model, const std::function<char*(std::size_t)>& allocate) {
   EncodedModel encoded(model);
   if (!encoded.encode(nullptr)) throw Error("the model is over protobuf's limit of 2 GB; write it to a file");
+  char* next = allocate(encoded.size());
+  for_each_piece(encoded.pieces(), [&](std::string_view piece) { next = std::ranges::copy(piece, next).out; });
+}
+
+std::string serialize_model(Model& model) {
   std::string bytes;
-  for_each_piece(encoded.pieces(), [&](std::string_view piece) { bytes.append(piece); });
+  serialize_model(model, [&](std::size_t size) {
+    bytes.resize(size);
+    return bytes.data();
+  });
   return bytes;
 }
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import zipfile
 from pathlib import Path
 
 from tests.harness import ROOT, assert_equivalent, load
@@ -24,14 +25,24 @@ def run(*command, folder, status=0, feed="", **variables):
     return done.stdout
 
 
+def write_pnnx_model(folder):
+    lines = ["7767517", "2 1", "pnnx.Attribute w 0 1 y @data=(1)f32", "pnnx.Output out 1 0 y", ""]
+    (folder / "m.pnnx.param").write_text("\n".join(lines))
+    with zipfile.ZipFile(folder / "m.pnnx.bin", "w") as archive:
+        archive.writestr("w.data", b"1234")
+
+
 def do_the_main_job(regraft, folder):
-    """The README's first commands."""
+    """The README's first commands, and one that needs libzip."""
     model = shutil.copy(ROOT / "examples/fp8_classifier.onnxtxt", folder)
     printed = run(regraft, "compile", model, "--arch", "gfx942", "-o", "out", folder=folder, ROCM_PATH=DEPENDENCIES)
     assert "merge_duplicates" in printed
     assert (folder / "out/kernels.hsaco").read_bytes().startswith(b"\x7fELF")
     run(regraft, "opt", shutil.copy(TRAP, folder), "-o", "smaller.onnx", folder=folder)
     assert_equivalent(TRAP, load(folder / "smaller.onnx"))
+    write_pnnx_model(folder)
+    run(regraft, "opt", "m.pnnx.param", "-o", "out.pnnx.param", folder=folder)
+    assert zipfile.ZipFile(folder / "out.pnnx.bin").read("w.data") == b"1234"
 
 
 def build(project, *options, **variables):
@@ -76,5 +87,6 @@ def check_host(folder, *options, **variables):
     """Builds and runs the host of every target. Returns the `regraft` that it was given."""
     project = copy_project("tests/packaging/host", folder)
     assert " out of 1\n" in build(project, *options, **variables)  # regraft adds no tests of its own.
-    assert run("build/host", folder=project, ROCM_PATH=DEPENDENCIES) == "1 rewrite\n1 kernel\n"
+    write_pnnx_model(project)
+    assert run("build/host", folder=project, ROCM_PATH=DEPENDENCIES) == "1 rewrite\n1 kernel\n1 output\n"
     return (project / "build/programs.txt").read_text().splitlines()[0]

@@ -50,8 +50,10 @@ onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rul
   return prepared(onnx::read_model(path, book.dialects(), {preparation.inline_functions}), preparation);
 }
 
-onnx::Model parse_model(std::string bytes, const engine::Rulebook& book, const Preparation& preparation) {
-  return prepared(onnx::parse_model(std::move(bytes), book.dialects(), {preparation.inline_functions}), preparation);
+onnx::Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner, const engine::Rulebook& book,
+                        const Preparation& preparation) {
+  return prepared(onnx::parse_model(bytes, std::move(owner), book.dialects(), {preparation.inline_functions}),
+                  preparation);
 }
 
 }  // namespace regraft::tasks

@@ -33,7 +33,8 @@ Model read_model(const std::filesystem::path& path, const engine::Rulebook& book
 /// The same for the backend, which runs no other format.
 onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rulebook& book,
                             const Preparation& preparation);
-/// The same from the bytes of an ONNX model.
-onnx::Model parse_model(std::string bytes, const engine::Rulebook& book, const Preparation& preparation);
+/// The same from the bytes of an ONNX model, which `owner` keeps alive.
+onnx::Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner, const engine::Rulebook& book,
+                        const Preparation& preparation);
 
 }  // namespace regraft::tasks

@@ -8,6 +8,7 @@ FetchContent_Declare(regraft GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main FIND_PA
 FetchContent_MakeAvailable(regraft)
 
 add_executable(host host.cpp)
-target_link_libraries(host PRIVATE regraft::engine regraft::onnx regraft::rocm regraft::rules regraft::standard)
+target_link_libraries(host PRIVATE
+  regraft::engine regraft::onnx regraft::pnnx regraft::rocm regraft::rules regraft::standard)
 regraft_add_rules(host FILES host.rules)
 file(GENERATE OUTPUT programs.txt CONTENT "$<TARGET_FILE:regraft::regraft>\n$<TARGET_FILE:regraft::rulec>")

@@ -4,6 +4,7 @@
 #include "backends/rocm/compile.hpp"
 #include "host.rules.hpp"
 #include "ir/onnx/model.hpp"
+#include "ir/pnnx/model.hpp"
 #include "regraft_rules.rules.hpp"
 #include "tools/standard.hpp"
 
@@ -17,5 +18,7 @@ int main() {
   std::cout << rewrite(model.graph, book.pipeline("host")).fired.at("idempotent_abs") << " rewrite\n";
   std::cout << rocm::compile(model.graph, book, {rocm::Architecture::named("gfx942")}).program.steps.size()
             << " kernel\n";
+  const pnnx::Model other = pnnx::read_model("m.pnnx.param", standard_rulebook(Format::pnnx).dialects());
+  std::cout << other.graph.outputs(ir::RegionId::root).size() << " output\n";
   return standard_rules().catalog.rules.empty() ? 1 : 0;
 }

@@ -1,0 +1,40 @@
+# The package is put together in build/python/, from where the tests import it.
+if(NOT SKBUILD)
+  set(Python_EXECUTABLE ${REGRAFT_PYTHON})
+endif()
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+find_package(nanobind 2.4 CONFIG REQUIRED HINTS ${Python_SITELIB}/nanobind/cmake)
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/regraft)
+nanobind_add_module(regraft_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN regraft
+  backend.cpp building.cpp graph.cpp module.cpp parts.cpp rules.cpp values.cpp)
+target_link_libraries(regraft_python PRIVATE regraft::tasks)
+target_link_options(regraft_python PRIVATE LINKER:--exclude-libs,ALL)
+target_compile_definitions(regraft_python PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")
+set_target_properties(regraft_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+regraft_configure(regraft_python)
+regraft_run_path(regraft_python .)
+add_dependencies(regraft_python regraft)
+
+file(GLOB sources CONFIGURE_DEPENDS regraft/*.py regraft/*.pyi regraft/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources ITEMS ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib)
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+
+if(NOT SKBUILD)
+  return()
+endif()
+set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
+set(libraries regraft/${REGRAFT_PRIVATE_LIBRARIES})
+install(TARGETS regraft_python DESTINATION regraft ${in_wheel})
+install(TARGETS regraft DESTINATION regraft/bin ${in_wheel})
+install(TARGETS regraft_onnx_library DESTINATION ${libraries} ${in_wheel})
+if(REGRAFT_BUNDLE)
+  # auditwheel adds the rest, but cannot know of a library that is opened by name.
+  find_package(libzip REQUIRED)
+  install(FILES $<TARGET_FILE:libzip::zip> RENAME $<TARGET_SONAME_FILE_NAME:libzip::zip> DESTINATION ${libraries}
+          ${in_wheel})
+  install(FILES ${REGRAFT_LICENSES} DESTINATION ${SKBUILD_METADATA_DIR}/licenses ${in_wheel})
+endif()

@@ -1,0 +1,199 @@
+#include "python/graph.hpp"
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include "ir/eval/evaluation.hpp"
+#include "python/values.hpp"
+#include "tools/tasks/explain.hpp"
+#include "tools/tasks/show.hpp"
+#include "tools/tasks/summary.hpp"
+#include "verify/check.hpp"
+
+namespace regraft::python {
+namespace {
+
+using Sizes = std::map<std::string, std::int64_t, std::less<>>;
+
+Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes) {
+  return {without_gil([&] { return tasks::read_model(path, rules.rules.book, {opset, sizes}); }), rules};
+}
+
+/// The weights stay in the bytes.
+Graph parse(const nb::bytes& model, const Rules& rules, std::optional<int> opset, const Sizes& sizes) {
+  const std::string_view bytes(model.c_str(), model.size());
+  const std::shared_ptr<const void> owner = share(model);
+  return {{without_gil([&] { return tasks::parse_model(bytes, owner, rules.rules.book, {opset, sizes}); })}, rules};
+}
+
+/// What reads a whole graph needs its outputs.
+template <class Job>
+auto work_on_whole(Graph& graph, const Job& job) {
+  if (graph.read()[ir::RegionId::root].output == ir::OperatorId::none)
+    throw Error("the graph has no outputs yet; call `set_outputs` first");
+  return graph.work(job);
+}
+
+nb::object serialize(Graph& graph) {
+  nb::object bytes;
+  work_on_whole(graph, [&](tasks::Model& model) {
+    auto* onnx = std::get_if<onnx::Model>(&model.contents);
+    if (onnx == nullptr) throw Error("a pnnx model is two files, so it can only be saved");
+    onnx::serialize_model(*onnx, [&](std::size_t size) {
+      const nb::gil_scoped_acquire acquired;
+      bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
+      if (!bytes.is_valid()) throw nb::python_error();
+      return PyBytes_AsString(bytes.ptr());
+    });
+  });
+  return bytes;
+}
+
+void tell(nb::handle listener, nb::handle graph, const engine::Change& change) {
+  const nb::gil_scoped_acquire acquired;
+  const auto pair = [&](const engine::Replacement& one) {
+    return nb::make_tuple(part(graph, one.from), part(graph, one.to));
+  };
+  listener(change.rule != nullptr ? nb::object(text(change.rule->name)) : nb::none(), part(graph, change.root),
+           parts(graph, change.moved), parts(graph, change.added), list_of(change.replacements, pair),
+           parts(graph, change.erased), parts(graph, change.retyped));
+}
+
+nb::dict counts(const tasks::Census& census) {
+  nb::dict all;
+  for (const auto& [name, count] : census) all[text(name)] = count;
+  return all;
+}
+
+/// With `original`, which loads the model anew, it also checks that the results stay the same.
+nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::optional<std::size_t> fuel,
+                  nb::handle listener, nb::handle original) {
+  graph.p->check_dialects(rules);
+  engine::Options options = rules.options_for(graph.h);
+  options.fuel = fuel;
+  if (!listener.is_none())
+    options.listener = [&](const ir::Graph& /*graph*/, const engine::Change& change) {
+      tell(listener, graph.h, change);
+    };
+  const auto read_again = [&] {
+    const nb::gil_scoped_acquire acquired;
+    const nb::object fresh = original();
+    return std::move(nb::cast<Graph&>(fresh).change().graph());
+  };
+  tasks::Census before;
+  const engine::Outcome outcome = work_on_whole(*graph.p, [&](tasks::Model& model) {
+    before = tasks::census(model.graph());
+    engine::Outcome done = engine::rewrite(model.graph(), rules.rules.pipeline, options);
+    if (!original.is_none()) verify::check(read_again, model.graph(), done, rules.rules.pipeline, options);
+    return done;
+  });
+  const tasks::Census after = tasks::census(graph.p->read());
+  nb::dict needs;
+  for (const auto& [opset, rule] : outcome.missed | std::views::keys) needs[text(rule)] = opset;
+  return nb::make_tuple(counts(before), counts(after), counts(outcome.fired), needs,
+                        text(tasks::summary(before, after, outcome)));
+}
+
+nb::tuple explain(nb::pointer_and_handle<Graph> graph, const Rules& rules, const std::string& rule,
+                  const std::string& at) {
+  const engine::Options options = rules.options_for(graph.h);
+  const tasks::Answer answer = work_on_whole(
+      *graph.p, [&](tasks::Model& model) { return tasks::explain(model.graph(), rules.rules, options, {rule, at}); });
+  return nb::make_tuple(parts(graph.h, answer.matches), text(answer.text));
+}
+
+nb::dict evaluate(Graph& graph, const nb::dict& given) {
+  const std::map<std::string, ir::Tensor> inputs = to_tensors(given, false);
+  const std::vector<ir::Tensor> outputs = work_on_whole(
+      graph, [&](tasks::Model& model) { return eval::run(model.graph(), {inputs.begin(), inputs.end()}); });
+  return to_arrays(graph.read()[ir::RegionId::root].output_names, outputs);
+}
+
+nb::list operators(nb::pointer_and_handle<Graph> graph) {
+  ir::Graph& whole = graph.p->change().graph();
+  std::vector<ir::OperatorId> running;
+  std::ranges::copy_if(whole.sorted(), std::back_inserter(running), [&](ir::OperatorId id) {
+    return whole[id].kind > ir::KindId::constant && whole[id].region == ir::RegionId::root;
+  });
+  return parts(graph.h, running);
+}
+
+nb::dict outputs(nb::pointer_and_handle<Graph> graph) {
+  const ir::Graph& whole = graph.p->read();
+  nb::dict named;
+  std::size_t at = 0;
+  for (const std::string& name : whole[ir::RegionId::root].output_names)
+    named[text(name)] = part(graph.h, whole.outputs(ir::RegionId::root)[at++]);
+  return named;
+}
+
+}  // namespace
+
+Graph::Graph(tasks::Model model, const Rules& rules)
+    : model_(std::make_unique<tasks::Model>(std::move(model))), graph_(&model_->graph()) {
+  for (const auto& shelf : rules.rules.book.shelves() | std::views::reverse) {
+    for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
+      if (fingerprints_.emplace(dialect.name, dialect.fingerprint).second) dialects_.emplace_back(dialect.name);
+    }
+  }
+}
+
+ir::Graph& Graph::read() const {
+  if (graph_ == nullptr) throw Error("this graph lasted only for the call of an `extern fn`");
+  if (worker_ != std::thread::id() && worker_ != std::this_thread::get_id())
+    throw Error("another thread is working on this graph");
+  return *graph_;
+}
+
+tasks::Model& Graph::change() {
+  std::ignore = read();
+  if (model_ == nullptr || worker_ != std::thread::id()) throw Error("the graph is in the middle of being rewritten");
+  return *model_;
+}
+
+void Graph::check_dialects(const Rules& rules) const {
+  for (const auto& shelf : rules.rules.book.shelves()) {
+    for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
+      const auto own = fingerprints_.find(dialect.name);
+      if (own != fingerprints_.end() && own->second != dialect.fingerprint)
+        throw Error("the graph was made with another declaration of the dialect `{}`", dialect.name);
+    }
+  }
+}
+
+Loan::Loan(ir::Graph& graph, nb::handle own)
+    : graph_(own.is_valid() && nb::inst_ptr<Graph>(own)->graph_ == &graph ? nb::borrow(own) : nb::cast(Graph(graph))) {}
+
+Loan::~Loan() {
+  Graph& lent = *nb::inst_ptr<Graph>(graph_);
+  if (lent.model_ == nullptr) lent.graph_ = nullptr;
+}
+
+void bind_graph(nb::module_& module) {
+  module.def("is_pnnx", [](const std::filesystem::path& path) { return tasks::format_of(path) == Format::pnnx; });
+  nb::class_<Graph>(module, "Graph", collected<Graph>())
+      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("parse", parse, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("serialize", serialize)
+      .def("write",
+           [](Graph& graph, const std::filesystem::path& path) {
+             work_on_whole(graph, [&](tasks::Model& model) { model.write(path); });
+           })
+      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("explain", explain)
+      .def("evaluate", evaluate)
+      .def("show",
+           [](Graph& graph) {
+             return text(graph.work([](tasks::Model& model) { return tasks::show_text(model.graph()); }));
+           })
+      .def("operators", operators)
+      .def("inputs",
+           [](nb::pointer_and_handle<Graph> graph) {
+             return parts(graph.h, graph.p->read()[ir::RegionId::root].inputs);
+           })
+      .def("outputs", outputs);
+}
+
+}  // namespace regraft::python

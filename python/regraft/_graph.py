@@ -1,0 +1,199 @@
+"""Graphs: loading, building, reading and rewriting them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from regraft import _core
+from regraft._core import Operator, Value
+from regraft._errors import Error
+from regraft._rules import Format, Path, RulesLike, as_rules
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+    from onnx import ModelProto
+
+    Model: TypeAlias = "Path | bytes | ModelProto | Graph"
+    Types: TypeAlias = Sequence[tuple[DTypeLike | None, "Shape | None"]]
+    Input: TypeAlias = Value | ArrayLike | None
+
+Shape: TypeAlias = Sequence[int | str | None]
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a run of the rules did. As a string, it is the table that `regraft opt` prints."""
+
+    before: dict[str, int]
+    """The number of operators of each kind."""
+    after: dict[str, int]
+    fired: dict[str, int]
+    """How often, by rule."""
+    needs_opset: dict[str, int]
+    """The rules that matched but whose result the model's opset lacks, and the opset that has it."""
+    text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip("\n")
+
+
+class Change(NamedTuple):
+    """One change to a graph, just after it. To mirror it, apply the parts in this order."""
+
+    rule: str | None
+    """None where dead code was removed, or types were derived anew."""
+    root: Operator
+    moved: list[Operator]
+    added: list[Operator]
+    replacements: list[tuple[Value, Value]]
+    erased: list[Operator]
+    retyped: list[Operator]
+
+
+class Graph:
+    """Operators and the values between them. `load` reads one, and this makes an empty one to build:
+
+        graph = Graph(opset=18)
+        x = graph.input("x", "f32", ["n", 4])
+        graph.set_outputs(y=graph.add("Softmax", graph.add("Mul", x, 0.5), axis=1))
+
+    It knows the dialects of `rules`, which are also what `rewrite` runs by default.
+    """
+
+    def __init__(self, rules: RulesLike = None, *, opset: int | None = None) -> None:
+        self._rules = as_rules(rules)
+        self._core = _core.Graph.empty(self._rules._core, opset)
+        self._names: set[str] = set()
+
+    def input(self, name: str, dtype: DTypeLike | None = None, shape: Shape | None = None) -> Value:
+        """`dtype` is a name such as "f32", or NumPy's. A size is a number, a name, or None if it is unknown."""
+        if name in self._names:
+            raise Error(f"another input has the name `{name}`")
+        added = self._core.add_input(name, dtype, shape)
+        self._names.add(name)
+        return added
+
+    def constant(self, array: ArrayLike) -> Value:
+        return self._core.add_constant(array)
+
+    def add(self, kind: str, /, *inputs: Input, **attributes: object) -> Value:
+        """Adds an operator as the right of a rule would, and returns its first result.
+
+        An array becomes a constant, and so does a number or a list of them, of the type that is needed there.
+        """
+        return self._core.add_operator(kind, inputs, attributes, None, (), "").outputs[0]
+
+    def add_operator(
+        self,
+        kind: str,
+        inputs: Sequence[Input] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        outputs: int | None = None,
+        types: Types = (),
+        name: str = "",
+        handle: object = None,
+    ) -> Operator:
+        """The same in full. In an `annotated` dialect, `types` say of the outputs what inference cannot."""
+        added = self._core.add_operator(kind, inputs, dict(attributes or {}), outputs, types, name)
+        added.handle = handle
+        return added
+
+    def add_opaque(
+        self,
+        kind: str,
+        inputs: Sequence[Value | None] = (),
+        attributes: Mapping[str, object] | None = None,
+        *,
+        types: Types = ((None, None),),
+        domain: str = "host",
+        handle: object = None,
+    ) -> Operator:
+        """Adds an operator that no dialect declares, with a result for each element type and shape in `types`.
+
+        It is taken to have effects, so it keeps its order and is never removed.
+        """
+        added = self._core.add_opaque(domain, kind, inputs, dict(attributes or {}), types)
+        added.handle = handle
+        return added
+
+    def set_outputs(self, outputs: Mapping[str, Value] | None = None, /, **named: Value) -> None:
+        """Finishes the graph. From then on, only rules change it."""
+        self._core.set_outputs({**(outputs or {}), **named})
+
+    @property
+    def inputs(self) -> list[Value]:
+        return self._core.inputs()
+
+    @property
+    def outputs(self) -> dict[str, Value]:
+        return self._core.outputs()
+
+    @property
+    def operators(self) -> list[Operator]:
+        """Each after those that it depends on. Inputs, constants and the insides of subgraphs are not among them."""
+        return self._core.operators()
+
+    def rewrite(
+        self, rules: RulesLike = None, *, listener: Callable[[Change], object] | None = None, fuel: int | None = None
+    ) -> Report:
+        """Rewrites the graph in place, at most `fuel` times. The listener hears of every change."""
+        chosen = self._rules if rules is None else as_rules(rules, self._rules._format)
+        tell = None if listener is None else lambda *parts: listener(Change(*parts))
+        return Report(*self._core.rewrite(chosen._core, fuel, tell, None))
+
+    def evaluate(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
+        """Computes the outputs with the reference evaluator."""
+        return self._core.evaluate(dict(inputs))
+
+    def save(self, path: Path) -> None:
+        """Writes the model whole or not at all. The path may be the one that it was read from."""
+        self._core.write(path)
+
+    def to_bytes(self) -> bytes:
+        """An ONNX model, with its weights inside."""
+        return self._core.serialize()
+
+    def __str__(self) -> str:
+        return self._core.show()
+
+
+def load(
+    model: Model, rules: RulesLike = None, *, opset: int | None = None, dims: Mapping[str, int] | None = None
+) -> Graph:
+    """Reads an .onnx, .onnxtxt or .pnnx.param file, an ONNX model's bytes or a ModelProto, or copies a Graph.
+
+    The weights stay in their file, which must not be changed in place meanwhile.
+
+    Args:
+        opset: One to upgrade the model to.
+        dims: The sizes at which to fix dynamic dimensions, by name.
+    """
+    if any(size < 0 for size in (dims or {}).values()):
+        raise ValueError("a size in `dims` is negative")
+    graph = Graph.__new__(Graph)
+    graph._names = set()
+    graph._rules = model._rules if rules is None and isinstance(model, Graph) else as_rules(rules, _format_of(model))
+    if isinstance(model, str | os.PathLike):
+        graph._core = _core.Graph.read(model, graph._rules._core, opset, dict(dims or {}))
+    else:
+        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, dict(dims or {}))
+    return graph
+
+
+def _format_of(model: Model) -> Format:
+    return "pnnx" if isinstance(model, str | os.PathLike) and _core.is_pnnx(model) else "onnx"
+
+
+def _bytes_of(model: bytes | ModelProto | Graph) -> bytes:
+    if isinstance(model, bytes | bytearray | memoryview):
+        return bytes(model)
+    if isinstance(model, Graph):
+        return model.to_bytes()
+    if type(model).__name__ != "ModelProto":
+        raise TypeError(f"a model is a path, bytes, an onnx.ModelProto or a Graph, not {type(model).__name__}")
+    serialized: bytes = model.SerializeToString()
+    return serialized

@@ -1,0 +1,91 @@
+"""Whole models, in one call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypedDict, Unpack, overload
+
+from regraft._core import Operator
+from regraft._graph import Graph, Report, load
+from regraft._rules import Path, RulesLike
+
+if TYPE_CHECKING:
+    from onnx import ModelProto
+
+    from regraft._graph import Model
+
+
+class Options(TypedDict, total=False):
+    opset: int | None
+    dims: Mapping[str, int] | None
+    check: bool
+
+
+@overload
+def optimize(model: Model, rules: RulesLike = None, *, output: Path, **options: Unpack[Options]) -> Report: ...
+@overload
+def optimize(model: Path | bytes, rules: RulesLike = None, **options: Unpack[Options]) -> bytes: ...
+@overload
+def optimize(model: Graph, rules: RulesLike = None, **options: Unpack[Options]) -> Graph: ...
+@overload
+def optimize(model: ModelProto, rules: RulesLike = None, **options: Unpack[Options]) -> ModelProto: ...
+def optimize(
+    model: Model,
+    rules: RulesLike = None,
+    *,
+    output: Path | None = None,
+    opset: int | None = None,
+    dims: Mapping[str, int] | None = None,
+    check: bool = False,
+) -> Report | bytes | Graph | ModelProto:
+    """Returns a rewritten copy of the model, of the same type, or bytes for a path.
+
+    Args:
+        rules: Rules, or one or more sources of them. By default they are the standard ones.
+        output: A file to write instead. The result is then a report.
+        opset: One to upgrade the model to first.
+        dims: The sizes at which to fix dynamic dimensions, by name.
+        check: Whether to compare the results before and after, and raise an Error that names the rule if they differ.
+    """
+    graph = load(model, rules, opset=opset, dims=dims)
+    original = (lambda: load(model, graph._rules, opset=opset, dims=dims)._core) if check else None
+    report = Report(*graph._core.rewrite(graph._rules._core, None, None, original))
+    if output is not None:
+        graph.save(output)
+        return report
+    if isinstance(model, Graph):
+        return graph
+    if isinstance(model, str | os.PathLike | bytes | bytearray | memoryview):
+        return graph.to_bytes()
+    parsed: ModelProto = type(model).FromString(graph.to_bytes())
+    return parsed
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """It is true if the rule matches. As a string, it says where, and what stops it elsewhere."""
+
+    matches: list[Operator]
+    text: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.matches)
+
+    def __str__(self) -> str:
+        return self.text.rstrip("\n")
+
+
+def explain(
+    model: Model,
+    rule: str,
+    rules: RulesLike = None,
+    *,
+    at: str = "",
+    opset: int | None = None,
+    dims: Mapping[str, int] | None = None,
+) -> Explanation:
+    """Tries a rule on the model as the earlier phases of `rules` leave it, everywhere or at one node or output."""
+    graph = load(model, rules, opset=opset, dims=dims)
+    return Explanation(*graph._core.explain(graph._rules._core, rule, at))

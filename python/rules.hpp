@@ -1,0 +1,22 @@
+// Rules as Python holds them: with their options, and the callables behind their `extern fn`s.
+#pragma once
+
+#include "engine/rewrite.hpp"
+#include "python/bindings.hpp"
+#include "tools/tasks/rules.hpp"
+
+namespace regraft::python {
+
+/// It does not change once made, so threads may share it.
+struct Rules {
+  /// The options for one run. The callables see the parts of `graph` as its own, and those of any other as on loan.
+  [[nodiscard]] engine::Options options_for(nb::handle graph = {}) const;
+  /// Those that were compiled from files and text.
+  [[nodiscard]] std::vector<std::shared_ptr<const engine::Shelf>> loaded() const;
+
+  tasks::Rules rules;
+  engine::Options options;
+  nb::dict held;  ///< The callables, by name.
+};
+
+}  // namespace regraft::python

@@ -1,0 +1,146 @@
+"""Building, reading and rewriting graphs."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+import regraft
+from regraft._arrays import TYPES
+
+from tests.harness import assert_close, session
+
+TINY = """
+dialect tiny {
+  op Add(a: T, b: T) -> (y: T) { pure; elementwise; }
+  op Shift(x: T, by: int) -> (y: T) { pure; same_shape; }
+}
+exact rule double { Add(x, x) => Shift(x, by: 1); }
+"""
+
+
+@pytest.mark.parametrize("opset", [11, 18])
+def test_a_built_graph_is_a_model_in_the_form_of_its_opset(opset):
+    graph = regraft.Graph(opset=opset)
+    x = graph.input("x", np.float32, ["n", 4])
+    weights = np.arange(8, dtype=np.float32).reshape(4, 2)
+    product = graph.add("MatMul", graph.add("Mul", x, 2), weights)
+    left, right = graph.add_operator("Split", [product], {"axis": 1, "split": [1, 1]}, outputs=2).outputs
+    total = graph.add("ReduceSum", graph.add("Cast", right, to="f64"), axes=[1], keepdims=0)
+    graph.set_outputs({"left/0": left}, total=total)
+    assert (total.dtype, total.shape, total.producer.attributes["axes"]) == ("f64", ("n",), [1])
+
+    model = onnx.load_from_string(graph.to_bytes())
+    onnx.checker.check_model(model, full_check=True)
+    data = np.ones((3, 4), np.float32)
+    expected = [(2 * data @ weights)[:, :1], (2 * data @ weights)[:, 1].astype(np.float64)]
+    assert_close(session(model).run(None, {"x": data}), expected)
+    assert_close(list(graph.evaluate({"x": data}).values()), expected)
+
+
+@pytest.mark.parametrize(
+    ("kind", "inputs", "attributes", "error", "message"),
+    [
+        ("Rellu", [1.0], {}, regraft.Error, "did you mean `Relu`"),
+        ("Gelu", [1.0], {}, regraft.Error, "needs opset 20"),
+        ("Add", [1.0], {}, regraft.Error, "needs its input"),
+        ("Add", [[1.0, 2.0], [1.0, 2.0, 3.0]], {}, regraft.Error, r"not valid on \(f32\[2\], f32\[3\]\)"),
+        ("Add", [np.int8(1), np.float32(1)], {}, regraft.Error, "not valid"),
+        ("Relu", [1.0], {"axis": 1}, regraft.Error, "`axis` of Relu"),
+        ("Relu", ["x"], {}, TypeError, "an input must be value"),
+        ("Relu", [object()], {}, TypeError, "expected an array"),
+        ("Flatten", [[1.0]], {"axis": 0.5}, TypeError, "`axis` of Flatten must be int"),
+        ("Flatten", [[1.0]], {"axis": "0"}, TypeError, "`axis` of Flatten must be int"),
+        ("Cast", [1.0], {"to": "f33"}, regraft.Error, "not an element type"),
+    ],
+)
+def test_a_bad_operator_is_refused_and_leaves_no_trace(kind, inputs, attributes, error, message):
+    graph = regraft.Graph(opset=18)
+    with pytest.raises(error, match=message):
+        graph.add(kind, *inputs, **attributes)
+    assert str(graph) == ""
+
+
+def test_a_graph_is_built_and_then_used():
+    graph = regraft.Graph()
+    with pytest.raises(regraft.Error, match="negative"):
+        graph.input("bad", "f32", [-1])
+    x = graph.input("x", "f32", [None, None])
+    with pytest.raises(regraft.Error, match="name `x`"):
+        graph.input("x")
+    assert (graph.inputs, x.shape) == ([x], (None, None))
+    for use in graph.rewrite, graph.to_bytes:
+        with pytest.raises(regraft.Error, match="set_outputs"):
+            use()
+    with pytest.raises(regraft.Error, match="another graph"):
+        graph.set_outputs(y=regraft.Graph().input("x"))
+    graph.set_outputs(y=x)
+    with pytest.raises(regraft.Error, match="only rules can change it"):
+        graph.add("Neg", x)
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_arrays_are_what_onnx_makes_of_them(name):
+    array = np.array([[1, 0.5, 1], [1, 1, 4], [0.5, 1, 1]]).astype(TYPES[name]).T
+    graph = regraft.Graph()
+    graph.set_outputs(y=graph.constant(array))
+    assert graph.outputs["y"].dtype == name
+    (stored,) = onnx.load_from_string(graph.to_bytes()).graph.initializer
+    for result in graph.outputs["y"].constant, graph.evaluate({})["y"], onnx.numpy_helper.to_array(stored):
+        assert (result.dtype, result.tolist()) == (array.dtype, array.tolist())
+
+
+@pytest.mark.parametrize(
+    "array", [np.array(["é", ""]), np.array([1, 2], ">i4"), np.zeros((0, 3)), np.float16(2)], ids=str
+)
+def test_odd_arrays(array):
+    constant = regraft.Graph().constant(array).constant
+    assert (constant.shape, constant.tolist()) == (array.shape, array.tolist())
+
+
+def test_a_constant_is_a_copy():
+    array = np.ones(3)
+    value = regraft.Graph().constant(array)
+    array[:] = 2
+    assert value.constant.tolist() == [1, 1, 1]
+
+
+def test_a_host_follows_its_own_operators():
+    graph = regraft.Graph(TINY)
+    x = graph.input("x", "u32", [])
+    call = graph.add_opaque("call", [x], {"name": "f", "sizes": [1, 2.5]}, types=[("u32", [])], handle="line 1")
+    add = graph.add_operator("Add", call.outputs * 2, handle="line 2")
+    unused = graph.add("tiny.Shift", x, by=2).producer
+    graph.set_outputs(y=add.outputs[0])
+    assert call.outputs[0].readers == [add]
+
+    changes = []
+    graph.rewrite(listener=changes.append)
+    shift = graph.outputs["y"].producer
+    assert graph.operators == [call, shift]
+    assert (call.domain, call.attributes) == ("host", {"name": "f", "sizes": [1, 2.5]})
+    assert (shift.attributes, shift.handle, shift.origin.handle, add.is_live) == ({"by": 1}, None, "line 2", False)
+    assert changes == [
+        regraft.Change("double", add, [], [shift], [(add.outputs[0], shift.outputs[0])], [add], []),
+        regraft.Change(None, unused, [], [], [], [unused], []),
+    ]
+
+
+def test_rules_must_agree_with_the_dialects_of_the_graph():
+    for made_with, message in (
+        (None, "was not made with"),
+        (TINY.replace("by: int", "by: int = 2"), "another declaration"),
+    ):
+        graph = regraft.Graph(made_with)
+        graph.set_outputs(y=graph.add("Abs", graph.input("x", "f32")))
+        with pytest.raises(regraft.Error, match=message):
+            graph.rewrite(TINY)
+
+
+def test_another_thread_is_kept_out_meanwhile():
+    graph = regraft.Graph(TINY)
+    x = graph.input("x")
+    graph.set_outputs(y=graph.add("Add", x, x))
+    with ThreadPoolExecutor(1) as pool, pytest.raises(regraft.Error, match="another thread"):
+        graph.rewrite(listener=lambda change: pool.submit(lambda: x.name).result())
+    assert x.name == "x"

@@ -1,0 +1,150 @@
+"""optimize, explain and the command."""
+
+import ast
+import gc
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import onnx
+import pytest
+import regraft
+
+from tests import harness
+from tests.harness import ROOT, TRAPS, assert_equivalent, load
+
+HEADER = '<ir_version: 8, opset_import: ["": 17]>'
+MODEL = load(HEADER + "g (float[n, 4] x) => (float[n, 4] y) { a = Identity(x) b = Abs(a) y = Abs(b) }")
+WRONG = "use onnx; exact rule drop_abs { Abs(x) => x; }"
+
+
+def kinds(model):
+    return [operator.kind for operator in regraft.load(model).operators]
+
+
+@pytest.mark.parametrize("trap", TRAPS, ids=lambda path: path.stem)
+def test_it_gives_the_bytes_that_the_command_does(trap, tmp_path):
+    harness.regraft("opt", trap, "-o", tmp_path / "out.onnx")
+    assert regraft.optimize(trap) == (tmp_path / "out.onnx").read_bytes()
+
+
+def test_each_form_of_model_comes_back_in_its_own(tmp_path):
+    path = tmp_path / "größe.onnx"
+    onnx.save(MODEL, path)
+    proto = regraft.optimize(MODEL)
+    assert_equivalent(MODEL, proto)
+    assert len(proto.graph.node) < len(MODEL.graph.node) == 3
+    data = MODEL.SerializeToString()
+    for source in path, str(path), data, bytearray(data):
+        assert onnx.load_from_string(regraft.optimize(source)) == proto
+    graph = regraft.load(path)
+    assert len(regraft.optimize(graph).operators) < len(graph.operators) == 3
+
+    report = regraft.optimize(path, output=path)
+    assert onnx.load(path) == proto
+    assert report.before == {"Abs": 2, "Identity": 1}
+    assert sum(report.after.values()) == len(proto.graph.node)
+    assert all(rule in str(report) for rule in report.fired)
+
+
+def test_the_opset_and_dimensions_can_be_changed():
+    model = regraft.optimize(MODEL, [], opset=21, dims={"n": 3})
+    assert (model.opset_import[0].version, len(model.graph.node)) == (21, 3)
+    assert regraft.load(model).outputs["y"].shape == (3, 4)
+
+
+def test_a_check_names_the_rule_at_fault(tmp_path):
+    assert kinds(regraft.optimize(MODEL, check=True)) == kinds(regraft.optimize(MODEL))
+    with pytest.raises(regraft.Error, match="drop_abs"):
+        regraft.optimize(MODEL, WRONG, check=True, output=tmp_path / "out.onnx")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("model", "options", "error", "message"),
+    [
+        ("missing.onnx", {}, regraft.Error, "missing.onnx"),
+        (b"", {}, regraft.Error, "not an ONNX model"),
+        (MODEL.SerializeToString()[:-20], {}, regraft.Error, None),
+        (MODEL.graph, {}, TypeError, "not GraphProto"),
+        (MODEL, {"dims": {"m": 1}}, regraft.Error, "`m`"),
+        (MODEL, {"dims": {"n": -1}}, ValueError, "negative"),
+        (MODEL, {"output": "/missing/out.onnx"}, regraft.Error, "/missing/out.onnx"),
+        (MODEL, {"rules": "defalt"}, regraft.Error, "did you mean `default`"),
+    ],
+    ids=range(8),
+)
+def test_bad_input_raises(model, options, error, message):
+    with pytest.raises(error, match=message):
+        regraft.optimize(model, **options)
+
+
+def test_a_pnnx_model_has_its_own_rules(tmp_path):
+    path = tmp_path / "m.pnnx.param"
+    lines = ["pnnx.Input in 0 1 x", "F.relu a 1 1 x a", "F.relu b 1 1 x b", "pnnx.Output out 2 0 a b"]
+    path.write_text("\n".join(["7767517", "4 3", *lines, ""]))
+    assert regraft.optimize(path, output=tmp_path / "out.pnnx.param").after == {"F.relu": 1}
+    assert len(regraft.load(tmp_path / "out.pnnx.param").operators) == 1
+    with pytest.raises(regraft.Error, match="can only be saved"):
+        regraft.optimize(path)
+    with pytest.raises(regraft.Error, match='format="pnnx"'):
+        regraft.load(path, regraft.Rules())
+
+
+def test_explain_says_where_a_rule_matches_and_why_not():
+    rules = "use onnx; exact rule twice { Abs(Abs(x)) => Abs(x); }"
+    assert [match.outputs[0].name for match in regraft.explain(MODEL, "twice", rules).matches] == ["y"]
+    missed = regraft.explain(MODEL, "twice", rules, at="b")
+    assert not missed
+    assert "Identity" in str(missed)
+
+
+def test_weights_outlive_the_bytes_and_the_graph():
+    model = load(HEADER + "g () => (float[3] y) <float[3] w = {1, 2, 3}> { y = Neg(w) }")
+    weights = regraft.load(regraft.optimize(model, "none").SerializeToString()).operators[0].inputs[0].constant
+    gc.collect()
+    assert weights.tolist() == [1, 2, 3]
+    assert not weights.flags.writeable
+
+
+def test_threads_get_the_same_results():
+    models = [load(trap).SerializeToString() for trap in TRAPS] * 4
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(regraft.optimize, models)) == list(map(regraft.optimize, models))
+
+
+def test_the_gil_is_released():
+    """With no switching by time, the other thread can run only if the extension lets it."""
+    data = MODEL.SerializeToString()
+    graph = regraft.load(data)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        for work in lambda: regraft.load(data), graph.rewrite, graph.to_bytes, lambda: regraft.Rules("casts"):
+            go, ran = threading.Event(), threading.Event()
+            threading.Thread(target=lambda go=go, ran=ran: go.wait() and ran.set()).start()
+            go.set()
+            assert any(work() and ran.is_set() for _ in range(100_000))
+    finally:
+        sys.setswitchinterval(interval)
+
+
+def test_the_command_runs():
+    command = [sys.executable, "-m", "regraft", "--version"]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == regraft.__version__ + "\n"
+
+
+def test_importing_it_loads_neither_numpy_nor_onnx():
+    script = "import regraft, sys; regraft.optimize(sys.argv[1]); assert not {'numpy', 'onnx'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script, TRAPS[0]], check=True)
+
+
+def test_the_stub_has_what_the_extension_has():
+    for node in ast.parse((ROOT / "python/regraft/_core.pyi").read_text()).body:
+        if isinstance(node, ast.ClassDef):
+            declared = {
+                getattr(getattr(member, "target", None), "id", getattr(member, "name", "_")) for member in node.body
+            }
+            bound = vars(getattr(regraft._core, node.name))
+            assert {name for name in declared if name[0] != "_"} == {name for name in bound if name[0] != "_"}
