@@ -13,15 +13,16 @@ namespace regraft::rocm {
 namespace {
 
 /// Sets the parameters of rules that the caller has not.
-engine::Options with_settings(engine::Options options, const Architecture& architecture) {
+engine::Options with_settings(engine::Options options, const Architecture& architecture, const ir::Dialect& onnx) {
   // A Split is only a view here, so merging products pays at any size.
   for (const char* limit : {"merge_linear_layers.most", "merge_products.most"}) {
     options.settings.try_emplace(limit, std::to_string(INT64_MAX));
   }
   // No architecture has arithmetic on fp8, but some convert it fast enough for a product to read it as it is.
   std::vector<std::string_view> arithmetic{"MatMul"};
-  for (const auto& [name, definition] : definitions()) {
-    if (definition.role >= Role::elementwise && !name.starts_with("rocm.")) arithmetic.push_back(name);
+  for (const std::string& name : definitions() | std::views::keys) {
+    const ir::Schema* schema = onnx.newest_named(name);
+    if (schema != nullptr && role_of(*schema) >= Role::elementwise) arithmetic.push_back(name);
   }
   std::vector<std::string_view> native(architecture.native_fp8.size());
   std::ranges::transform(architecture.native_fp8, native.begin(), ir::name);
@@ -48,7 +49,8 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
   announce("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8");
   pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower"));
-  Compiled compiled{.outcome = rewrite(graph, pipeline, with_settings(options.rewriting, architecture))};
+  const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
+  Compiled compiled{.outcome = rewrite(graph, pipeline, rewriting)};
   check_support(graph);
 
   announce("generating kernels");

@@ -14,6 +14,16 @@ Extents shape_of(const ir::Graph& graph, ir::OperandId value) {
 
 std::int64_t count_of(const ir::Graph& graph, ir::OperandId value) { return ir::element_count(shape_of(graph, value)); }
 
+Role role_of(const ir::Schema& schema) {
+  static constexpr auto kTraits = std::to_array<std::string_view>(
+      {"fuses_as_reshape", "fuses_as_view", "fuses_as_spread", "fuses_as_gather", "fuses_as_conversion",
+       "fuses_as_elementwise", "fuses_as_reduction", "fuses_as_window", "fuses_as_product"});
+  const auto* const found = std::ranges::find_first_of(kTraits, schema.tags);
+  if (found != kTraits.end()) return static_cast<Role>(found - kTraits.begin());
+  if (!schema.traits.has(ir::Trait::elementwise)) throw Error("no trait says how {} fuses", schema.name);
+  return Role::elementwise;
+}
+
 Expr Site::broadcast_position(Expr at, std::span<const std::int64_t> to, std::span<const std::int64_t> from) {
   if (ir::element_count(to) == ir::element_count(from)) return at;
   std::vector<Expr> source = coordinates(at, to.last(from.size()));

@@ -18,12 +18,20 @@ using ir::Extents;
 Extents shape_of(const ir::Graph& graph, ir::OperandId value);
 std::int64_t count_of(const ir::Graph& graph, ir::OperandId value);
 
+/// How an operator reads its inputs, which decides what it may be fused with. Each is a trait, such as `fuses_as_view`,
+/// that rules/onnx/fusion.rules explains. The order is that of growing cost.
+enum class Role : std::uint8_t { reshape, view, spread, gather, conversion, elementwise, reduction, window, product };
+
+/// Throws if no trait gives the operator one.
+Role role_of(const ir::Schema& schema);
+
 /// One result of one operator, all of whose shapes are static.
 class Operation : public onnx::infer::Call {
  public:
   Operation(ir::Graph& graph, ir::OperandId result)
       : Call(graph, graph.producer(result)), result_(result), shape_(shape_of(graph, result)) {}
 
+  [[nodiscard]] Role role() const { return role_of(*graph().kind_of(id()).schema); }
   /// Which of its operator's results this is.
   [[nodiscard]] std::uint32_t output() const { return index(result_) - index(graph().output(id())); }
   [[nodiscard]] const Extents& shape() const { return shape_; }
@@ -79,19 +87,6 @@ class Site : public Operation {
   Expressions& table;
 };
 
-/// How an operator reads its inputs, which decides what it may be fused with.
-enum class Role : std::uint8_t {
-  reshape,      ///< The same elements in the same order.
-  view,         ///< Elements of one input, or of none, each at most about once. It costs only index arithmetic.
-  spread,       ///< A view that repeats elements.
-  gather,       ///< Elements chosen among several inputs, or by one.
-  conversion,   ///< The same elements in another type.
-  elementwise,  ///< Arithmetic on the broadcast of its inputs.
-  reduction,    ///< Each element of the input goes into one of the result.
-  window,       ///< Each element of the input goes into several.
-  product,      ///< A batch of matrix products.
-};
-
 /// The elements that go into each result of a reduction.
 struct Reduced {
   std::int64_t count = 1;
@@ -118,7 +113,6 @@ struct Product {
 
 /// Its functions throw an `Error` with the reason if they meet a form of the operator that they do not cover.
 struct Definition {
-  Role role = Role::elementwise;
   std::function<Expr(const Site&, Expr at)> element;
   std::function<Reduced(const Operation&)> reduced;  ///< Of a reduction.
   std::function<Product(const Operation&)> product;  ///< Of a product.

@@ -108,7 +108,7 @@ Expr where(const Site& site, Expr at) {
 
 void define_elementwise(Definitions& definitions) {
   const auto define = [&](std::string_view name, decltype(Definition::element) element) {
-    definitions[std::string(name)] = {Role::elementwise, std::move(element)};
+    definitions[std::string(name)] = {std::move(element)};
   };
   for (const Row& row : kRows) define(row.name, [&row](const Site& site, Expr at) { return evaluate(site, at, row); });
   define("BitShift", [](const Site& site, Expr at) {
@@ -121,7 +121,7 @@ void define_elementwise(Definitions& definitions) {
   define("Mod", [](const Site& site, Expr at) {
     return evaluate(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Inputs::any});
   });
-  definitions["Cast"] = {Role::conversion, convert};
+  definitions["Cast"] = {convert};
   define("Clip", clip);
   define("IsInf", is_inf);
   define("Mean", mean);

@@ -80,12 +80,12 @@ Expr one_hot(const Site& site, Expr at, std::size_t values) {
 }  // namespace
 
 void define_gathers(Definitions& definitions) {
-  definitions["Concat"] = {Role::gather, concatenate};
-  definitions["Gather"] = {Role::gather, gather};
-  definitions["GatherElements"] = {Role::gather, gather_elements};
-  definitions["GatherND"] = {Role::gather, gather_tuples};
-  definitions["OneHot"] = {Role::gather, [](const Site& site, Expr at) { return one_hot(site, at, 2); }};
-  definitions["rocm.OneHot"] = {Role::gather, [](const Site& site, Expr at) { return one_hot(site, at, 1); }};
+  definitions["Concat"] = {concatenate};
+  definitions["Gather"] = {gather};
+  definitions["GatherElements"] = {gather_elements};
+  definitions["GatherND"] = {gather_tuples};
+  definitions["OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 2); }};
+  definitions["rocm.OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 1); }};
 }
 
 }  // namespace regraft::rocm

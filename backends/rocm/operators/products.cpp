@@ -79,8 +79,7 @@ Expr Product::finish(Expr total, ElementType type) const {
 
 void define_products(Definitions& definitions) {
   const auto define = [&](const char* name, const auto& product) {
-    definitions[name] = {.role = Role::product,
-                         .element = [=](const Site& site, Expr at) { return dot(product(site), site, at); },
+    definitions[name] = {.element = [=](const Site& site, Expr at) { return dot(product(site), site, at); },
                          .product = product};
   };
   define("rocm.MatMul", &matrix_product);

@@ -117,15 +117,15 @@ Expr einsum(const Site& site, Expr at) {
 void define_reductions(Definitions& definitions) {
   const auto listed = [](const Operation& operation) { return listed_axes(operation).describe(); };
   const auto single = [](const Operation& operation) { return single_axis(operation).describe(); };
-  definitions["ReduceSum"] = {Role::reduction, std::bind_front(reduce_by, Fold::sum), listed};
-  definitions["ReduceProd"] = {Role::reduction, std::bind_front(reduce_by, Fold::product), listed};
-  definitions["ReduceMax"] = {Role::reduction, std::bind_front(reduce_by, Fold::max), listed};
-  definitions["ReduceMin"] = {Role::reduction, std::bind_front(reduce_by, Fold::min), listed};
-  definitions["ReduceMean"] = {Role::reduction, mean, listed};
-  definitions["ArgMax"] = {Role::reduction, std::bind_front(argument, Fold::max), single};
-  definitions["ArgMin"] = {Role::reduction, std::bind_front(argument, Fold::min), single};
-  definitions["CumSum"] = {Role::window, cumulative_sum};
-  definitions["Einsum"] = {Role::window, einsum};
+  definitions["ReduceSum"] = {std::bind_front(reduce_by, Fold::sum), listed};
+  definitions["ReduceProd"] = {std::bind_front(reduce_by, Fold::product), listed};
+  definitions["ReduceMax"] = {std::bind_front(reduce_by, Fold::max), listed};
+  definitions["ReduceMin"] = {std::bind_front(reduce_by, Fold::min), listed};
+  definitions["ReduceMean"] = {mean, listed};
+  definitions["ArgMax"] = {std::bind_front(argument, Fold::max), single};
+  definitions["ArgMin"] = {std::bind_front(argument, Fold::min), single};
+  definitions["CumSum"] = {cumulative_sum};
+  definitions["Einsum"] = {einsum};
 }
 
 }  // namespace regraft::rocm

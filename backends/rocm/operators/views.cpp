@@ -96,20 +96,19 @@ Expr range(const Site& site, Expr at) {
 
 void define_views(Definitions& definitions) {
   for (const char* name : {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}) {
-    definitions[name] = {Role::reshape, same_position};
+    definitions[name] = {same_position};
   }
   definitions["Transpose"] = {
-      Role::view, [](const Site& site, Expr at) { return strided(site, at, infer::transpose_layout(site)); }};
-  definitions["Slice"] = {Role::view,
-                          [](const Site& site, Expr at) { return strided(site, at, infer::slice_layout(site)); }};
-  definitions["Split"] = {Role::view, split};
-  definitions["Pad"] = {Role::view, pad};
-  definitions["Trilu"] = {Role::view, triangle};
-  definitions["EyeLike"] = {Role::view, eye};
-  definitions["ConstantOfShape"] = {Role::view, filled};
-  definitions["Range"] = {Role::view, range};
-  definitions["Expand"] = {Role::spread, [](const Site& site, Expr at) { return site.broadcast(0, at); }};
-  definitions["Tile"] = {Role::spread, tile};
+      [](const Site& site, Expr at) { return strided(site, at, infer::transpose_layout(site)); }};
+  definitions["Slice"] = {[](const Site& site, Expr at) { return strided(site, at, infer::slice_layout(site)); }};
+  definitions["Split"] = {split};
+  definitions["Pad"] = {pad};
+  definitions["Trilu"] = {triangle};
+  definitions["EyeLike"] = {eye};
+  definitions["ConstantOfShape"] = {filled};
+  definitions["Range"] = {range};
+  definitions["Expand"] = {[](const Site& site, Expr at) { return site.broadcast(0, at); }};
+  definitions["Tile"] = {tile};
 }
 
 }  // namespace regraft::rocm

@@ -170,10 +170,10 @@ Windows::Tap Windows::transposed_tap(Expr window, Expr step) const {
 }
 
 void define_windows(Definitions& definitions) {
-  definitions["MaxPool"] = {Role::window, max_pool};
-  definitions["LpPool"] = {Role::window, norm_pool};
-  definitions["AveragePool"] = {Role::window, average_pool};
-  for (const char* name : {"LegacyResize", "Resize", "Upsample"}) definitions[name] = {Role::window, resize};
+  definitions["MaxPool"] = {max_pool};
+  definitions["LpPool"] = {norm_pool};
+  definitions["AveragePool"] = {average_pool};
+  for (const char* name : {"LegacyResize", "Resize", "Upsample"}) definitions[name] = {resize};
 }
 
 }  // namespace regraft::rocm

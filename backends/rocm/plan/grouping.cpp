@@ -34,8 +34,8 @@ bool is_prefix(Extents part, const Extents& whole) {
 }
 
 /// Whether it is better done again by each reader than stored: a view, or a cast whose input takes less memory.
-bool is_free(const Operation& operation, const Definition& definition) {
-  if (definition.role != Role::conversion) return definition.role <= Role::spread;
+bool is_free(const Operation& operation) {
+  if (operation.role() != Role::conversion) return operation.role() <= Role::spread;
   return info(operation.element()).bits > info(operation.element(0)).bits;
 }
 
@@ -66,7 +66,7 @@ class Grouper {
     const auto has_room = [&](const Use& use) {
       return use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
     };
-    if (is_free(operation, definition) && !must_store && std::ranges::all_of(uses, has_room)) {
+    if (is_free(operation) && !must_store && std::ranges::all_of(uses, has_room)) {
       for (const Use& use : uses) read_inputs(operation, definition, use);
       return;
     }
@@ -93,11 +93,11 @@ class Grouper {
 
   /// Whether the group can compute the value. If so, it takes on the schedule that the value needs.
   bool admit(Group& group, OperandId value, const Definition& definition, Access access) const {
-    if (definition.role <= Role::elementwise) {
+    const Operation operation(graph_, value);
+    if (operation.role() <= Role::elementwise) {
       // What a library can read in place is better stored; what must be rearranged is computed on the way.
       return group.schedule == Schedule::library ? access == Access::scattered : access != Access::repeated;
     }
-    const Operation operation(graph_, value);
     const std::int64_t count = count_of(graph_, value);
     const Schedule schedule = schedule_for(operation, definition);
     if (access != Access::ordered || schedule == Schedule::library) return false;
@@ -121,14 +121,14 @@ class Grouper {
   }
 
   [[nodiscard]] Schedule schedule_for(const Operation& operation, const Definition& definition) const {
-    if (definition.role == Role::reduction) {
+    if (operation.role() == Role::reduction) {
       // Down columns, a thread for each result reads adjacent elements. It takes many results to fill a device.
       const Reduced reduced = definition.reduced(operation);
       const bool is_sparse = reduced.count >= 256 && ir::element_count(operation.shape()) <= 1024;
       return reduced.count > 1 && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial;
     }
-    return definition.role == Role::product ? schedule_for(definition.product(operation), operation.element())
-                                            : Schedule::serial;
+    return operation.role() == Role::product ? schedule_for(definition.product(operation), operation.element())
+                                             : Schedule::serial;
   }
 
   [[nodiscard]] Schedule schedule_for(const Product& product, ElementType type) const {
@@ -156,7 +156,7 @@ class Grouper {
 
   static Access access_to(const Operation& operation, const Definition& definition, std::size_t input,
                           const Group& group) {
-    switch (definition.role) {
+    switch (operation.role()) {
       case Role::reshape:
       case Role::conversion: return Access::ordered;
       case Role::view:

@@ -1,4 +1,4 @@
-regraft_test(rocm compiler_test.cpp emulator_test.cpp indices_test.cpp session_test.cpp
+regraft_test(rocm compiler_test.cpp definitions_test.cpp emulator_test.cpp indices_test.cpp session_test.cpp
   LIBRARIES regraft::rocm regraft::onnx regraft::standard)
 
 # The system's folder goes last, so that it supplies HIP's headers and nothing that the compiler has itself.
