@@ -29,6 +29,6 @@ regraft_library(rocm
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
   plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/planner.cpp plan/schedules.cpp
   plan/specialise.cpp plan/support.cpp
-  runtime/compiler.cpp
+  runtime/cache.cpp runtime/compiler.cpp
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer)
 target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})

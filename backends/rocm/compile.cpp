@@ -6,8 +6,6 @@
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
-#include "backends/rocm/runtime/compiler.hpp"
-#include "backends/rocm/runtime/environment.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -33,11 +31,6 @@ engine::Options with_settings(engine::Options options, const Architecture& archi
 
 }  // namespace
 
-std::filesystem::path default_cache() {
-  const std::string user = environment("XDG_CACHE_HOME", environment("HOME", ".") + "/.cache");
-  return environment("REGRAFT_CACHE", user + "/regraft/kernels");
-}
-
 Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
   const auto announce = [&](const std::string& stage) {
     if (options.progress) options.progress(stage);
@@ -60,7 +53,7 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
   program.source = complete_source(program.source);
 
   announce("compiling kernels for " + architecture.name);
-  program.code = compile_cached(find_compiler(architecture), program.source, options.cache);
+  program.code = options.cache.compile(find_compiler(architecture), program.source);
   return compiled;
 }
 

@@ -1,17 +1,14 @@
 // From a graph to a compiled program.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <optional>
 
+#include "backends/rocm/runtime/cache.hpp"
 #include "backends/rocm/session.hpp"
 #include "engine/rewrite.hpp"
 
 namespace regraft::rocm {
-
-/// `$REGRAFT_CACHE`, or else `regraft/kernels` in the user's cache folder.
-std::filesystem::path default_cache();
 
 struct CompileOptions {
   Architecture architecture;
@@ -19,7 +16,7 @@ struct CompileOptions {
   Inputs inputs;
   /// Whether matrix products go to the vendor's BLAS. By default they do if it is installed.
   std::optional<bool> use_blas;
-  std::filesystem::path cache = default_cache();
+  Cache cache;
   /// What runs before the backend's own rules. By default it is the pipeline `default`.
   std::optional<engine::Pipeline> simplification;
   engine::Options rewriting;

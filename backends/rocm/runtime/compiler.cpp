@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <sstream>
 
-#include "backends/rocm/runtime/bytes.hpp"
 #include "backends/rocm/runtime/driver.hpp"
 #include "backends/rocm/runtime/environment.hpp"
 #include "ir/mapped_file.hpp"
@@ -154,23 +154,6 @@ Compiler host_compiler() {
   return {fmt::format("{} {}", *release, fmt::join(compiler + options, " ")), compile};
 }
 
-std::optional<std::string> read_entry(const fs::path& path, const std::string& key) try {
-  const ir::MappedFile file(path);
-  const std::string_view code = file.bytes().substr(std::min(key.size(), file.bytes().size()));
-  return file.bytes().starts_with(digest(key + digest(code))) ? std::optional(std::string(code)) : std::nullopt;
-} catch (const Error&) {
-  return std::nullopt;
-}
-
-bool write_entry(const fs::path& path, const std::string& key, const std::string& code) try {
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  ir::write_file(path, digest(key + digest(code)) + code);
-  return true;
-} catch (const Error&) {
-  return false;
-}
-
 }  // namespace
 
 std::string complete_source(std::string_view kernels) {
@@ -179,14 +162,6 @@ std::string complete_source(std::string_view kernels) {
 
 Compiler find_compiler(const Architecture& architecture) {
   return architecture.platform == Platform::host ? host_compiler() : device_compiler(architecture);
-}
-
-std::string compile_cached(const Compiler& compiler, const std::string& source, const fs::path& cache) {
-  const std::string key = digest(compiler.identity + '\n' + source);
-  if (std::optional<std::string> code = read_entry(cache / key, key)) return *std::move(code);
-  std::string code = compiler.compile(source);
-  write_entry(cache / key, key, code);
-  return code;
 }
 
 }  // namespace regraft::rocm

@@ -1,7 +1,6 @@
 // Turns kernel source into code for an architecture. None of the compilers needs a GPU.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 
@@ -21,9 +20,5 @@ struct Compiler {
 
 /// hipRTC, NVRTC or the host's C++ compiler. Throws if it is not installed.
 Compiler find_compiler(const Architecture& architecture);
-
-/// Compiles, unless the folder has the code already. Any number of processes may share the folder. An entry that is
-/// damaged is replaced, and one that cannot be written is done without.
-std::string compile_cached(const Compiler& compiler, const std::string& source, const std::filesystem::path& cache);
 
 }  // namespace regraft::rocm

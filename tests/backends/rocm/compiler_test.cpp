@@ -4,6 +4,7 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
+#include "backends/rocm/runtime/cache.hpp"
 #include "ir/output_file.hpp"
 #include "ir/temporary_folder.hpp"
 
@@ -12,9 +13,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Cache {
+struct Cached {
   ir::TemporaryFolder folder;
   fs::path path = folder / "cache";
+  Cache cache{path};
   int compiles = 0;
 
   std::string get(const std::string& source, const std::string& identity = "one") {
@@ -22,11 +24,11 @@ struct Cache {
       ++compiles;
       return identity + " compiled " + text;
     };
-    return compile_cached({identity, compile}, source, path);
+    return cache.compile({identity, compile}, source);
   }
 };
 
-TEST_CASE_METHOD(Cache, "code is compiled once for each source and compiler") {
+TEST_CASE_METHOD(Cached, "code is compiled once for each source and compiler") {
   CHECK(get("a") == "one compiled a");
   CHECK(get("b") == "one compiled b");
   CHECK(get("a", "two") == "two compiled a");
@@ -34,7 +36,7 @@ TEST_CASE_METHOD(Cache, "code is compiled once for each source and compiler") {
   CHECK(compiles == 3);
 }
 
-TEST_CASE_METHOD(Cache, "a damaged entry is compiled again, and repaired") {
+TEST_CASE_METHOD(Cached, "a damaged entry is compiled again, and repaired") {
   get("a");
   fs::resize_file(fs::directory_iterator(path)->path(), GENERATE(0, 10, 32, 40, 1000));
   CHECK(get("a") == "one compiled a");
@@ -42,7 +44,19 @@ TEST_CASE_METHOD(Cache, "a damaged entry is compiled again, and repaired") {
   CHECK(compiles == 2);
 }
 
-TEST_CASE_METHOD(Cache, "a cache that cannot be written is done without") {
+TEST_CASE_METHOD(Cached, "a full cache loses what has gone unused longest, and no other file") {
+  get("a");
+  cache.most_bytes = 2 * fs::directory_iterator(path)->file_size();
+  ir::write_file(path / "notes", std::string(1000, 'x'));
+  for (const char* source : {"b", "a", "c", "a", "c"}) get(source);
+  CHECK(compiles == 3);
+  get("b");
+  CHECK(compiles == 4);
+  CHECK(std::distance(fs::directory_iterator(path), {}) == 3);
+  CHECK(fs::exists(path / "notes"));
+}
+
+TEST_CASE_METHOD(Cached, "a cache that cannot be written is done without") {
   ir::write_file(path, "a file in its place");
   CHECK(get("a") == "one compiled a");
 }
