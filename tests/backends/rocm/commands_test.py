@@ -206,3 +206,16 @@ def test_bench_prints_the_latency_and_each_kernel():
     printed = regraft("run", model(DYNAMIC), "--device", "host", "--dim", "n=1000", "--bench").stdout
     assert re.search(r"latency: [\d.]+ us", printed)
     assert re.search(r"map_0 +1 +[\d.]+ +[\d.]+ +Sub", printed)
+
+
+def test_a_long_compile_shows_progress_only_on_a_terminal(monkeypatch):
+    Path("slow").write_text('#!/bin/sh\n[ "$1" = --version ] && exit\nsleep 3\nexit 1\n')
+    Path("slow").chmod(0o755)
+    monkeypatch.setenv("CXX", "./slow")
+    command = [REGRAFT, "compile", EXAMPLE, "--arch", "host", "-o", "out"]
+    ours, theirs = os.openpty()
+    with subprocess.Popen(command, stderr=theirs):
+        assert "compiling" not in regraft(*command[1:], status=1).stderr
+    os.close(theirs)
+    with open(ours, "rb", buffering=0) as terminal:
+        assert b"compiling kernels for host (" in terminal.read(4096)
