@@ -158,6 +158,7 @@ std::vector<std::string> show_attributes(const ir::Graph& graph, OperatorId id) 
     const ir::AttributeSchema* declared = schema != nullptr ? schema->attribute(name) : nullptr;
     const auto spell = [&]<class T>(const T& held) -> std::string {
       if constexpr (std::is_same_v<T, Int>) {
+        if (declared != nullptr && declared->type == ir::AttributeType::boolean) return show(graph, held != 0);
         const bool is_type = declared != nullptr && declared->type == ir::AttributeType::element_type;
         return is_type ? show(graph, ir::element_type_numbered(held)) : show(graph, held);
       } else if constexpr (std::is_same_v<T, TensorId>) {
