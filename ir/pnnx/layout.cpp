@@ -17,9 +17,8 @@ Layout::Layout(Model& model) : graph_(model.graph), envelope_(model.envelope), s
   for (const OperatorId id : order) place(id);
   for (const OperatorId id : order) {
     const State& state = states_[index(id)];
-    const bool has_line = graph_[id].kind == KindId::constant
-                              ? state.is_named || (!line(id).empty() && graph_[graph_.output(id)].use_count == 0)
-                              : graph_[id].kind != KindId::output && !state.is_nested;
+    const bool has_line =
+        graph_[id].kind == KindId::constant ? state.is_named : graph_[id].kind != KindId::output && !state.is_nested;
     if (has_line) operators_.push_back(id);
   }
   name_operators();

@@ -40,12 +40,13 @@ KindId declared_kind(Graph& graph, std::string_view type) {
                                                                                                      : KindId::none;
 }
 
-/// Whether the line asks for more than its declaration knows of: to write in place, or to update statistics.
+/// Whether the line asks for more than its declaration knows of: to write in place, or to update statistics. One
+/// without results can be there for nothing else.
 bool asks_to_write(const Line& line, const Schema& schema) {
   const auto is_switch = [&](std::string_view key) {
     return (key == "inplace" || key == "out" || key == "training") && schema.attribute(key) == nullptr;
   };
-  return std::ranges::any_of(line.input_names, is_switch) ||
+  return line.outputs.empty() || std::ranges::any_of(line.input_names, is_switch) ||
          std::ranges::any_of(line.parameters, [&](const Item& item) {
            return is_switch(item.key) && item.value != "False" && !is_none(item.value);
          });
@@ -90,7 +91,7 @@ bool is_complete(const Schema& schema, const OperatorSpec& spec, Attributes attr
     if (!is_given && schema.inputs[position].arity == Arity::one) return false;
   }
   return std::cmp_greater_equal(spec.output_count, std::ranges::count(schema.outputs, Arity::one, &Port::arity)) &&
-         (spec.output_count == 0 || port_at(schema.outputs, spec.output_count - 1) != nullptr) &&
+         port_at(schema.outputs, spec.output_count - 1) != nullptr &&
          std::ranges::all_of(schema.attributes, [&](const AttributeSchema& declared) {
            return !declared.required || find(attributes, declared.name) != nullptr;
          });

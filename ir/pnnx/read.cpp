@@ -93,11 +93,14 @@ class Reader {
     const bool ends_in_word = kBlanks.find(envelope_.text->back()) == std::string_view::npos;
     if (!next_line().empty()) throw Error("line {}: the header counts only {} operators", line_number_, count);
     if (envelope_.output_lines.empty()) throw Error("it has no pnnx.Output; an ncnn file is not a pnnx model");
-    graph_.set_outputs(std::move(output_names_), outputs_);
     // A last line cut from `140` to `14` would still parse.
-    if (ends_in_word && latest_ != OperandId::none && graph_[latest_].use_count == 0)
+    if (ends_in_word && latest_ != OperandId::none && graph_[latest_].use_count == 0 &&
+        std::ranges::count(outputs_, latest_) == 0) {
       throw Error("the file seems cut short: its last line is unfinished, and nothing reads `{}`",
                   graph_.name(latest_));
+    }
+    keep_unread();
+    graph_.set_outputs(std::move(output_names_), outputs_);
     weights_file_.check();
     seal();
   }
@@ -240,6 +243,20 @@ class Reader {
     for (const std::int64_t size : annotation.sizes)
       dims.push_back(size == Annotation::kDynamic ? graph_.shapes().unknown(value, dims.size()) : size);
     graph_.set_type(value, {.element = annotation.element, .shape = graph_.shapes().intern(dims)});
+  }
+
+  /// Only a rule may remove a line, so one that nothing reads becomes an output of the graph, though not of the file.
+  void keep_unread() {
+    std::vector<bool> is_output(graph_.operand_limit());
+    for (const OperandId value : outputs_) is_output[index(value)] = true;
+    const auto is_read = [&](OperandId value) { return graph_[value].use_count > 0 || is_output[index(value)]; };
+    for (std::uint32_t at = 0; at < envelope_.lines.size(); ++at) {
+      const OperatorId id{at};
+      if (envelope_.lines[at].empty() || graph_.has_effects(id) || std::ranges::any_of(graph_.outputs(id), is_read))
+        continue;
+      outputs_.push_back(graph_.output(id));
+      output_names_.push_back(fmt::format("unread:{}", graph_.name(outputs_.back())));
+    }
   }
 
   void seal() {

@@ -49,6 +49,18 @@ def test_what_no_rule_changes_comes_back(model):
     assert entries(result) == entries(model)
 
 
+def test_so_do_lines_that_nothing_reads(tmp_path):
+    text = """
+        pnnx.Input in 0 1 0
+        pnnx.Attribute spare 0 1 1 @data=(2)f32
+        pnnx.Expression idle 1 1 0 2 expr=mul(sin(@0),2)
+        torch.cat nothing 1 0 0
+        pnnx.Output out 1 0 0
+    """
+    source = write(tmp_path / "model.pnnx.param", text)
+    assert optimise(source)[0].read_bytes() == source.read_bytes()
+
+
 def test_the_archive_is_what_pnnx_reads(model):
     """Its reader walks the local headers, and rejects compression and data descriptors."""
     data, found = optimise(model)[0].with_suffix(".bin").read_bytes(), {}
@@ -215,7 +227,7 @@ def test_the_other_commands_take_it(tmp_path):
         pnnx.Output out 1 0 z
     """
     source = write(tmp_path / "model.pnnx.param", text)
-    assert "z: f16[_, 4] = Tensor.to(y, copy: 0, dtype: f16)  // narrow" in regraft("show", source).stdout
+    assert "z: f16[_, 4] = Tensor.to(y, copy: false, dtype: f16)  // narrow" in regraft("show", source).stdout
     assert "pnnx.sin" in regraft("show", source, "--dot").stdout
     assert "At to `narrow`" in regraft("explain", source, "--rule", "nop_convert").stdout
     assert optimise(source, "--html", tmp_path / "page.html", "--check")[1] == {"nop_arithmetic": 1}

@@ -61,6 +61,10 @@ def test_parameters_that_rules_cannot_read_still_merge(tmp_path):
         ["torch.randn_like a 1 1 x a dtype=None", "torch.randn_like b 1 1 x b dtype=None"],
         ["F.dropout a 1 1 x a p=0.5 training=True", "F.dropout b 1 1 x b p=0.5 training=True"],
         ["nn.LeakyReLU a 1 1 x a inplace=True", "nn.LeakyReLU b 1 1 x b inplace=True"],
+        [
+            "nn.Linear a 1 1 x a bias=True @weight=(4,4)f32",
+            "nn.BatchNorm1d b 1 1 a b @running_mean=(4)f32 @running_var=(4)f32",
+        ],
         ["my.Custom a 1 1 x a", "my.Custom b 1 1 x b"],
         ["torch.clamp a 2 1 x y a $input=x $min=y", "torch.clamp b 2 1 x y b $input=x $max=y"],
         ["pnnx.Expression a 1 1 x a expr=mul(@0,0.0)", "pnnx.Expression b 1 1 x b expr=mul(@0,-0.0)"],
@@ -80,7 +84,7 @@ def test_parameters_that_rules_cannot_read_still_merge(tmp_path):
     ids=lambda lines: "-".join(line.split()[0] for line in lines),
 )
 def test_what_must_stay(tmp_path, lines):
-    source = source_of(tmp_path, lines, "a b")
+    source = source_of(tmp_path, lines, "b" if "BatchNorm" in lines[1] else "a b")
     result, fired = optimise(source)
     assert (fired, body(result)) == ({}, body(source))
 
