@@ -18,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 REGRAFT = os.environ.get("REGRAFT", str(ROOT / "build/bin/regraft"))
 TRAPS = sorted((ROOT / "tests/traps").glob("*.onnxtxt"))
 BACKEND_TESTS = Path(onnx.__file__).parent / "backend/test/data"
-NODE_TESTS = sorted((BACKEND_TESTS / "node").iterdir())
+NODE_TESTS = sorted(BACKEND_TESTS.glob("node/*"))  # PyPI's onnx, which only slow tests use, has none.
 
 
 def regraft(*arguments, status=0, **options):

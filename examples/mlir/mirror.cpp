@@ -15,7 +15,8 @@ using ir::OperatorId;
 constexpr std::int64_t kMostElements = 1 << 16;
 
 /// Null for one that this example leaves out.
-mlir::Type element_type(ElementType type, mlir::Builder builder) {
+mlir::Type element_type(ElementType type, mlir::MLIRContext* context) {
+  mlir::Builder builder(context);
   switch (type) {
     case ElementType::f16: return builder.getF16Type();
     case ElementType::bf16: return builder.getBF16Type();
@@ -61,7 +62,7 @@ void require_writable(const ir::Graph& graph, OperatorId id, mlir::MLIRContext* 
   const ir::Type& type = graph.type(graph.output(id));
   const bool is_operation = graph[id].kind == ir::KindId::constant ||
                             mlir::RegisteredOperationName::lookup(graph.kind_of(id).qualified_spelling(), context);
-  if (!is_operation || !element_type(type.element, mlir::Builder(context)) || !graph.shapes().extents(type.shape))
+  if (!is_operation || !element_type(type.element, context) || !graph.shapes().extents(type.shape))
     throw regraft::Error("a rule built {} of type {}, which has no form here", graph.kind_of(id).name(),
                          graph.shapes().to_string(type));
 }
@@ -143,7 +144,7 @@ ir::Type Mirror::type(mlir::Type given) {
   const ir::Extents shape = is_plain ? tensor.getShape().vec() : ir::Extents{};
   for (int number = 0; number < ir::kElementTypeCount; ++number) {
     const ElementType element = ir::element_type_numbered(number);
-    if (element_type(element, mlir::Builder(given.getContext())) == (is_plain ? tensor.getElementType() : given))
+    if (element_type(element, given.getContext()) == (is_plain ? tensor.getElementType() : given))
       entry->second = {.element = element, .shape = graph_.shapes().intern(shape)};
   }
   return entry->second;
@@ -191,7 +192,7 @@ void Mirror::write_back() {
 mlir::Operation* Mirror::create(OperatorId id, mlir::OpBuilder& builder) {
   const OperandId result = graph_.output(id);
   const ir::Extents shape = graph_.shapes().extents(graph_.type(result).shape).value();
-  const mlir::Type element = element_type(graph_.type(result).element, builder);
+  const mlir::Type element = element_type(graph_.type(result).element, builder.getContext());
   const auto tensor = mlir::RankedTensorType::get(shape, element);
   mlir::OperationState state(operation(graph_.origin(id))->getLoc(), "arith.constant");
   state.addTypes(shape.empty() ? element : tensor);

@@ -21,7 +21,7 @@ struct Libzip {
   }
 
   SharedLibrary library = SharedLibrary::resident(REGRAFT_LIBZIP);
-  // NOLINTNEXTLINE(*-macro-usage): one name gives the member, its type and the symbol
+  // NOLINTNEXTLINE(*-macro-usage, *-macro-parentheses): one name gives the member, its type and the symbol
 #define REGRAFT_BIND(name) decltype(&zip_##name) name = bind<decltype(zip_##name)>("zip_" #name)
   REGRAFT_BIND(close);
   REGRAFT_BIND(discard);

@@ -217,5 +217,5 @@ def test_a_long_compile_shows_progress_only_on_a_terminal(monkeypatch):
     with subprocess.Popen(command, stderr=theirs):
         assert "compiling" not in regraft(*command[1:], status=1).stderr
     os.close(theirs)
-    with open(ours, "rb", buffering=0) as terminal:
+    with os.fdopen(ours, "rb", buffering=0) as terminal:
         assert b"compiling kernels for host (" in terminal.read(4096)

@@ -51,7 +51,7 @@ def test_none_is_wrong(cases, outcomes):
 def test_most_are_evaluated(outcomes):
     evaluated = sum(not outcome.refusal for outcome in outcomes.values())
     print(f"{evaluated} of {len(NODE_TESTS)}")
-    assert evaluated >= 0.85 * len(NODE_TESTS)
+    assert evaluated > 0.85 * len(NODE_TESTS)
 
 
 def test_a_refusal_names_its_operator(cases, outcomes):

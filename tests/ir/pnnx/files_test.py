@@ -26,6 +26,12 @@ MODEL = f"""
     prim::TupleConstruct pair   2 1 7 140 141
     pnnx.Output          out    1 0 141
 """
+HEAVY = """
+    pnnx.Input in 0 1 0
+    nn.Identity same 1 1 0 1
+    nn.Linear big 1 1 1 2 @weight=(700,700)f32
+    pnnx.Output out 1 0 2
+"""
 FOREIGN = {"head.odd": bytes(range(12)), "head.one": b""}
 
 
@@ -86,8 +92,7 @@ def test_names_in_capitals(model, tmp_path):
 
 
 def test_the_output_may_be_the_input(tmp_path):
-    text = "pnnx.Input in 0 1 0\nnn.Identity same 1 1 0 1\nnn.Linear big 1 1 1 2 @weight=(700,700)f32\npnnx.Output out 1 0 2"
-    source = write(tmp_path / "model.pnnx.param", text)
+    source = write(tmp_path / "model.pnnx.param", HEAVY)
     before = entries(source)
     regraft("opt", source, "-o", source)
     assert body(source)[1] == "nn.Linear big 1 1 0 2 @weight=(700,700)f32"
@@ -96,8 +101,7 @@ def test_the_output_may_be_the_input(tmp_path):
 
 
 def test_a_full_disk_leaves_both_files_as_they_were(tmp_path):
-    text = "pnnx.Input in 0 1 0\nnn.Identity same 1 1 0 1\nnn.Linear big 1 1 1 2 @weight=(700,700)f32\npnnx.Output out 1 0 2"
-    source = write(tmp_path / "model.pnnx.param", text)
+    source = write(tmp_path / "model.pnnx.param", HEAVY)
     before = {file: file.read_bytes() for file in tmp_path.iterdir()}
 
     def limit_size():

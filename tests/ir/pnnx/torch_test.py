@@ -8,14 +8,14 @@ from collections import Counter
 import pnnx
 import pytest
 import torch
-import torch.nn.functional as F
 from torch import nn
+from torch.jit._trace import trace  # pnnx reads TorchScript, and PyTorch 2.16 no longer has `torch.jit.trace`.
 
 from tests.ir.pnnx.files import body, entries, optimise, write
 from tests.ir.pnnx.interpreter import run
 
 
-class Layers(nn.Module):
+class Layers(nn.Module):  # type: ignore[misc]
     def __init__(self):
         super().__init__()
         self.branches = nn.ModuleList(
@@ -40,7 +40,7 @@ class Layers(nn.Module):
         return tuple(branch(x) for branch in self.branches)
 
 
-class Arithmetic(nn.Module):
+class Arithmetic(nn.Module):  # type: ignore[misc]
     def __init__(self):
         super().__init__()
         self.gain = nn.Parameter(torch.randn(4, 1, 1))
@@ -53,12 +53,12 @@ class Arithmetic(nn.Module):
             casts,
             torch.neg(-x.sin()) ** 2,
             torch.add(x, twice, alpha=2).view(x.size(0), -1),
-            F.relu(x) * F.relu(x),
+            x.relu() * x.relu(),
         )
 
 
 def converted(module, folder, *options):
-    torch.jit.trace(module, torch.randn(2, 4, 8, 8)).save(folder / "model.pt")
+    trace(module, torch.randn(2, 4, 8, 8)).save(folder / "model.pt")
     # Below its default level, it goes on to fail at writing ncnn's files.
     subprocess.run(
         [pnnx.EXEC_PATH, "model.pt", "inputshape=[2,4,8,8]", *options], cwd=folder, capture_output=True, check=False
