@@ -91,10 +91,11 @@ def measure_weights(options: argparse.Namespace, stem: Path) -> None:
 def main() -> int:
     workloads = [*SHAPES, "weights", "pnnx", "rules", "scaling"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*workloads, "mlir"], default=workloads)
+    parser.add_argument("--only", nargs="+", choices=[*workloads, "mlir", "python"], default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
     parser.add_argument("--repeats", type=int, default=3, help="default: %(default)s")
     parser.add_argument("--regraft", default="build/bin/regraft", metavar="PROGRAM")
+    parser.add_argument("--models", default="", metavar="DIR", help="with `python`: time these beside ONNX Runtime")
     installed = next(filter(None, map(shutil.which, MLIR_PROGRAMS)), "")
     parser.add_argument("--mlir", default=installed, metavar="PROGRAM", help="mlir-opt, or '' to leave it out")
     options = parser.parse_args()
@@ -116,6 +117,9 @@ def main() -> int:
             measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
         if "scaling" in options.only:
             measure_scaling(options.regraft, options.size // 10, options.repeats, Path(folder))
+    if "python" in options.only:
+        # It loads large packages, which would count in the peak memory of this process's other children.
+        print(run(sys.executable, "-m", "bench.python", str(options.size), str(options.repeats), options.models).log)
     if missed:
         print(f"regraft missed the optimal count on: {', '.join(missed)}", file=sys.stderr)
     return 1 if missed else 0

@@ -4,12 +4,6 @@ set(libraries ${REGRAFT_PRIVATE_LIBRARIES})
 install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION ${libraries})
 install(DIRECTORY $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>/fmt DESTINATION include/regraft)
 
-# The linker's own run paths lead to the build machine's libraries.
-function(regraft_install_run_path target folder run_path)
-  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
-                               NEW_RPATH [[${run_path}]])")
-endfunction()
-
 regraft_install_run_path(rulec bin $ORIGIN/../${libraries})
 if(REGRAFT_ENGINE_ONLY)
   regraft_install_run_path(ruletest bin $ORIGIN/../${libraries})

@@ -21,6 +21,12 @@ function(regraft_run_path target root)
     BUILD_WITH_INSTALL_RPATH ON REGRAFT_INSTALLED ON)
 endfunction()
 
+# The linker's own run paths lead to the build machine's libraries, so an installed copy gets just this one.
+function(regraft_install_run_path target folder run_path)
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+                               NEW_RPATH [[${run_path}]])" ${ARGN})
+endfunction()
+
 # Makes the target regraft::NAME in the CMake package.
 function(regraft_export target name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})

@@ -32,6 +32,9 @@ install(TARGETS regraft_python DESTINATION regraft ${in_wheel})
 install(TARGETS regraft DESTINATION regraft/bin ${in_wheel})
 install(TARGETS regraft_onnx_library DESTINATION ${libraries} ${in_wheel})
 if(REGRAFT_BUNDLE)
+  regraft_install_run_path(regraft_python regraft $ORIGIN/${REGRAFT_PRIVATE_LIBRARIES} ${in_wheel})
+  regraft_install_run_path(regraft regraft/bin $ORIGIN/../${REGRAFT_PRIVATE_LIBRARIES} ${in_wheel})
+  regraft_install_run_path(regraft_onnx_library ${libraries} $ORIGIN ${in_wheel})
   # auditwheel adds the rest, but cannot know of a library that is opened by name.
   find_package(libzip REQUIRED)
   install(FILES $<TARGET_FILE:libzip::zip> RENAME $<TARGET_SONAME_FILE_NAME:libzip::zip> DESTINATION ${libraries}

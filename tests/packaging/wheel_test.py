@@ -64,6 +64,8 @@ def test_it_has_its_types_and_licences():
     for wheel in wheels:
         names = {name.split("/")[-1] for name in zipfile.ZipFile(wheel).namelist()}
         assert {"py.typed", "_core.pyi", "LICENSE", "THIRD-PARTY-LICENSES"} <= names
+        # auditwheel lists there what it took from the system, whose licences the wheel would lack.
+        assert "auditwheel.cdx.json" not in names
 
 
 @pytest.mark.parametrize("order", list(itertools.permutations(USES)), ids="-".join)
