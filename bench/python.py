@@ -19,7 +19,7 @@ import regraft
 from bench.process import run
 
 ROOT = Path(__file__).parent.parent
-EXTERN = "use onnx; extern fn no(y: operator) -> bool; exact rule ask { y @ $op(x, _..., ..) where no(y) => x; }"
+EXTERN = "use onnx; extern fn no(y: operator) -> bool; exact rule ask { y @ $_op(x, _..., ..) where no(y) => x; }"
 
 
 def best(work: Callable[[], object], repeats: int) -> float:
@@ -89,11 +89,11 @@ def entry_points(model: Path) -> dict[str, Callable[[], object]]:
 
 
 def measure_entry_points(size: int, repeats: int, folder: Path) -> None:
-    for stem, count in ("small", 100), ("large", size):
+    for stem, count in ("small", 400), ("large", size):
         run(sys.executable, "-m", "bench.workloads", "dag", str(count), folder / stem)
-    run(sys.executable, "-m", "bench.weights", folder / "weights.onnx")
+    run(sys.executable, "-m", "bench.weights", folder / "weights.onnx", "plain")
     columns = [entry_points(folder / f"{stem}.onnx") for stem in ("small", "large", "weights")]
-    print(f"{'ms':<28}{'100 operators':>16}{f'{size} operators':>20}{'436 MB':>12}")
+    print(f"{'ms':<28}{'400 operators':>16}{f'{size} operators':>20}{'436 MB':>12}")
     for name in columns[0]:
         small, large, weights = (best(column[name], repeats) for column in columns)
         print(f"{name:<28}{small:>16.3f}{large:>20.1f}{weights:>12.1f}", flush=True)

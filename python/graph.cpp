@@ -4,6 +4,7 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <sys/mman.h>
 
 #include "ir/eval/evaluation.hpp"
 #include "python/values.hpp"
@@ -36,6 +37,14 @@ auto work_on_whole(Graph& graph, const Job& job) {
   return graph.work(job);
 }
 
+/// Without this, page faults take two thirds of the time to write a large model to memory.
+void prefer_huge_pages(char* memory, std::size_t size) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  void* first = memory;
+  if (std::align(kHugePage, kHugePage, first, size) != nullptr)
+    madvise(first, size - (size % kHugePage), MADV_HUGEPAGE);
+}
+
 nb::object serialize(Graph& graph) {
   nb::object bytes;
   work_on_whole(graph, [&](tasks::Model& model) {
@@ -45,7 +54,9 @@ nb::object serialize(Graph& graph) {
       const nb::gil_scoped_acquire acquired;
       bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
       if (!bytes.is_valid()) throw nb::python_error();
-      return PyBytes_AsString(bytes.ptr());
+      char* memory = PyBytes_AsString(bytes.ptr());
+      prefer_huge_pages(memory, size);
+      return memory;
     });
   });
   return bytes;
