@@ -90,6 +90,7 @@ void attention(Call& call) {
   const Dims query = by_heads(call, 0, "q_num_heads");
   const Dims key = with_past(call, by_heads(call, 1, "kv_num_heads"), 4);
   const Dims value = with_past(call, by_heads(call, 2, "kv_num_heads"), 5);
+  call.unify(by_heads(call, 1, "kv_num_heads")[2], by_heads(call, 2, "kv_num_heads")[2]);
   for (const std::size_t axis : {0, 3}) call.unify(query[axis], key[axis]);
   for (const std::size_t axis : {0, 1, 2}) call.unify(key[axis], value[axis]);
   require(call.divide_evenly(query[1], key[1]) != 0, "there are no query heads");
