@@ -140,6 +140,8 @@ CORNERS = {
     "one long row": "(float[512,1024] x) => (float[1,1] y) { y = ReduceMax(x) }",
     "a search across wavefronts": "(double[3,700] x) => (int64[3,1] y) { y = ArgMax<axis = 1>(x) }",
     "narrow integers across wavefronts": "(int8[3,300] x) => (int8[3,1] y) <int64[1] a = {1}> { y = ReduceMin(x, a) }",
+    "an empty batch": """(float[0,4,2,2] x, float[4] s) => (float[0,4,2,2] y) {
+        a = Softmax(x)  y = GroupNormalization<num_groups = 2>(a, s, s) }""",
     "large tiles": "(float[2,510,20] x, float[20,530] w) => (float[2,510,530] y) { y = MatMul(x, w) }",
     "deep slices": "(double[40,300] x, double[300,33] w) => (double[40,33] y) { y = MatMul(x, w) }",
     "integer products": "(int64[33,17] x, int64[17,9] w) => (int64[33,9] y) { y = MatMul(x, w) }",
