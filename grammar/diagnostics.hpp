@@ -57,6 +57,7 @@ class Diagnostics {
   }
 
   [[nodiscard]] bool has_errors() const { return has_errors_; }
+  [[nodiscard]] std::size_t count() const { return all_.size(); }
   /// In the order of the source.
   [[nodiscard]] std::vector<Diagnostic> sorted() const;
   [[nodiscard]] std::string render(const Sources& sources, bool colour) const;

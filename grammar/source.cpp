@@ -37,8 +37,8 @@ Location Sources::locate(Span span) const {
   const std::uint32_t offset = span.begin - file.base;
   const auto next_line = std::ranges::upper_bound(file.line_starts, offset);
   const std::uint32_t start = *std::prev(next_line);
-  std::string_view line = std::string_view(file.text).substr(start);
-  line = line.substr(0, line.find('\n'));
+  const std::size_t end = next_line != file.line_starts.end() ? *next_line - 1 : file.text.size();
+  const std::string_view line = std::string_view(file.text).substr(start, end - start);
   const std::size_t within = std::min<std::size_t>(offset - start, line.size());
   return {&file, static_cast<int>(next_line - file.line_starts.begin()), character_count(line.substr(0, within)) + 1,
           line, within};

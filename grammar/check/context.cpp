@@ -164,7 +164,9 @@ bool Context::allows_depth(int depth, Span span) {
   constexpr int kDeepest = 500;
   if (depth > kDeepest && !std::exchange(is_too_deep, true))
     diagnostics.error(span, "this is nested more than {} deep, counting what it uses", kDeepest);
-  return !is_too_deep;
+  // Each suggestion of a name searches them all, and nobody reads this many.
+  constexpr std::size_t kMostDiagnostics = 500;
+  return !is_too_deep && !(diagnostics.has_errors() && diagnostics.count() > kMostDiagnostics);
 }
 
 Type Context::resolve_type(const Node& node, bool in_prelude) {

@@ -127,22 +127,24 @@ struct Context {
   /// Checks the function on first use, so that the order of declarations does not matter.
   CheckedFunction check_function(const Module& module, const syntax::Function& function, Span use);
   Type resolve_type(const Node& node, bool in_prelude = false);
-  /// Reports the first thing that is too deep for the stages that recurse on it.
+  /// Reports the first thing that is too deep for the stages that recurse on it. False after many errors too.
   bool allows_depth(int depth, Span span);
 };
 
 /// One level of the checker's recursion, which follows functions, patterns and sets. False if it must not go on.
 class Nesting {
  public:
-  Nesting(Context& context, Span span) : context_(context) { context.allows_depth(++context.nesting, span); }
+  Nesting(Context& context, Span span)
+      : context_(context), is_allowed_(context.allows_depth(++context.nesting, span)) {}
   Nesting(const Nesting&) = delete;
   Nesting& operator=(const Nesting&) = delete;
   ~Nesting() { --context_.nesting; }
 
-  explicit operator bool() const { return !context_.is_too_deep; }
+  explicit operator bool() const { return is_allowed_; }
 
  private:
   Context& context_;
+  bool is_allowed_;
 };
 
 /// Nothing for the attributes that rules cannot read, such as subgraphs.

@@ -5,6 +5,8 @@
 namespace regraft::grammar::check {
 namespace {
 
+constexpr int kMostSteps = 500;
+
 const Node* labelled(const Node& call, std::string_view label) {
   const auto found =
       std::ranges::find_if(call.arguments(), [&](const Node& argument) { return argument.is(Form::labelled, label); });
@@ -24,9 +26,10 @@ std::vector<const Node*> inputs_of(const Node& call) {
 /// Whether `general` matches everything that `specific` matches or builds.
 class Cover {
  public:
-  Cover(const Module& module, Context& context) : module_(module), context_(context) {}
+  Cover(const Module& module, Context& context, int& steps) : module_(module), context_(context), steps_(steps) {}
 
   bool covers(const Node& general_node, const Node& specific_node) {
+    if (--steps_ < 0) return false;
     const Node& general = general_node.unnamed();
     const Node& specific = specific_node.unnamed();
     if (general_node.is(Form::binary, "@") && general_node[0].form != Form::name) return false;
@@ -88,6 +91,7 @@ class Cover {
 
   const Module& module_;
   Context& context_;
+  int& steps_;  ///< Left for this rule. Alternatives and commutative operators make the search exponential.
   std::map<std::string, const Node*> bound_;
 };
 
@@ -101,14 +105,15 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
   // Grouped by the name at the root, so that a thousand rules are not compared in pairs.
   std::map<std::string, std::vector<const syntax::Rule*>> earlier_by_root;
   for (const syntax::Rule* rule : rules) {
+    int steps = kMostSteps;
     const Node& root = rule->roots.front().unnamed();
     const std::string key = root.form == Form::call ? root[0].text : "";
     for (const std::string& other_key : {key, std::string()}) {
-      const auto& candidates = earlier_by_root[other_key];
+      const auto candidates = earlier_by_root[other_key] | std::views::take(kMostSteps);
       const auto hides = std::ranges::find_if(candidates, [&](const syntax::Rule* earlier) {
         // A lossy rule is off unless asked for, so it hides only another.
-        return (earlier->fidelity != Fidelity::lossy || rule->fidelity == Fidelity::lossy) &&
-               Cover(module, context).covers(earlier->roots.front(), root);
+        return (earlier->fidelity != Fidelity::lossy || rule->fidelity == Fidelity::lossy) && steps > 0 &&
+               Cover(module, context, steps).covers(earlier->roots.front(), root);
       });
       if (hides == candidates.end()) continue;
       context.diagnostics
@@ -119,8 +124,9 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
     }
     if (!is_unconditional(*rule)) continue;
     earlier_by_root[key].push_back(rule);
+    steps = kMostSteps;
     if (rule->result.size() == 1 && rule->result[0].form == Form::call &&
-        Cover(module, context).covers(rule->roots.front(), rule->result[0])) {
+        Cover(module, context, steps).covers(rule->roots.front(), rule->result[0])) {
       context.diagnostics.warning(kEndlessRule, rule->result[0].span,
                                   "`{}` matches its own replacement, so it would never stop", rule->name.text);
     }
