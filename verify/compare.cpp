@@ -127,7 +127,8 @@ class Comparer {
 
   /// Whether it counts against the rewrite that the evaluator refuses its result.
   [[nodiscard]] bool is_fault(std::string_view refusal, Fidelity claim) const {
-    // It also refuses what it lacks, and what runtimes disagree on.
+    if (mentions(refusal, {"do not settle the shape"})) return true;
+    // It also refuses what it lacks, and the values that runtimes disagree on.
     if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
     // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {

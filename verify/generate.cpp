@@ -19,6 +19,7 @@ struct Scope {
   std::map<std::string, const Pattern*> arguments;
   const Scope* caller = nullptr;
   std::map<std::string, double> hints;  ///< What some constants had better hold.
+  std::span<const Pattern> guards;
 };
 
 /// Where a value is wanted.
@@ -28,6 +29,7 @@ struct Slot {
   std::size_t position = 0;
   bool is_constant = false;
   std::size_t outputs = 1;
+  bool has_shape = false;  ///< Whether the pattern demands that shape.
 };
 
 std::optional<double> literal_number(const Pattern& pattern) {
@@ -83,12 +85,13 @@ class Generator {
     made_.instance.opset = proposer_.opset();
     const Slot slot{{proposer_.type(), proposer_.shape(random_.pick({0, 1, 1, 2, 2, 3, 3, 4, 4, 4}))}};
     const grammar::syntax::Nodes& roots = subject_.syntax->roots;
+    const Scope scope{.guards = subject_.syntax->guards};
     // A root that says where a value of the first one comes from is built before it.
     for (const Pattern& root : roots | std::views::drop(1)) {
-      if (is_producer(root)) value(root, {}, slot);
+      if (is_producer(root)) value(root, scope, slot);
     }
     for (const Pattern& root : roots) {
-      if (&root == roots.data() || !is_producer(root)) add_root(root, slot);
+      if (&root == roots.data() || !is_producer(root)) add_root(root, scope, slot);
     }
     made_.instance.tidy();
     proposer_.set_parameters(made_.instance);
@@ -113,10 +116,10 @@ class Generator {
            });
   }
 
-  void add_root(const Pattern& root, const Slot& slot) {
+  void add_root(const Pattern& root, const Scope& scope, const Slot& slot) {
     const bool is_group = root.form == Form::each;
     for (std::int64_t left = is_group ? random_.between(1, 3) : 1; left > 0; --left) {
-      Use use = value(is_group ? root[0] : root, {}, slot);
+      Use use = value(is_group ? root[0] : root, scope, slot);
       if (!use || made_.instance.nodes[use.node].is_leaf()) throw Error("a root is not an operator");
       for (; use.output < made_.instance.nodes[use.node].results.size(); ++use.output)
         made_.instance.outputs.push_back(use);
@@ -141,7 +144,7 @@ class Generator {
     if (pattern.form == Form::optional) return random_.one_in(2) ? value(pattern[0], scope, slot) : Use{};
     if (pattern.is(Form::binary, "|")) return value(random_.pick(pattern.children), scope, slot);
     if (pattern.is(Form::binary, "@")) return bind(pattern, scope, slot);
-    if (pattern.is(Form::binary, "is")) constrain(pattern[1], scope, slot.layout);
+    if (pattern.is(Form::binary, "is")) constrain(pattern[1], scope, slot);
     slot.is_constant |= !pattern.is(Form::unary, "sole") && !pattern.is(Form::binary, "is");
     if (pattern.is(Form::binary, "is") || pattern.is(Form::unary, "const") || pattern.is(Form::unary, "sole"))
       return value(pattern[0], scope, slot);
@@ -156,7 +159,7 @@ class Generator {
     return proposer_.operand(made_.instance, *slot.reader, slot.position, slot.layout, is_input);
   }
 
-  Use named(const std::string& name, const Scope& scope, const Slot& slot) {
+  Use named(const std::string& name, const Scope& scope, Slot slot) {
     if (name == "none") return {};
     if (name == "_") return made_.instance.add(leaf(slot));
     const auto bound = made_.values.find(scope.prefix + name);
@@ -164,9 +167,15 @@ class Generator {
     if (const auto hint = scope.hints.find(name); hint != scope.hints.end()) {
       return made_.instance.add({.value = Tensor::from_numbers(slot.layout.type, {}, std::array{hint->second})});
     }
+    const Pattern* source = nullptr;
+    for (const Pattern& guard : scope.guards) {
+      if (guard.is(Form::binary, "is") && guard[0].is(Form::name, name)) constrain(guard[1], scope, slot);
+      if (guard.form == Form::let && guard[0].form == Form::call && guard[1].is(Form::name, name)) source = &guard[0];
+    }
     const auto argument = scope.arguments.find(name);
-    const Use use = argument != scope.arguments.end() ? value(*argument->second, *scope.caller, slot)
-                                                      : made_.instance.add(leaf(slot));
+    const Use use = source != nullptr                   ? value(*source, scope, slot)
+                    : argument != scope.arguments.end() ? value(*argument->second, *scope.caller, slot)
+                                                        : made_.instance.add(leaf(slot));
     made_.values[scope.prefix + name] = {use};
     return use;
   }
@@ -203,18 +212,20 @@ class Generator {
     return list;
   }
 
-  void constrain(const Pattern& type, const Scope& scope, Layout& layout) {
-    if (type.is(Form::binary, "|")) return constrain(random_.pick(type.children), scope, layout);
-    if (type.form == Form::index) constrain(type[0], scope, layout);
-    if (type.form == Form::index || type.form == Form::list)
-      layout.shape = sizes(type.form == Form::list ? type.children : type.arguments(), scope);
-    if (type.form == Form::name) layout.type = ir::element_type_named(type.text).value_or(layout.type);
+  void constrain(const Pattern& type, const Scope& scope, Slot& slot) {
+    if (type.is(Form::binary, "|")) return constrain(random_.pick(type.children), scope, slot);
+    if (type.form == Form::index) constrain(type[0], scope, slot);
+    if (type.form == Form::index || type.form == Form::list) {
+      slot.layout.shape = sizes(type.form == Form::list ? type.children : type.arguments(), scope);
+      slot.has_shape = true;
+    }
+    if (type.form == Form::name) slot.layout.type = ir::element_type_named(type.text).value_or(slot.layout.type);
   }
 
   Use call(const Pattern& pattern, const Scope& scope, const Slot& slot) {
     const Pattern& callee = pattern[0].form == Form::operators ? random_.pick(pattern[0].children) : pattern[0];
     if (const auto* declared = callee.form == Form::name ? subject_.pattern_named(callee.text) : nullptr) {
-      Scope inner{fmt::format("{}.", ++scopes_), {}, &scope};
+      Scope inner{fmt::format("{}.", ++scopes_), {}, &scope, {}, declared->guards};
       for (std::size_t at = 0; at < declared->parameters.size(); ++at)
         inner.arguments[declared->parameters[at].text] = &pattern.arguments()[at];
       add_hints(inner, declared->guards);
@@ -249,6 +260,7 @@ class Generator {
                  [](const Pattern& input) { return literal_number(input) || input.form == Form::unary; });
       for (const Pattern& argument : arguments) add_named(tried, argument, scope, slot);
       complete(tried, slot);
+      if (slot.has_shape && tried.schema->name == "Reshape") aim(tried, slot.layout.shape);
       const Use use = made_.instance.add(std::move(tried));
       if (const std::optional<Realisation> built = realise(made_.instance, subject_.book.dialects())) {
         annotate(made_.instance, *built);
@@ -257,6 +269,13 @@ class Generator {
       }
     }
     throw Error("no valid operator was found");
+  }
+
+  /// One size is left for the Reshape to work out, so that the elements need only divide.
+  void aim(Node& reshape, Extents target) {
+    if (!target.empty() && random_.one_in(2)) random_.pick(target) = -1;
+    reshape.set_input(
+        1, made_.instance.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(target)}, target)}));
   }
 
   /// A pattern for each input. A spread stands once for each of its elements.
@@ -381,6 +400,10 @@ class Generator {
 
 }  // namespace
 
-Instance generate(Proposer& proposer) { return Generator(proposer).run(); }
+Instance generate(Proposer proposer) {
+  // Sizes that are all equal meet most of what operators and guards demand of them.
+  if (proposer.random.one_in(4)) proposer.only_size = proposer.random.pick({1, 2, 2, 2, 3});
+  return Generator(proposer).run();
+}
 
 }  // namespace regraft::verify

@@ -7,6 +7,6 @@ namespace regraft::verify {
 
 /// A valid graph of the pattern's form, with a random choice at each alternative. It may fail the guards. Throws if
 /// the choices lead nowhere.
-Instance generate(Proposer& proposer);
+Instance generate(Proposer proposer);
 
 }  // namespace regraft::verify

@@ -145,7 +145,9 @@ class Realiser {
   std::map<std::pair<std::int64_t, int>, std::size_t> symbols_;
 };
 
-bool hides_something(const Node& node) { return node.is_input && (node.hides_rank || node.hides_type); }
+bool hides_something(const Node& node) {
+  return node.is_input && (node.hides_rank || node.hides_type || !node.symbols.empty());
+}
 
 Node capture_input(const ir::Graph& graph, OperandId input, std::vector<ir::Dim>& symbols, Random& random) {
   const ir::Type& type = graph.type(input);
@@ -229,18 +231,22 @@ const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, s
   return schema != nullptr && schema->name == name ? schema : nullptr;
 }
 
-std::optional<Realisation> realise(const Instance& instance, const std::shared_ptr<const ir::Dialects>& dialects) {
+std::optional<Realisation> realise(const Instance& instance, const std::shared_ptr<const ir::Dialects>& dialects,
+                                   std::optional<std::size_t>* fault) {
   if (instance.element_count() > kMostElements) return std::nullopt;
   std::optional made(Realisation{ir::Graph(dialects)});
   for (const ir::Dialect& dialect : dialects->all()) {
     made->graph.set_version(dialect.domain, std::min(instance.opset.value_or(dialect.version), dialect.version));
   }
-  if (!Realiser(instance, *made).run()) return std::nullopt;
+  if (!Realiser(instance, *made).run()) {
+    if (fault != nullptr && made->operators.size() < instance.nodes.size()) *fault = made->operators.size();
+    return std::nullopt;
+  }
   if (std::ranges::none_of(instance.nodes, hides_something)) return made;
   // What the graph does not say must be valid too.
   Instance revealed = instance;
   for (Node& node : revealed.nodes) node.reveal();
-  const std::optional<Realisation> concrete = realise(revealed, dialects);
+  const std::optional<Realisation> concrete = realise(revealed, dialects, fault);
   if (!concrete) return std::nullopt;
   made->is_legal &= concrete->is_legal;
   return made;

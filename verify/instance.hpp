@@ -78,8 +78,9 @@ struct Realisation {
   bool is_legal = true;                   ///< Whether every schema allows its operator's element types.
 };
 
-/// Nothing if inference finds the graph invalid, or if it is too large.
-std::optional<Realisation> realise(const Instance& instance, const std::shared_ptr<const ir::Dialects>& dialects);
+/// Nothing if inference finds the graph invalid, or if it is too large. `fault` then gets the first node to blame.
+std::optional<Realisation> realise(const Instance& instance, const std::shared_ptr<const ir::Dialects>& dialects,
+                                   std::optional<std::size_t>* fault = nullptr);
 /// Updates the layouts of the results.
 void annotate(Instance& instance, const Realisation& realisation);
 /// The run-time size of each of the graph's symbols.

@@ -5,11 +5,14 @@
 
 namespace regraft::verify {
 
-/// Changes a type, a shape, a constant, an attribute, an operand, an operator, the outputs or the opset. The result
-/// may be invalid, and an `Error` means that too.
-void mutate(Instance& instance, Proposer& proposer);
+/// Changes a type, a shape, a constant, an attribute, an operand, an operator, the outputs or the opset, perhaps near
+/// one operator. The result may be invalid, and an `Error` means that too.
+void mutate(Instance& instance, Proposer& proposer, std::optional<std::size_t> focus = {});
 
 /// The same, by a change that tends to make it smaller.
 void simplify(Instance& instance, Proposer& proposer);
+
+/// Makes the graph declare less of its inputs, so that inference can refute less. What it computes stays the same.
+void blur(Instance& instance, Proposer& proposer);
 
 }  // namespace regraft::verify

@@ -21,13 +21,17 @@ Extents nudged(Extents list, Random& random) {
   if (list.empty()) return {random.between(-1, 1)};
   const auto at = list.begin() + random.between(0, std::ssize(list) - 1);
   const std::int64_t near = std::clamp<std::int64_t>(*at, -kMostElements, kMostElements);
-  switch (random.below(9)) {
+  switch (random.below(10)) {
     case 0: random.shuffle(list); break;
     case 1: list.erase(at); break;
     case 2: list.insert(at, random.between(-1, 2)); break;
     case 3: *at = near + (random.between(1, 4) * (near < 0 ? 1 : -1)); break;
     case 4: *at = random.between(-1, 1); break;
     case 5: std::ranges::fill(list, random.between(-1, 2)); break;
+    case 6:
+      *at = near - 1;
+      if (std::int64_t& other = random.pick(list); other < kMostElements) ++other;
+      break;
     default: *at = near + random.pick({-1, 1});
   }
   return list;

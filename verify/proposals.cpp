@@ -50,7 +50,10 @@ ElementType Proposer::type(ir::ElementTypeSet allowed) {
   return f32;
 }
 
-std::int64_t Proposer::size() { return random.one_in(40) ? 0 : random.pick({1, 1, 2, 2, 2, 3, 3, 3, 4, 6}); }
+std::int64_t Proposer::size() {
+  if (only_size) return *only_size;
+  return random.one_in(40) ? 0 : random.pick({1, 1, 2, 2, 2, 3, 3, 3, 4, 6});
+}
 
 Extents Proposer::shape(std::size_t rank) {
   Extents sizes(rank, size());

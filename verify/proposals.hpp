@@ -31,6 +31,7 @@ class Proposer {
 
   const Subject& subject;
   Random& random;
+  std::optional<std::int64_t> only_size;
 
  private:
   Extents broadcastable(Extents shape);

@@ -26,6 +26,7 @@ void collect(Subject& subject, std::span<const Node> nodes, std::set<std::string
     collect(subject, node.children, seen);
     if (node.form == Form::integer || node.form == Form::real)
       subject.numbers.push_back(std::strtod(node.text.c_str(), nullptr));
+    subject.has_open_operator |= node.form == Form::any_operator;
     if (node.form == Form::string) subject.strings.push_back(node.text);
     if ((node.form != Form::name && node.form != Form::member) || !seen.insert(node.text).second) continue;
     if (const auto type = ir::element_type_named(node.text)) subject.types.push_back(*type);

@@ -30,6 +30,7 @@ struct Subject {
   std::vector<std::string> strings;
   std::vector<ir::ElementType> types;
   std::vector<OperatorName> operators;
+  bool has_open_operator = false;  ///< A `$op`.
 };
 
 }  // namespace regraft::verify

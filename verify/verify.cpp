@@ -1,104 +1,77 @@
-// The search: instances that fire, or that fail somewhere new in the matcher, become the parents of further ones.
+// The search. Several ways of making instances share the work, and each draws on what the others have found.
 #include "verify/verify.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
-#include <set>
-
-#include "engine/explain.hpp"
-#include "engine/print.hpp"
 #include "engine/testing.hpp"
+#include "verify/examiner.hpp"
 #include "verify/generate.hpp"
 #include "verify/mutate.hpp"
-#include "verify/prover.hpp"
+#include "verify/pool.hpp"
 #include "verify/shrink.hpp"
+#include "verify/stretch.hpp"
 
 namespace regraft::verify {
 namespace {
 
-using Result = Comparison::Result;
+using Care = Examiner::Care;
+using Stage = Reaction::Stage;
 
-/// Work is counted, not timed, so that runs repeat. Its unit is about one operator built or evaluated.
-constexpr double kWork = 110'000;
-constexpr double kSweeps = 32;
-constexpr double kProofs = 32;
+/// For each node of the largest `test` line, within bounds, since a large graph has more to vary.
+constexpr double kWork = 14'000;
+constexpr std::size_t kFewestNodes = 7;
+constexpr std::size_t kMostNodes = 24;
 /// A rule that has seldom fired gets this many times the work.
-constexpr int kPatience = 4;
-constexpr int kFewInstances = 30;
-
-enum class Cover : std::uint8_t { none, swept, proved };
-
-std::string show_after(Trial& trial) {
-  return engine::show_outputs(trial.after, trial.after.outputs(ir::RegionId::root));
-}
-
-std::string test_line(const Instance& instance, ir::Graph& graph) {
-  std::vector<std::string> settings;
-  if (instance.opset) settings.push_back(fmt::format("opset: {}", *instance.opset));
-  for (const auto& [name, value] : instance.parameters) settings.push_back(fmt::format("{}: {}", name, value));
-  return fmt::format("test {} unchanged{}{};", show_graph(graph), settings.empty() ? "" : " with ",
-                     fmt::join(settings, ", "));
-}
-
-bool has_empty_input(const Instance& instance) {
-  return std::ranges::any_of(instance.nodes, [](const Node& node) { return node.is_input && node.value.size() == 0; });
-}
-
-/// The operators, the names of their arguments, and the ranks of the leaves.
-std::string outline(const Instance& instance) {
-  std::string text;
-  for (const Node& node : instance.nodes) {
-    text += node.is_leaf() ? fmt::format(" {}{}", node.value.shape().size(), node.hides_rank ? "?" : "")
-                           : fmt::format(" {}{}{}", node.schema->name, node.inputs.size(),
-                                         fmt::join(node.attributes | std::views::keys, ""));
-  }
-  return text;
-}
-
-bool has_constant_operator(const Instance& instance) {
-  return std::ranges::any_of(instance.nodes, [&](const Node& node) {
-    const auto is_constant = [&](Use use) {
-      return !use || (instance.nodes[use.node].is_leaf() && !instance.nodes[use.node].is_input);
-    };
-    return !node.is_leaf() && std::ranges::all_of(node.inputs, is_constant);
-  });
-}
+constexpr int kPatience = 3;
 
 class Search {
  public:
   Search(const Subject& subject, const Options& options)
-      : subject_(subject), options_(options), random_(options.seed), proposer_(subject, random_) {}
+      : subject_(subject),
+        options_(options),
+        random_(options.seed),
+        proposer_(subject, random_),
+        examiner_(subject, options, random_) {}
 
   Verdict run() {
     start_from_tests();
-    while (!failure_ && static_cast<double>(work_) <
-                            kWork * options_.effort * (verdict_.instances < kFewInstances ? kPatience : 1)) {
-      try {
-        work_ += 2;
-        attempt(next());
-      } catch (const Error&) {
-        work_ += 8;
-      }
+    std::size_t nodes = kFewestNodes;
+    for (const Instance& instance : written_) nodes = std::clamp(instance.nodes.size(), nodes, kMostNodes);
+    const double budget = kWork * static_cast<double>(nodes) * options_.effort;
+    while (!examiner_.failure &&
+           static_cast<double>(examiner_.work) < budget * (examiner_.has_few_instances() ? kPatience : 1)) {
+      take_turn();
     }
-    const Admission admits = std::bind_front(&Search::is_acceptable, this);
-    if (failure_) return refute(options_.shrinks ? shrink(*failure_, proposer_, options_.host, admits) : *failure_);
-    if (verdict_.instances == 0) {
-      verdict_.reason =
-          undefined_.empty() ? "it never fired" + (miss_.empty() ? "" : "; the nearest miss: " + miss_) : undefined_;
-      return std::move(verdict_);
-    }
-    const bool is_covered = verdict_.swept + verdict_.proved == verdict_.instances;
-    verdict_.kind = !is_covered           ? Verdict::Kind::tested
-                    : verdict_.proved > 0 ? Verdict::Kind::proved
-                                          : Verdict::Kind::exhaustive;
-    return std::move(verdict_);
+    if (!examiner_.failure) return examiner_.conclude();
+    const Admission admits = std::bind_front(&Examiner::admits, &examiner_);
+    return examiner_.refute(options_.shrinks ? shrink(*examiner_.failure, proposer_, options_.host, admits)
+                                             : *examiner_.failure);
   }
 
  private:
+  struct Strategy {
+    void (Search::*apply)();
+    double share;
+    double spent = 0;
+  };
+
+  /// The strategy that is furthest behind its share goes next. One with nothing to start from passes.
+  void take_turn() {
+    Strategy& strategy =
+        *std::ranges::min_element(strategies_, {}, [](const Strategy& one) { return one.spent / one.share; });
+    const std::int64_t before = examiner_.work;
+    try {
+      (this->*strategy.apply)();
+    } catch (const Error&) {
+      examiner_.work += 8;
+    }
+    strategy.spent += static_cast<double>(examiner_.work > before ? examiner_.work - before : 20);
+  }
+
   void start_from_tests() {
     const grammar::Compilation& compilation = *subject_.rule.shelf->compilation;
     for (const grammar::plan::Test& test : compilation.program.tests) {
-      if (failure_ || std::ranges::count(test.rules, static_cast<int>(subject_.rule.index)) == 0) continue;
+      if (examiner_.failure || std::ranges::count(test.rules, static_cast<int>(subject_.rule.index)) == 0) continue;
       try {
         ir::Graph graph = build_test_graph(subject_.book, *subject_.rule.shelf, test, test.before);
         Instance instance = capture(graph, random_);
@@ -112,176 +85,158 @@ class Search {
         const std::optional<Realisation> built = realise(instance, subject_.book.dialects());
         if (!built) continue;
         annotate(instance, *built);
-        allows_illegal_ |= !built->is_legal;
-        allows_constant_ |= test.after && has_constant_operator(instance);
+        examiner_.allow_like(instance, *built, test.after.has_value());
         if (test.rules.size() == 1) written_.push_back(instance);
-        attempt(std::move(instance));
+        attempt(instance, Care::thorough);
       } catch (const Error&) {
         continue;
       }
     }
   }
 
-  /// Early parents are favoured, since chains of changes drift toward the degenerate.
-  const Instance& early(const std::vector<Instance>& parents) {
-    return parents[random_.below(random_.below(parents.size()) + 1)];
-  }
-
-  Instance next() {
-    const std::size_t source = random_.below(16);
-    Instance instance;
-    if (source < 9 && !fired_.empty()) {
-      instance = random_.one_in(2) ? early(fired_) : early(distinct_);
-    } else if (source < 13 && source >= 7 && !written_.empty()) {
-      instance = random_.pick(written_);
-    } else if (source < 15 && (source >= 13 || source % 2 == 0) && !near_.empty()) {
-      instance = near_[near_.size() - 1 - random_.below(random_.below(near_.size()) + 1)];
-    } else {
-      instance = generate(proposer_);
-      work_ += 2 * std::ssize(instance.nodes);
-      return instance;
+  Reaction attempt(Instance& instance, Care care) {
+    if (examiner_.failure) return {Stage::repeated};
+    examiner_.work += 2;
+    if (care == Care::usual && (examiner_.has_few_instances() || random_.one_in(3))) care = Care::explains;
+    Reaction reaction = examiner_.examine(instance, care);
+    if (reaction.stage == Stage::compared) {
+      std::vector<Trait> traits = traits_of(instance);
+      traits.push_back(trait_of(reaction.reason));
+      fired_.add(instance, traits, random_);
+    } else if (reaction.stage == Stage::vacuous) {
+      // Empty results hide most faults, so together they count for no more than one trait does.
+      fired_.add(instance, std::array{trait_of("vacuous")}, random_);
+    } else if (reaction.stage == Stage::refused) {
+      std::erase_if(reaction.reason, [](char letter) { return letter < 'A' || letter > 'z'; });
+      refused_.add(instance, std::array{trait_of(reaction.reason.substr(0, 24))}, random_);
     }
-    for (int steps = random_.pick({1, 1, 1, 2, 2, 3}); steps > 0; --steps) mutate(instance, proposer_);
-    return instance;
+    if (reaction.stage == Stage::undefined || reaction.place != 0)
+      near_.add(instance, std::array{ir::hash_mix(reaction.place, reaction.progress)}, random_);
+    return reaction;
   }
 
-  void spend(const Instance& instance) { work_ += std::ssize(instance.nodes) + (instance.element_count() / 100); }
-
-  /// Two sorts of graph are tried only if a `test` line shows that the rule is meant for them: one with fp8 where ONNX
-  /// has none, and for `rounding` one whose replacement would be folded whole, in its own types and not in f64.
-  [[nodiscard]] bool is_acceptable(const Instance& instance, const Realisation& built) const {
-    if (!allows_constant_ && subject_.rule.entry().fidelity == Fidelity::rounding && has_constant_operator(instance))
-      return false;
-    return built.is_legal || (allows_illegal_ && std::ranges::any_of(instance.nodes, [](const Node& node) {
-                                return ir::is_fp8(node.value.type());
-                              }));
+  /// One that fires, or a `test` line, which may be a near miss.
+  std::optional<Instance> parent() {
+    if (!written_.empty() && (fired_.empty() || random_.one_in(examiner_.has_few_instances() ? 2 : 4)))
+      return random_.pick(written_);
+    return fired_.empty() ? std::nullopt : std::optional(fired_.pick(random_));
   }
 
-  void attempt(Instance instance) {
-    spend(instance);
-    std::optional<Realisation> built = realise(instance, subject_.book.dialects());
-    if (!built || !is_acceptable(instance, *built)) return;
-    annotate(instance, *built);
-    std::optional<Trial> trial = Trial::of(subject_, instance, *built, options_.host);
-    if (!trial) return note_miss(std::move(instance), built->graph);
-    const bool is_small = instance.element_count() < 4096;
-    if (is_small && !seen_.insert(test_line(instance, trial->before.graph)).second) return;
-    if (!test(instance, *trial)) {
-      // It fires, so it may be one change away from a graph that is defined too.
-      if (outlines_.insert("undefined" + outline(instance)).second) near_.push_back(std::move(instance));
-      return;
-    }
-    ++verdict_.instances;
-    const Cover cover = failure_ ? Cover::none : cover_all_inputs(instance);
-    verdict_.swept += cover == Cover::swept ? 1 : 0;
-    verdict_.proved += cover == Cover::proved ? 1 : 0;
-    if (has_empty_input(instance) && !fired_.empty()) return;
-    if (outlines_.insert(outline(instance)).second) distinct_.push_back(instance);
-    fired_.push_back(std::move(instance));
-  }
-
-  void note_miss(Instance instance, ir::Graph& graph) {
-    if (verdict_.instances >= kFewInstances && !random_.one_in(4)) return;
-    const engine::Explanation why = explain(graph, subject_.rule, options_for(subject_, instance, options_.host));
-    if (why.misses.empty()) return;
-    const engine::Miss& miss = why.misses.front();
-    if (miss.progress > progress_) progress_ = miss.progress, miss_ = miss.reason;
-    const bool is_new = places_.emplace(miss.span.begin, miss.progress).second;
-    if (is_new || (fired_.empty() && miss.progress == progress_)) near_.push_back(std::move(instance));
-  }
-
-  /// Folding rounds at every step. It is to blame if the rule holds once a constant is made an input.
-  bool is_due_to_folding(const Instance& instance) {
-    if (subject_.rule.entry().fidelity != Fidelity::rounding) return false;
-    for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
-      if (instance.nodes[at].is_input || !ir::is_float(instance.nodes[at].value.type())) continue;
-      Instance opened = instance;
-      opened.nodes[at].is_input = true;
-      std::optional<Trial> trial = Trial::of(subject_, opened, options_.host);
-      if (trial && trial->compare(opened).result == Result::agree) return true;
-    }
-    return false;
-  }
-
-  /// On its own samples and on new ones. Returns whether anything could be compared.
-  bool test(Instance instance, Trial& trial) {
-    const bool has_inputs = std::ranges::any_of(instance.nodes, &Node::is_input);
-    const std::size_t styles = !has_inputs ? 0 : verdict_.instances < kFewInstances ? kStyles.size() : 2;
-    bool is_compared = false;
-    for (std::size_t round = 0; round <= styles; ++round) {
-      if (round > 0) resample(instance, kStyles.at(style_++ % kStyles.size()), trial.claim, random_);
-      spend(instance);
-      Comparison comparison = trial.compare(instance);
-      if (comparison.result == Result::differ && !is_due_to_folding(instance)) {
-        failure_ = std::move(instance);
-        return true;
+  /// Changes the instance where it stopped, for as long as that gets it further.
+  void climb(Instance instance) {
+    constexpr int kTries = 6;
+    Reaction best = attempt(instance, Care::explains);
+    for (int left = kTries; left > 0 && !best.has_fired(); --left) {
+      Instance next = instance;
+      if (best.stage == Stage::refused && random_.one_in(2)) {
+        blur(next, proposer_);
+      } else {
+        mutate(next, proposer_, best.culprit);
       }
-      is_compared |= comparison.result == Result::agree;
-      if (undefined_.empty()) undefined_ = std::move(comparison.reason);
+      Reaction reaction = attempt(next, Care::explains);
+      // Mutations renumber the nodes, so to be invalid at a later one may be no gain.
+      if (reaction.rank() <= best.rank() || reaction.stage == Stage::invalid) continue;
+      instance = std::move(next), best = std::move(reaction), left = kTries;
     }
-    return is_compared;
   }
 
-  Cover cover_all_inputs(const Instance& instance) {
-    const Fidelity claim = subject_.rule.entry().fidelity;
-    const std::optional<Instance> form = claim != Fidelity::lossy ? scalar_form(instance) : std::nullopt;
-    std::optional<Trial> trial = form ? Trial::of(subject_, *form, options_.host) : std::nullopt;
-    if (!trial) return Cover::none;
-    const auto [known, is_new] = forms_.emplace(show_graph(trial->before.graph) + show_after(*trial), Cover::none);
-    if (!is_new) return known->second;
-    std::optional<Coverage> coverage;
-    const int bits = input_bits(*form);
-    if (bits <= kMostSweptBits && sweeps_ < kSweeps * options_.effort) {
-      sweeps_ += bits > 8 ? 1 : 0.25;
-      coverage = sweep(subject_, *form, options_.host);
-      if (coverage->is_complete) return known->second = Cover::swept;
-    }
-    const bool is_open = !coverage || !coverage->counterexample;
-    if (is_open && options_.prover != nullptr && claim == Fidelity::exact && proofs_ < kProofs * options_.effort) {
-      coverage = options_.prover->prove(*form, *trial);
-      proofs_ += coverage ? 1 : 0;
-    }
-    if (coverage) failure_ = std::move(coverage->counterexample);
-    return known->second = coverage && coverage->is_complete ? Cover::proved : Cover::none;
+  void build_from_pattern() {
+    Instance instance = generate(proposer_);
+    examiner_.work += 2 * std::ssize(instance.nodes);
+    if (random_.one_in(4)) return climb(std::move(instance));
+    attempt(instance, Care::usual);
   }
 
-  Verdict refute(const Instance& instance) {
-    std::optional<Trial> trial = Trial::of(subject_, instance, options_.host);
-    if (!trial) throw Error("`{}` fired on a graph once, but not again", subject_.rule.entry().name);
-    Comparison comparison = trial->compare(instance);
-    std::string line = test_line(instance, trial->before.graph);
-    verdict_.kind = Verdict::Kind::refuted;
-    verdict_.counterexample = {std::move(trial->before.graph), instance.samples(), std::move(comparison.before),
-                               std::move(comparison.after),    std::move(line),    show_after(*trial),
-                               std::move(comparison.reason)};
-    return std::move(verdict_);
+  void vary() {
+    std::optional<Instance> instance = parent();
+    if (!instance) return;
+    for (int steps = random_.pick({1, 1, 1, 2, 2, 3}); steps > 0; --steps) mutate(*instance, proposer_);
+    attempt(*instance, Care::usual);
+  }
+
+  void vary_and_repair() {
+    std::optional<Instance> instance = parent();
+    if (!instance) return;
+    mutate(*instance, proposer_);
+    climb(*std::move(instance));
+  }
+
+  void pursue_near_miss() {
+    if (!near_.empty()) climb(near_.pick(random_));
+  }
+
+  /// The engine refuses a replacement that it can prove wrong, which a user's graph need not let it do.
+  void evade_inference() {
+    if (refused_.empty()) return;
+    Instance instance = refused_.pick(random_);
+    blur(instance, proposer_);
+    attempt(instance, Care::usual);
+  }
+
+  void stretch() {
+    constexpr int kTries = 10;
+    std::optional<Instance> start = parent();
+    if (!start) return;
+    const auto reaction_to = [&](const Stretch& candidate) {
+      Instance instance = candidate.instance();
+      return attempt(instance, Care::explains);
+    };
+    Stretch current(*std::move(start), random_);
+    Reaction best = reaction_to(current);
+    for (int left = kTries; left > 0 && best.stage < Stage::refused; --left) {
+      Stretch next = current.followed_at(best.culprit.value_or(current.instance().nodes.size() - 1));
+      Reaction reaction = reaction_to(next);
+      if (reaction.rank() > best.rank()) current = std::move(next), best = std::move(reaction), left = kTries;
+    }
+  }
+
+  /// Bisects between a constant on which the rule fires and one on which it does not, to test the very last.
+  void approach_threshold() {
+    constexpr int kHalvings = 14;
+    std::optional<Instance> instance = parent();
+    if (!instance) return;
+    std::vector<Node*> constants;
+    for (Node& node : instance->nodes) {
+      if (node.is_leaf() && !node.is_input && node.value.size() > 0 && ir::is_float(node.value.type()))
+        constants.push_back(&node);
+    }
+    if (constants.empty()) return;
+    Node& leaf = *random_.pick(constants);
+    const auto fires_with = [&](double number) {
+      leaf.value = Tensor::from_numbers(leaf.value.type(), leaf.value.shape(), std::vector(leaf.value.size(), number));
+      return examiner_.fires(*instance);
+    };
+    double inside = leaf.value.number(0);
+    double outside = random_.pick({-inside, inside * 1e6, inside * 1e-6, inside + 1000, inside - 1000});
+    // A pattern that names the number has no range to search.
+    if (!std::isfinite(inside) || fires_with(outside) || !(fires_with(inside * 1.01) || fires_with(inside * 0.99)))
+      return;
+    for (int step = 0; step < kHalvings; ++step) {
+      const double middle = inside * outside > 0 ? inside * std::sqrt(outside / inside) : (inside + outside) / 2;
+      (fires_with(middle) ? inside : outside) = middle;
+    }
+    if (fires_with(inside)) attempt(*instance, Care::thorough);
   }
 
   const Subject& subject_;
   const Options& options_;
   Random random_;
   Proposer proposer_;
-  Verdict verdict_;
-  std::optional<Instance> failure_;
+  Examiner examiner_;
 
   std::vector<Instance> written_;  ///< From `test` lines.
-  std::vector<Instance> fired_;
-  std::vector<Instance> distinct_;  ///< The first of those with each outline.
-  std::vector<Instance> near_;
-  bool allows_illegal_ = false;
-  bool allows_constant_ = false;
-  std::set<std::string> seen_;
-  std::set<std::string> outlines_;
-  std::set<std::pair<std::uint32_t, int>> places_;  ///< Where the matcher has failed.
-  std::map<std::string, Cover> forms_;
-
-  std::int64_t work_ = 0;
-  double sweeps_ = 0;
-  double proofs_ = 0;
-  std::size_t style_ = 0;
-  int progress_ = -1;
-  std::string miss_;
-  std::string undefined_;
+  Pool fired_;
+  Pool near_;     ///< By where the matcher stopped.
+  Pool refused_;  ///< By the engine's reason.
+  std::array<Strategy, 7> strategies_{{
+      {&Search::build_from_pattern, 4},
+      {&Search::vary, 10},
+      {&Search::vary_and_repair, 3},
+      {&Search::pursue_near_miss, 2},
+      {&Search::evade_inference, 1.5},
+      {&Search::stretch, 3},
+      {&Search::approach_threshold, 1.5},
+  }};
 };
 
 }  // namespace

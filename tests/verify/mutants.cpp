@@ -1,6 +1,6 @@
 // Measures the verifier: spoils each rule under a folder in three ways, and lists what comes of each mutant.
 //
-//     mutants FOLDER [SEED [EFFORT [RULE…]]]
+//     mutants FOLDER [SEED [EFFORT [SEARCH_SEED [RULE[:KIND]…]]]]
 #include <fmt/format.h>
 
 #include <set>
@@ -20,6 +20,8 @@ struct Setup {
   grammar::CompileOptions compiling;
   std::uint64_t seed = 0;  ///< It chooses the mutants.
   double effort = 1;
+  std::uint64_t search_seed = 0;
+  std::set<std::string> only;
 };
 
 struct Edit {
@@ -115,7 +117,7 @@ std::optional<verify::Verdict> verify_mutant(const verify::Subject& subject, con
   const auto rules = shelf->library.catalog.rules;
   const auto rule = std::ranges::find(rules, subject.rule.entry().name, &grammar::RuleEntry::name);
   return verify::verify(book, {shelf, static_cast<std::uint32_t>(rule - rules.begin())},
-                        {.effort = setup.effort, .shrinks = false});
+                        {.seed = setup.search_seed, .effort = setup.effort, .shrinks = false});
 }
 
 void mutate_rule(const verify::Subject& subject, const Setup& setup, std::map<std::string_view, int>& counts) {
@@ -124,13 +126,16 @@ void mutate_rule(const verify::Subject& subject, const Setup& setup, std::map<st
   Edits found(subject);
   for (auto& [kind, edits] : found.by_kind) {
     random.shuffle(edits);
+    const std::string name(subject.rule.entry().name);
+    if (!setup.only.empty() && !setup.only.contains(name) && !setup.only.contains(fmt::format("{}:{}", name, kind)))
+      continue;
     for (const Edit& edit : edits) {
       const std::optional<verify::Verdict> verdict = verify_mutant(subject, edit, setup);
       if (!verdict) continue;
       const std::string_view fate = verdict->passes() ? "survived" : verdict->counterexample ? "refuted" : "unfired";
       const grammar::Location place = sources.locate(edit.span);
       ++counts[fate];
-      fmt::print("{:8} {:8} {} {}:{}:{}: {} => {}\n", fate, kind, subject.rule.entry().name, place.file->path,
+      fmt::print("{:8} after {:5} {}:{} {}:{}:{}: {} => {}\n", fate, verdict->instances, name, kind, place.file->path,
                  place.line, place.column, sources.text(edit.span), edit.text);
       std::fflush(stdout);
       break;
@@ -139,14 +144,16 @@ void mutate_rule(const verify::Subject& subject, const Setup& setup, std::map<st
 }
 
 void run(const std::vector<std::string>& arguments) {
-  if (arguments.empty()) throw Error("usage: mutants FOLDER [SEED [EFFORT [RULE...]]]");
+  if (arguments.empty()) throw Error("usage: mutants FOLDER [SEED [EFFORT [SEARCH_SEED [RULE[:KIND]...]]]]");
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(arguments[0])) {
     if (entry.path().extension() == ".rules") files.insert(entry.path());
   }
   const Setup setup{.compiling = {.search = {.folders = {arguments[0]}}},
                     .seed = arguments.size() > 1 ? std::stoull(arguments[1]) : 0,
-                    .effort = arguments.size() > 2 ? std::stod(arguments[2]) : 1};
+                    .effort = arguments.size() > 2 ? std::stod(arguments[2]) : 1,
+                    .search_seed = arguments.size() > 3 ? std::stoull(arguments[3]) : 0,
+                    .only = {arguments.begin() + std::min<std::ptrdiff_t>(std::ssize(arguments), 4), arguments.end()}};
   std::vector<grammar::Root> roots;
   roots.reserve(files.size());
   for (const std::filesystem::path& file : files) roots.push_back({file});
@@ -155,10 +162,8 @@ void run(const std::vector<std::string>& arguments) {
   std::map<std::string_view, int> counts;
   for (std::uint32_t index = 0; index < shelf->library.catalog.rules.size(); ++index) {
     const grammar::RuleEntry& entry = shelf->library.catalog.rules[index];
-    const bool is_chosen = arguments.size() < 4 || std::ranges::count(arguments, entry.name) > 0;
     // A lossy rule claims too little to be spoiled.
-    if (!is_chosen || entry.fidelity == grammar::Fidelity::lossy || !engine::is_own(shelf->library.catalog, entry.path))
-      continue;
+    if (entry.fidelity == grammar::Fidelity::lossy || !engine::is_own(shelf->library.catalog, entry.path)) continue;
     mutate_rule({book, {shelf, index}}, setup, counts);
   }
   fmt::print("{} refuted, {} unfired, {} survived\n", counts["refuted"], counts["unfired"], counts["survived"]);
