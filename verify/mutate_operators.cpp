@@ -117,12 +117,14 @@ bool cut_operand(const Mutator& m) {
   return true;
 }
 
-/// The same, with a copy of all that lies between the value and the inputs.
+/// One of several readers gets a copy of all that lies between the value and the inputs.
 bool copy_operand(const Mutator& m) {
   const std::size_t chosen = m.random.pick(m.operators);
   const std::size_t position = m.random.below(m.instance.nodes[chosen].inputs.size());
   Use copy = m.instance.nodes[chosen].input(position);
-  if (!copy || m.instance.nodes.size() > 64) return false;
+  std::int64_t readers = 0;
+  for (const Node& node : m.instance.nodes) readers += std::ranges::count(node.inputs, copy);
+  if (!copy || readers < 2 || m.instance.nodes.size() > 64) return false;
   const Part before(m.instance, copy.node);
   Nodes copied;
   std::ranges::merge(before.operators, before.leaves, std::back_inserter(copied));
@@ -247,7 +249,7 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {drop_attribute, 1, 3},
     {new_operand, 10, 2},
     {cut_operand, 1, 2},
-    {copy_operand, 4, 0},
+    {copy_operand, 10, 0},
     {drop_operand, 2, 2},
     {swap_operands, 2, 0},
     {rewire, 1, 2},

@@ -18,21 +18,29 @@ MOST_BYTES = 4096
 ITEM = re.compile(r"^(?=(?:exact|rounding|lossy) rule |fn |extern |pattern |set |pipeline |dialect )", re.MULTILINE)
 
 
+def declarations(path: Path) -> list[str]:
+    return ITEM.split(re.sub(r"^ *//.*\n", "", path.read_text(), flags=re.MULTILINE))[1:]
+
+
 def rules() -> Iterator[bytes]:
-    """Each declaration by itself, after just those that it may need."""
-    for path in [*ROOT.glob("tests/engine/*.rules"), *ROOT.glob("rules/*.rules")]:
-        head, *items = ITEM.split(re.sub(r"^ *//.*\n", "", path.read_text(), flags=re.MULTILINE))
-        names = [re.findall(r"\w+(?= *[({=])", item)[0] for item in items]
-        for item in items:
-            text = item
-            for name, other in reversed(list(zip(names, items, strict=True))):
-                if other.startswith("dialect"):
-                    lines = other.splitlines(keepends=True)
-                    unused = re.compile(r"  op (\w+).*}$")
-                    other = "".join(line for line in lines if not (op := unused.match(line)) or op[1] in text)
-                if other not in text and (other.startswith("dialect") or re.search(rf"\b{name}\b", text)):
-                    text = other + text
-            yield (head + text).encode()
+    """Each rule with just the functions, patterns and operators that it names. `use onnx` is slow, so few have it."""
+    schemas = (ROOT / "rules/onnx/schemas.rules").read_text()
+    signatures = re.findall(r"op (\w+)(?: since \d+ )?(\([^{]*)\{", schemas)
+    onnx_operators = {name: f"op {name}{' '.join(ports.split())} {{ pure; }}" for name, ports in signatures}
+    toy = ROOT / "tests/engine/toy.rules"
+    toy_operators = {name: line for line, name in re.findall(r"(op (\w+).*\})\n", toy.read_text())}
+    for path in [toy, ROOT / "tests/engine/guarantees.rules", *sorted(ROOT.glob("rules/*.rules"))]:
+        items = declarations(ROOT / "rules/parts.rules") + declarations(path)
+        named = [(re.findall(r"\w+(?= *[({=])", item)[0], item) for item in items if item.startswith(("fn", "pattern"))]
+        for number, text in enumerate(item for item in items if " rule " in item):
+            for name, item in reversed(named):
+                text = item + text if re.search(rf"\b{name}\(", text) and item not in text else text
+            operators = (toy_operators if path == toy else onnx_operators).items()
+            used = "\n".join(line for name, line in operators if re.search(rf"\b{name}\b", text))
+            yield f"dialect d(version: 3) {{ trait cheap; let floats = f16 | f32;\n{used} }}\n{text}".encode()
+            if number == 0 and path != toy:
+                yield f"use onnx;\n{text}".encode()
+    yield declarations(toy)[0].encode()
     yield from (path.read_bytes() for path in ROOT.glob("tests/grammar/diagnostics/*.rules"))
 
 
