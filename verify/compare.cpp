@@ -37,6 +37,10 @@ bool is_close(double left, double right, ElementType type) {
   return std::abs(left - right) <= (kTolerance * unit(type) * std::abs(left)) + least_normal;
 }
 
+bool is_too_small(const Tensor& wide, ElementType type) {
+  return std::ranges::any_of(Reals(wide), [&](double x) { return x != 0 && std::abs(x) < ir::info(type).smallest; });
+}
+
 struct Place {
   std::size_t output;
   std::int64_t element;
@@ -132,7 +136,7 @@ class Comparer {
     if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
     // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
-      return mentions(refusal, {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"});
+      return mentions(refusal, {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", " Transpose", "Unsqueeze"});
     }
     if (claim == Fidelity::rounding) return !mentions(refusal, {"a value is out of range"});
     return claim == Fidelity::exact || !mentions(refusal, {"is out of range", "by zero", "overflows", "has no f"});
@@ -144,6 +148,7 @@ class Comparer {
       const bool is_decided = excuse_rounding();
       if (places_.empty()) return conclude(Result::agree, {});
       if (overflows()) return conclude(Result::undefined, "an intermediate result is not finite");
+      if (underflows_) return conclude(Result::undefined, "an intermediate result underflows");
       if (!is_decided) return conclude(Result::undefined, "the graphs cannot be evaluated in f64");
     }
     const auto [output, element] = places_.front();
@@ -244,6 +249,7 @@ class Comparer {
                            !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
       // A rewrite may round to a type that the original is given, as the operators that it replaces may have done.
       const bool is_kept = narrows && (round == 0 || &graph == &before_ || !is_given(type));
+      if (round == 0 && !narrows && &graph == &before_) underflows_ |= is_too_small(value, type);
       if (is_kept || round == 0) return eval::convert(is_kept ? eval::convert(value, type) : value, ElementType::f64);
       return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0);
     };
@@ -284,6 +290,7 @@ class Comparer {
   std::vector<Place> places_;
   std::map<OperandId, Tensor> drawn_;
   bool draws_anew_ = false;
+  bool underflows_ = false;  ///< In the original.
   Random random_{0};
 };
 

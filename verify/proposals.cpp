@@ -75,15 +75,14 @@ double Proposer::number() {
 std::optional<int> Proposer::opset() {
   constexpr int kOldest = 7;
   int newest = 1;
-  for (const ir::Dialect& dialect : subject.book.dialects()->all()) newest = std::max(newest, dialect.version);
+  for (const ir::Dialect* dialect : subject.dialects) newest = std::max(newest, dialect->version);
   if (random.one_in(2)) return std::nullopt;
   return static_cast<int>(random.between(std::min(kOldest, newest), newest));
 }
 
 OperatorName Proposer::operator_name() {
   if (!subject.operators.empty() && random.one_in(2)) return random.pick(subject.operators);
-  const ir::Dialect& dialect =
-      random.one_in(8) ? random.pick(subject.book.dialects()->all()) : subject.book.dialects()->all().front();
+  const ir::Dialect& dialect = *(random.one_in(8) ? random.pick(subject.dialects) : subject.dialects.front());
   return {&dialect, dialect.operators.empty() ? "" : random.pick(random.pick(dialect.operators).second).name};
 }
 
@@ -209,7 +208,7 @@ void Proposer::set_parameters(Instance& instance) {
   std::set<std::string_view> types;
   for (const Node& node : instance.nodes) {
     if (node.is_leaf()) types.insert(ir::name(node.value.type()));
-    if (!node.is_leaf() && node.dialect == &subject.book.dialects()->all().front()) kinds.insert(node.schema->name);
+    if (!node.is_leaf() && node.dialect == subject.dialects.front()) kinds.insert(node.schema->name);
   }
   for (const grammar::ParameterEntry& parameter : subject.rule.entry().parameters) {
     std::string& value = instance.parameters[std::string(parameter.name)];

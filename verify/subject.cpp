@@ -47,6 +47,10 @@ Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject) : book(
   const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
   module = &*std::ranges::find(compilation.modules, source, &grammar::Module::source);
   syntax = find_item(*module, &grammar::syntax::File::rules, rule.entry().name);
+  for (const ir::Dialect& dialect : book.dialects()->all()) {
+    if (find_item(*module, &grammar::syntax::File::dialects, dialect.name) != nullptr) dialects.push_back(&dialect);
+  }
+  if (dialects.empty()) throw Error("`{}` sees no dialect", rule.entry().name);
   std::set<std::string> seen;
   for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) collect(*this, *part, seen);
 }
@@ -56,9 +60,9 @@ const grammar::syntax::Pattern* Subject::pattern_named(std::string_view name) co
 }
 
 std::optional<OperatorName> Subject::operator_named(const Node& name) const {
-  for (const ir::Dialect& dialect : book.dialects()->all()) {
-    const bool is_meant = name.form == Form::name || (name.form == Form::member && name[0].text == dialect.name);
-    if (is_meant && dialect.newest_named(name.text) != nullptr) return OperatorName{&dialect, name.text};
+  for (const ir::Dialect* dialect : dialects) {
+    const bool is_meant = name.form == Form::name || (name.form == Form::member && name[0].text == dialect->name);
+    if (is_meant && dialect->newest_named(name.text) != nullptr) return OperatorName{dialect, name.text};
   }
   return std::nullopt;
 }

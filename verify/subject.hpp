@@ -24,6 +24,8 @@ struct Subject {
   engine::Rule rule;
   const grammar::Module* module = nullptr;
   const grammar::syntax::Rule* syntax = nullptr;
+  /// Those that its file sees, so that other files have no bearing on the verdict.
+  std::vector<const ir::Dialect*> dialects;
 
   // What the rule mentions, with the patterns and functions that it uses.
   std::vector<double> numbers;
