@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "ir/error.hpp"
+#include "ir/file_contents.hpp"
 #include "ir/onnx/fields.hpp"
 
 namespace regraft::onnx {
@@ -70,9 +71,7 @@ SharedBytes ExternalReader::read(std::string_view tensor, std::size_t size) {
   if (!file) file = std::make_shared<const ir::MappedFile>(resolve(*folder_, location));
   const std::string_view bytes = file->bytes();
   if (offset > bytes.size() || size > bytes.size() - offset) {
-    if (is_git_lfs_pointer(bytes)) {
-      throw Error("its external data {} is a Git LFS pointer; `git lfs pull` fetches the real file", location);
-    }
+    ir::refuse_lfs_pointer(bytes, "its external data " + std::string(location));
     throw Error("its external data {} is too short: {} bytes, where {} are needed from offset {}", location,
                 bytes.size(), size, offset);
   }

@@ -20,9 +20,6 @@ struct SharedBytes {
   std::shared_ptr<const void> owner;
 };
 
-/// What a repository holds in the place of a large file that was not fetched.
-inline bool is_git_lfs_pointer(std::string_view bytes) { return bytes.starts_with("version https://git-lfs"); }
-
 class ExternalReader {
  public:
   /// Without a folder, external data is refused.

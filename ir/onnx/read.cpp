@@ -1,5 +1,6 @@
 // Reads whole models and tensor files.
 #include "ir/error.hpp"
+#include "ir/file_contents.hpp"
 #include "ir/inference.hpp"
 #include "ir/mapped_file.hpp"
 #include "ir/onnx/graph_reader.hpp"
@@ -71,7 +72,7 @@ auto decode_file(const fs::path& path, Decode decode) {
   const auto file = std::make_shared<const ir::MappedFile>(path);
   try {
     if (file->bytes().empty()) throw Error("the file is empty");
-    if (is_git_lfs_pointer(file->bytes())) throw Error("it is a Git LFS pointer; `git lfs pull` fetches the real file");
+    ir::refuse_lfs_pointer(file->bytes());
     return decode(SharedBytes{file->bytes(), file});
   } catch (const Error& error) {
     throw Error("{}: {}", path.string(), error.what());

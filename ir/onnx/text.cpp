@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/error.hpp"
+#include "ir/file_contents.hpp"
 #include "ir/onnx/fields.hpp"
 #include "ir/onnx/library/call.hpp"
 
@@ -35,10 +36,7 @@ bool names_text_form(const std::filesystem::path& path) {
 }
 
 std::string text_to_binary(std::string_view text) {
-  if (constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF"; text.starts_with(kByteOrderMark)) {
-    text.remove_prefix(kByteOrderMark.size());
-  }
-  if (text.find('\0') != std::string_view::npos) throw Error("it is not UTF-8 text");
+  text = ir::as_utf8(text);
   limit_nesting(text);
   std::string lines(text);
   std::erase(lines, '\r');

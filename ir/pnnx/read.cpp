@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/error.hpp"
+#include "ir/file_contents.hpp"
 #include "ir/inference.hpp"
 #include "ir/mapped_file.hpp"
 #include "ir/pnnx/archive.hpp"
@@ -15,11 +16,6 @@ namespace regraft::pnnx {
 namespace {
 
 using namespace ir;
-
-void reject_pointer(std::string_view bytes) {
-  if (bytes.starts_with("version https://git-lfs"))
-    throw Error("this is a Git LFS pointer, not the file itself; run `git lfs pull`");
-}
 
 /// Runs `step`, and puts the result of `place` before the message of its error.
 template <class Place, class Step>
@@ -61,7 +57,7 @@ class WeightsFile {
  private:
   ArchiveReader& open() {
     if (owner_ == nullptr) throw Error("the file is missing, and the model has weights");
-    reject_pointer(bytes_);
+    refuse_lfs_pointer(bytes_);
     return archive_ ? *archive_ : archive_.emplace(bytes_);
   }
 
@@ -121,10 +117,8 @@ class Reader {
   }
 
   std::size_t read_header() {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-    reject_pointer(rest_);
-    if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
-    if (rest_.find('\0') != std::string_view::npos) throw Error("this is not UTF-8 text: it has zero bytes");
+    refuse_lfs_pointer(rest_);
+    rest_ = as_utf8(rest_);
     const std::string_view magic = next_line();
     if (magic.empty()) throw Error("the file is empty");
     if (magic != kMagic) throw Error("a pnnx model starts with the line {}, but this has {:.40?}", kMagic, magic);

@@ -146,7 +146,7 @@ LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
     ("old", "new", "message"),
     [
         (None, "", "the file is empty"),
-        (None, LFS, "this is a Git LFS pointer"),
+        (None, LFS, "it is a Git LFS pointer"),
         (None, "<html>", 'starts with the line 7767517, but this has "<html>"'),
         (None, "7767517\n1 1\nInput data 0 1 data 0=224\n", "an ncnn file is not a pnnx model"),
         ("7767517", "7\0", "not UTF-8 text"),
@@ -202,7 +202,7 @@ def flipped(path):
     [
         (lambda path: path.unlink(), "the file is missing"),
         (lambda path: path.write_text(""), "the file is empty"),
-        (lambda path: path.write_text(LFS), "this is a Git LFS pointer"),
+        (lambda path: path.write_text(LFS), "it is a Git LFS pointer"),
         (lambda path: path.write_bytes(path.read_bytes()[:600]), "it cannot be opened as a zip archive"),
         (compressed, "`conv.bias` is compressed"),
         (flipped, "`conv.weight` is damaged"),
