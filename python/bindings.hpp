@@ -18,6 +18,7 @@ void bind_backend(nb::module_& module);
 
 /// Names in a model need not be UTF-8.
 inline nb::str text(std::string_view bytes) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
 }
 
