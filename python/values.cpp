@@ -51,7 +51,7 @@ std::optional<engine::Value> from_text(engine::Match& m, std::string_view word, 
   switch (base) {
     case Base::string: return m.arena.copy(word);
     case Base::dtype: return element_type(word);
-    case Base::dim: return m.graph.shapes().symbol(word);
+    case Base::dim: return word.empty() ? std::nullopt : std::optional<engine::Value>(m.graph.shapes().symbol(word));
     case Base::kind: return find_kind(m.graph, word);
     default: return std::nullopt;
   }

@@ -70,6 +70,8 @@ class Graph:
 
     def input(self, name: str, dtype: DTypeLike | None = None, shape: Shape | None = None) -> Value:
         """`dtype` is a name such as "f32", or NumPy's. A size is a number, a name, or None if it is unknown."""
+        if not name:
+            raise Error("an input needs a name")
         if name in self._names:
             raise Error(f"another input has the name `{name}`")
         added = self._core.add_input(name, dtype, shape)
@@ -122,6 +124,8 @@ class Graph:
 
     def set_outputs(self, outputs: Mapping[str, Value] | None = None, /, **named: Value) -> None:
         """Finishes the graph. From then on, only rules change it."""
+        if "" in (outputs or {}):
+            raise Error("an output needs a name")
         self._core.set_outputs({**(outputs or {}), **named})
 
     @property
@@ -156,6 +160,9 @@ class Graph:
     def to_bytes(self) -> bytes:
         """An ONNX model, with its weights inside."""
         return self._core.serialize()
+
+    def __repr__(self) -> str:
+        return f"<Graph from {self.inputs} to {list(self.outputs)}>"
 
     def __str__(self) -> str:
         return self._core.show()

@@ -68,6 +68,11 @@ def test_a_graph_is_built_and_then_used():
     x = graph.input("x", "f32", [None, None])
     with pytest.raises(regraft.Error, match="name `x`"):
         graph.input("x")
+    for nameless in lambda: graph.input(""), lambda: graph.set_outputs({"": x}):
+        with pytest.raises(regraft.Error, match="needs a name"):
+            nameless()
+    with pytest.raises(TypeError, match="a size must be"):
+        graph.input("y", "f32", [""])
     assert (graph.inputs, x.shape) == ([x], (None, None))
     for use in graph.rewrite, graph.to_bytes:
         with pytest.raises(regraft.Error, match="set_outputs"):
