@@ -190,9 +190,12 @@ class Builder {
 
   TensorId make_tensor(std::size_t position) {
     const Value& value = inputs_[position];
-    const bool is_list = value.as<ValueList>() != nullptr;
-    const List<Value> elements = is_list ? value.elements() : List<Value>(&value, 1);
-    const List<Int> shape = is_list ? list<Int>(m_, {std::ssize(elements)}) : List<Int>{};
+    List<Value> elements(&value, 1);
+    List<Int> shape;
+    while (!elements.empty() && elements[0].as<ValueList>() != nullptr) {
+      shape = pattern::push(m_, shape, Int{std::ssize(elements[0].elements())});
+      elements = joined(elements);
+    }
     if (!elements.empty() && elements[0].as<Float>() != nullptr) {
       return builtin::tensor(m_, type_for(position, DType::f32), shape, unpack<List<Float>>(m_, pack(m_, elements)));
     }
@@ -203,6 +206,16 @@ class Builder {
                              return is_boolean ? builtin::to_int(m_, unpack<bool>(m_, element))
                                                : unpack<Int>(m_, element);
                            }));
+  }
+
+  List<Value> joined(List<Value> rows) {
+    if (rows.size() == 1) return rows[0].elements();
+    std::vector<Value> all;
+    for (const Value& row : rows) {
+      if (row.elements().size() != rows[0].elements().size()) return m_.fail<List<Value>>("the rows differ in length");
+      all.insert(all.end(), row.elements().begin(), row.elements().end());
+    }
+    return m_.arena.copy(List<Value>(all));
   }
 
   /// A number takes the type of the inputs that must agree with it.

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <array>
+#include <string>
 #include <string_view>
 
 namespace regraft::python {
@@ -16,16 +17,20 @@ void bind_graph(nb::module_& module);
 void bind_building(nb::module_& module);
 void bind_backend(nb::module_& module);
 
-/// Names in a model need not be UTF-8.
-inline nb::str text(std::string_view bytes) {
+inline nb::str decode(std::string_view bytes, const char* errors) {
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), errors));
 }
 
-template <class Work>
-auto without_gil(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
+/// A model's names and strings need not be UTF-8. As with file names, `bytes_of` gives back the very same bytes.
+inline nb::str text(std::string_view bytes) { return decode(bytes, "surrogateescape"); }
+/// For messages.
+inline nb::str printable(std::string_view bytes) { return decode(bytes, "backslashreplace"); }
+
+inline std::string bytes_of(nb::handle string) {
+  const auto bytes = nb::steal<nb::bytes>(PyUnicode_AsEncodedString(string.ptr(), "utf-8", "surrogateescape"));
+  if (!bytes.is_valid()) throw nb::python_error();
+  return {bytes.c_str(), bytes.size()};
 }
 
 template <class Range, class Convert>

@@ -107,11 +107,12 @@ class Addition {
   bool is_finished_ = false;
 };
 
-Graph make_graph(const Rules& rules, std::optional<int> opset) {
+Graph make_graph(const Rules& rules, int opset) {
   ir::Graph graph(rules.rules.book.dialects());
   const int newest = graph.dialects()->named("onnx")->version;
-  if (opset && (*opset < 7 || *opset > newest)) throw Error("the opset must be from 7 to {}", newest);
-  if (opset) graph.set_version("", *opset);
+  if (opset < 7 || opset > newest) throw Error("the opset must be from 7 to {}", newest);
+  graph.set_version("", opset);
+  if (rules.for_pnnx) return {{pnnx::Model{std::move(graph)}}, rules};
   return {{onnx::Model{std::move(graph)}}, rules};
 }
 
@@ -144,15 +145,17 @@ engine::Value named_argument(Addition& addition, const ir::Schema* schema, std::
   return addition.convert(object, row->second.nullable(), fmt::format("`{}` of {}", name, schema->name));
 }
 
-void require_valid(ir::Graph& graph, ir::OperatorId id) {
+void require_valid(ir::Graph& graph, ir::OperatorId id, bool has_count) {
   const ir::Schema& schema = *graph.kind_of(id).schema;
   if (ir::infer(graph, id).valid && ir::accepts_types(graph, id) && (!schema.valid_if || schema.valid_if(graph, id)))
     return;
   const auto type = [&](ir::OperandId value) {
     return engine::present(value) ? graph.shapes().to_string(graph.type(value)) : "none";
   };
-  throw Error("{} is not valid on ({}) with these attributes", schema.name,
-              fmt::join(graph.inputs(id) | std::views::transform(type), ", "));
+  const bool needs_count = !has_count && ir::port_at(schema.outputs, SIZE_MAX) != nullptr;
+  throw Error("{} is not valid on ({}) with these attributes{}", schema.name,
+              fmt::join(graph.inputs(id) | std::views::transform(type), ", "),
+              needs_count ? " and one output; `add_operator` takes their number as `outputs`" : "");
 }
 
 nb::object add_operator(Self self, std::string_view name, const nb::sequence& inputs, const nb::dict& attributes,
@@ -170,7 +173,7 @@ nb::object add_operator(Self self, std::string_view name, const nb::sequence& in
   const ir::OperatorId id = build(m, kind, arguments);
   if (m.failed()) throw Error(m.reason.value_or(""));
   addition.set_types(id, types);
-  require_valid(m.graph, id);
+  require_valid(m.graph, id, outputs.has_value());
   if (!own_name.empty()) m.graph.set_name(id, m.graph.add_name(own_name));
   addition.finish();
   return part(self.h, id);
@@ -213,9 +216,9 @@ void set_outputs(Graph& graph, const nb::dict& outputs) {
 
 void bind_building(nb::module_& module) {
   nb::borrow<nb::class_<Graph>>(module.attr("Graph"))
-      .def_static("empty", make_graph, nb::arg(), nb::arg().none())
+      .def_static("empty", make_graph)
       .def("add_input", add_input, nb::arg(), nb::arg().none(), nb::arg().none())
-      .def("add_constant", add_constant)
+      .def("add_constant", add_constant, nb::arg().none())
       .def("add_operator", add_operator, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("add_opaque", add_opaque)
       .def("set_outputs", set_outputs);

@@ -18,8 +18,10 @@ namespace {
 
 using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 
-Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes) {
-  return {without_gil([&] { return tasks::read_model(path, rules.rules.book, {opset, sizes}); }), rules};
+Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
+           bool copies) {
+  const tasks::Preparation preparation{opset, sizes, true, copies ? ir::FileAccess::copied : ir::FileAccess::shared};
+  return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }
 
 /// The weights stay in the bytes.
@@ -51,7 +53,7 @@ nb::object serialize(Graph& graph) {
     auto* onnx = std::get_if<onnx::Model>(&model.contents);
     if (onnx == nullptr) throw Error("a pnnx model is two files, so it can only be saved");
     onnx::serialize_model(*onnx, [&](std::size_t size) {
-      const nb::gil_scoped_acquire acquired;
+      const Gil gil;
       bytes = nb::steal(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(size)));
       if (!bytes.is_valid()) throw nb::python_error();
       char* memory = PyBytes_AsString(bytes.ptr());
@@ -63,13 +65,13 @@ nb::object serialize(Graph& graph) {
 }
 
 void tell(nb::handle listener, nb::handle graph, const engine::Change& change) {
-  const nb::gil_scoped_acquire acquired;
+  const Gil gil;
   const auto pair = [&](const engine::Replacement& one) {
     return nb::make_tuple(part(graph, one.from), part(graph, one.to));
   };
-  listener(change.rule != nullptr ? nb::object(text(change.rule->name)) : nb::none(), part(graph, change.root),
-           parts(graph, change.moved), parts(graph, change.added), list_of(change.replacements, pair),
-           parts(graph, change.erased), parts(graph, change.retyped));
+  call(listener, change.rule != nullptr ? nb::object(text(change.rule->name)) : nb::none(), part(graph, change.root),
+       parts(graph, change.moved), parts(graph, change.added), list_of(change.replacements, pair),
+       parts(graph, change.erased), parts(graph, change.retyped));
 }
 
 nb::dict counts(const tasks::Census& census) {
@@ -84,13 +86,12 @@ nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::
   graph.p->check_dialects(rules);
   engine::Options options = rules.options_for(graph.h);
   options.fuel = fuel;
-  if (!listener.is_none())
-    options.listener = [&](const ir::Graph& /*graph*/, const engine::Change& change) {
-      tell(listener, graph.h, change);
-    };
+  options.listener = [&, signals = Signals()](const ir::Graph& /*graph*/, const engine::Change& change) mutable {
+    listener.is_none() ? signals() : tell(listener, graph.h, change);
+  };
   const auto read_again = [&] {
-    const nb::gil_scoped_acquire acquired;
-    const nb::object fresh = original();
+    const Gil gil;
+    const nb::object fresh = call(original);
     return std::move(nb::cast<Graph&>(fresh).change().graph());
   };
   tasks::Census before;
@@ -104,21 +105,24 @@ nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::
   nb::dict needs;
   for (const auto& [opset, rule] : outcome.missed | std::views::keys) needs[text(rule)] = opset;
   return nb::make_tuple(counts(before), counts(after), counts(outcome.fired), needs,
-                        text(tasks::summary(before, after, outcome)));
+                        printable(tasks::summary(before, after, outcome)));
 }
 
 nb::tuple explain(nb::pointer_and_handle<Graph> graph, const Rules& rules, const std::string& rule,
-                  const std::string& at) {
+                  const std::string& at, bool as_it_is) {
   const engine::Options options = rules.options_for(graph.h);
-  const tasks::Answer answer = work_on_whole(
-      *graph.p, [&](tasks::Model& model) { return tasks::explain(model.graph(), rules.rules, options, {rule, at}); });
-  return nb::make_tuple(parts(graph.h, answer.matches), text(answer.text));
+  const tasks::Answer answer = work_on_whole(*graph.p, [&](tasks::Model& model) {
+    return tasks::explain(model.graph(), rules.rules, options, {.rule = rule, .at = at, .as_it_is = as_it_is});
+  });
+  return nb::make_tuple(parts(graph.h, answer.matches), printable(answer.text));
 }
 
 nb::dict evaluate(Graph& graph, const nb::dict& given) {
   const std::map<std::string, ir::Tensor> inputs = to_tensors(given, false);
+  Signals signals;
+  const eval::Observer observer = [&](ir::OperandId /*value*/, const ir::Tensor& /*tensor*/) { signals(); };
   const std::vector<ir::Tensor> outputs = work_on_whole(
-      graph, [&](tasks::Model& model) { return eval::run(model.graph(), {inputs.begin(), inputs.end()}); });
+      graph, [&](tasks::Model& model) { return eval::run(model.graph(), {inputs.begin(), inputs.end()}, observer); });
   return to_arrays(graph.read()[ir::RegionId::root].output_names, outputs);
 }
 
@@ -185,7 +189,7 @@ Loan::~Loan() {
 void bind_graph(nb::module_& module) {
   module.def("is_pnnx", [](const std::filesystem::path& path) { return tasks::format_of(path) == Format::pnnx; });
   nb::class_<Graph>(module, "Graph", collected<Graph>())
-      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def_static("parse", parse, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("serialize", serialize)
       .def("write",
@@ -197,7 +201,7 @@ void bind_graph(nb::module_& module) {
       .def("evaluate", evaluate)
       .def("show",
            [](Graph& graph) {
-             return text(graph.work([](tasks::Model& model) { return tasks::show_text(model.graph()); }));
+             return printable(graph.work([](tasks::Model& model) { return tasks::show_text(model.graph()); }));
            })
       .def("operators", operators)
       .def("inputs",

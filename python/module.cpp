@@ -9,7 +9,7 @@ namespace {
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   const auto raise = [](const std::exception& error) {
-    PyErr_SetObject(nb::module_::import_("regraft._errors").attr("Error").ptr(), text(error.what()).ptr());
+    PyErr_SetObject(nb::module_::import_("regraft._errors").attr("Error").ptr(), printable(error.what()).ptr());
   };
   try {
     std::rethrow_exception(thrown);

@@ -91,7 +91,7 @@ void bind_parts(nb::module_& module) {
           "handle", [](const Operator& op) { return op.owner().held.attr("get")(ir::index(op.id)); },
           [](const Operator& op, nb::handle handle) { op.owner().held[nb::int_(ir::index(op.id))] = handle; },
           nb::for_setter(nb::arg().none()))
-      .def("__repr__", [](const Operator& op) { return text(fmt::format("<{}>", op.graph().describe(op.id))); });
+      .def("__repr__", [](const Operator& op) { return printable(fmt::format("<{}>", op.graph().describe(op.id))); });
 
   bind_part<ir::OperandId>(module, "Value")
       .def_prop_ro("dtype",
@@ -106,7 +106,7 @@ void bind_parts(nb::module_& module) {
                    })
       .def("__repr__", [](const Value& value) {
         const ir::Graph& graph = value.graph();
-        return text(fmt::format("<{}: {}>", graph.name(value.id), graph.shapes().to_string(graph.type(value.id))));
+        return printable(fmt::format("<{}: {}>", graph.name(value.id), graph.shapes().to_string(graph.type(value.id))));
       });
 }
 

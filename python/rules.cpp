@@ -29,26 +29,27 @@ tasks::RuleSource rule_source(const Source& source) {
 nb::list diagnostics(std::span<const grammar::Diagnostic> all, const grammar::Sources& sources) {
   return list_of(all, [&](const grammar::Diagnostic& diagnostic) {
     const grammar::Location at = sources.locate(diagnostic.span);
-    return nb::module_::import_("regraft._errors")
-        .attr("Diagnostic")(diagnostic.severity == grammar::Severity::error ? "error" : "warning",
-                            text(diagnostic.message), text(at.file->path), at.line, at.column,
-                            text(render(diagnostic, sources, false)));
+    return call(nb::module_::import_("regraft._errors").attr("Diagnostic"),
+                diagnostic.severity == grammar::Severity::error ? "error" : "warning", printable(diagnostic.message),
+                text(at.file->path), at.line, at.column, printable(render(diagnostic, sources, false)));
   });
 }
 
 engine::External external(const grammar::ExternalEntry& declared, nb::handle function, nb::handle graph) {
-  const auto call = [=](engine::Match& m, engine::List<engine::Value> arguments) {
-    const nb::gil_scoped_acquire acquired;
+  const auto run = [=](engine::Match& m, engine::List<engine::Value> arguments) {
+    const Gil gil;
     const Loan loan(m.graph, graph);
-    const nb::object result =
-        function(*list_of(arguments, [&](const engine::Value& value) { return to_python(loan.graph(), value); }));
+    const nb::tuple given(
+        list_of(arguments, [&](const engine::Value& value) { return to_python(loan.graph(), value); }));
+    const auto result = nb::steal(or_sleep([&] { return PyObject_CallObject(function.ptr(), given.ptr()); }));
+    if (!result.is_valid()) throw nb::python_error();
     const std::optional<engine::Value> value = to_value(m, result, declared.result);
     if (value) return *value;
     throw nb::type_error(fmt::format("`extern fn {}` must return {}, not {}", declared.name, to_string(declared.result),
                                      nb::repr(result).c_str())
                              .c_str());
   };
-  return {{declared.parameters.begin(), declared.parameters.end()}, declared.result, call};
+  return {{declared.parameters.begin(), declared.parameters.end()}, declared.result, run};
 }
 
 void check_externs(const Rules& rules) {
@@ -69,11 +70,12 @@ Rules make_rules(const std::vector<Source>& given, bool for_pnnx, std::vector<st
   std::vector<tasks::RuleSource> sources(given.size());
   std::ranges::transform(given, sources.begin(), rule_source);
   const tasks::LoadOptions loading{.folders = std::move(folders), .review = [&](const grammar::Compilation& done) {
-                                     const nb::gil_scoped_acquire acquired;
-                                     review(diagnostics(done.diagnostics.sorted(), done.sources));
+                                     const Gil gil;
+                                     call(review, diagnostics(done.diagnostics.sorted(), done.sources));
                                    }};
   Rules rules{without_gil([&] { return tasks::Rules(sources, loading, for_pnnx ? Format::pnnx : Format::onnx); }),
               {.lossy = lossy, .disabled = std::move(disabled), .settings = {settings.begin(), settings.end()}},
+              for_pnnx,
               std::move(externs)};
   check_externs(rules);
   return rules;
@@ -94,8 +96,8 @@ nb::object counterexample(const engine::Rule& rule, const std::optional<verify::
   if (!found) return nb::none();
   nb::dict inputs;
   for (const auto& [name, tensor] : found->inputs) inputs[text(name)] = to_array(tensor);
-  return nb::make_tuple(text(found->test_line), inputs, list_of(found->before, to_array),
-                        list_of(found->after, to_array), text(tasks::describe(rule, *found, false)));
+  return nb::make_tuple(printable(found->test_line), inputs, list_of(found->before, to_array),
+                        list_of(found->after, to_array), printable(tasks::describe(rule, *found, false)));
 }
 
 nb::list verify_rules(const Rules& rules, const std::vector<std::string>& names, std::uint64_t seed, double effort,
@@ -109,10 +111,10 @@ nb::list verify_rules(const Rules& rules, const std::vector<std::string>& names,
   without_gil([&] {
     tasks::verify_each(
         rules.rules.book, chosen, options, jobs, [&](const engine::Rule& rule, verify::Verdict& verdict) {
-          const nb::gil_scoped_acquire acquired;
+          const Gil gil;
           if (PyErr_CheckSignals() != 0) throw nb::python_error();
           verdicts.append(nb::make_tuple(rule.entry().name, kKinds.at(ir::index(verdict.kind)),
-                                         text(to_string(verdict)), counterexample(rule, verdict.counterexample)));
+                                         printable(to_string(verdict)), counterexample(rule, verdict.counterexample)));
         });
   });
   return verdicts;

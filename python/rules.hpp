@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/rewrite.hpp"
-#include "python/bindings.hpp"
+#include "python/interpreter.hpp"
 #include "tools/tasks/rules.hpp"
 
 namespace regraft::python {
@@ -16,6 +16,7 @@ struct Rules {
 
   tasks::Rules rules;
   engine::Options options;
+  bool for_pnnx;
   nb::dict held;  ///< The callables, by name.
 };
 

@@ -14,10 +14,13 @@ using grammar::Base;
 using Bytes = nb::ndarray<nb::numpy, const std::uint8_t, nb::ndim<1>, nb::c_contig>;
 
 /// NumPy has no C interface to the narrow types, so that side is written in Python.
-nb::object arrays(const char* function) { return nb::module_::import_("regraft._arrays").attr(function); }
+template <class... Arguments>
+nb::object arrays(const char* function, const Arguments&... arguments) {
+  return call(or_sleep([] { return nb::module_::import_("regraft._arrays"); }).attr(function), arguments...);
+}
 
 ir::Tensor to_tensor(nb::handle array, bool copies) {
-  const nb::object encoded = arrays("encode")(array, copies);
+  const nb::object encoded = arrays("encode", array, copies);
   const ir::ElementType type = element_type(nb::cast<std::string_view>(encoded[0]));
   auto shape = nb::cast<ir::Extents>(encoded[1]);
   const nb::object data = encoded[2];
@@ -58,7 +61,7 @@ std::optional<engine::Value> from_text(engine::Match& m, std::string_view word, 
 }
 
 std::optional<engine::Value> to_scalar(engine::Match& m, nb::handle object, Base base) {
-  if (nb::isinstance<nb::str>(object)) return from_text(m, nb::cast<std::string_view>(object), base);
+  if (nb::isinstance<nb::str>(object)) return from_text(m, bytes_of(object), base);
   const bool is_integer = PyIndex_Check(object.ptr()) != 0;
   switch (base) {
     case Base::boolean: return static_cast<bool>(nb::bool_(object));
@@ -68,7 +71,7 @@ std::optional<engine::Value> to_scalar(engine::Match& m, nb::handle object, Base
       const std::optional<engine::Value> size = as<engine::Int>(object, is_integer);
       return size ? std::optional<engine::Value>(ir::Dim(std::get<engine::Int>(*size))) : std::nullopt;
     }
-    case Base::dtype: return element_type(nb::cast<std::string_view>(arrays("type_name")(object)));
+    case Base::dtype: return element_type(nb::cast<std::string_view>(arrays("type_name", object)));
     case Base::value: return as_part<ir::OperandId>(m, object);
     case Base::op: return as_part<ir::OperatorId>(m, object);
     case Base::tensor: return m.graph.tensors().intern(copy_array(object));
@@ -112,13 +115,13 @@ struct ToPython {
 
 std::shared_ptr<const void> share(nb::handle object) {
   return {object.inc_ref().ptr(), [](PyObject* kept) {
-            const nb::gil_scoped_acquire acquired;
+            const Gil gil;
             nb::handle(kept).dec_ref();
           }};
 }
 
 nb::object to_array(const ir::Tensor& tensor) {
-  const auto decode = [&](nb::handle data) { return arrays("decode")(ir::name(tensor.type()), tensor.shape(), data); };
+  const auto decode = [&](nb::handle data) { return arrays("decode", ir::name(tensor.type()), tensor.shape(), data); };
   if (tensor.type() == ir::ElementType::string) return decode(list_of(tensor.strings(), text));
   const nb::capsule owner(new ir::Tensor(tensor), [](void* kept) noexcept { delete static_cast<ir::Tensor*>(kept); });
   return decode(Bytes(tensor.bytes().data(), {tensor.bytes().size()}, owner).cast(nb::rv_policy::reference));
@@ -126,7 +129,7 @@ nb::object to_array(const ir::Tensor& tensor) {
 
 nb::dict to_arrays(std::span<const std::string> names, std::span<const ir::Tensor> tensors) {
   nb::dict named;
-  for (std::size_t at = 0; at < tensors.size(); ++at) named[text(names[at])] = to_array(tensors[at]).attr("copy")();
+  for (std::size_t at = 0; at < tensors.size(); ++at) named[text(names[at])] = call(to_array(tensors[at]).attr("copy"));
   return named;
 }
 
@@ -134,7 +137,7 @@ ir::Tensor copy_array(nb::handle array) { return to_tensor(array, true); }
 
 std::map<std::string, ir::Tensor> to_tensors(const nb::dict& arrays, bool copies) {
   std::map<std::string, ir::Tensor> tensors;
-  for (const auto [name, array] : arrays) tensors[nb::str(name).c_str()] = to_tensor(array, copies);
+  for (const auto [name, array] : arrays) tensors[bytes_of(name)] = to_tensor(array, copies);
   return tensors;
 }
 
@@ -164,11 +167,19 @@ grammar::Type type_of(nb::handle object) {
     if (nb::isinstance<nb::float_>(element)) return grammar::kFloat;
     return nb::isinstance<nb::str>(element) ? grammar::kString : grammar::kTensor;
   };
-  if (!is_list(object)) return of_element(object);
+  constexpr std::uint8_t kMostAxes = 32;
+  std::uint8_t depth = 0;
+  std::vector<nb::object> level{nb::borrow(object)};
+  for (; !level.empty() && std::ranges::all_of(level, is_list); ++depth) {
+    if (depth == kMostAxes) throw Error("lists may nest at most {} deep", kMostAxes);
+    for (const nb::object& list : std::exchange(level, {})) {
+      for (const nb::handle element : list) level.push_back(nb::borrow(element));
+    }
+  }
   std::set<Base> bases;
-  for (const nb::handle element : object) bases.insert(of_element(element).base);
+  for (const nb::object& element : level) bases.insert(of_element(element).base);
   if (bases.contains(Base::tensor)) return grammar::kTensor;
-  return grammar::Type{bases.empty() ? Base::integer : *bases.rbegin()}.list();  // The widest comes last.
+  return {bases.empty() ? Base::integer : *bases.rbegin(), depth};  // The widest comes last.
 }
 
 ir::ElementType element_type(std::string_view name) {

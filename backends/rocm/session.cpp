@@ -22,6 +22,13 @@ Session::Session(Program program, Device& device) : program_(std::move(program))
   }
   memory_ = device.allocate(program_.memory_bytes);
   for (const Weight& weight : program_.weights) device.upload(pointer(weight.address), weight.tensor.bytes());
+  // Runs read the inputs' initial values again, when the file that they came from may have changed.
+  std::set<Address> initial;
+  for (const Binding& input : program_.inputs) initial.insert(input.address);
+  for (auto& [address, tensor] : program_.weights) {
+    if (initial.contains(address))
+      tensor = {tensor.type(), tensor.shape(), std::vector(tensor.bytes().begin(), tensor.bytes().end())};
+  }
   Device::Module module;
   for (const Step& step : program_.steps) {
     std::vector<void*> buffers(step.arguments.size());

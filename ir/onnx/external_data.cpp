@@ -68,7 +68,7 @@ SharedBytes ExternalReader::read(std::string_view tensor, std::size_t size) {
   if (length != 0 && length != size) throw Error("it needs {} bytes, but its external data has {}", size, length);
 
   std::shared_ptr<const ir::MappedFile>& file = files_[location];
-  if (!file) file = std::make_shared<const ir::MappedFile>(resolve(*folder_, location));
+  if (!file) file = std::make_shared<const ir::MappedFile>(resolve(*folder_, location), access_);
   const std::string_view bytes = file->bytes();
   if (offset > bytes.size() || size > bytes.size() - offset) {
     ir::refuse_lfs_pointer(bytes, "its external data " + std::string(location));

@@ -23,7 +23,8 @@ struct SharedBytes {
 class ExternalReader {
  public:
   /// Without a folder, external data is refused.
-  explicit ExternalReader(std::optional<std::filesystem::path> folder) : folder_(std::move(folder)) {}
+  ExternalReader(std::optional<std::filesystem::path> folder, ir::FileAccess access)
+      : folder_(std::move(folder)), access_(access) {}
 
   /// The `size` bytes that a TensorProto refers to.
   SharedBytes read(std::string_view tensor, std::size_t size);
@@ -31,6 +32,7 @@ class ExternalReader {
 
  private:
   std::optional<std::filesystem::path> folder_;
+  ir::FileAccess access_;
   std::map<std::string_view, std::shared_ptr<const ir::MappedFile>> files_;
 };
 

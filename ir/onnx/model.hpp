@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ir/graph.hpp"
+#include "ir/mapped_file.hpp"
 #include "ir/onnx/envelope.hpp"
 
 namespace regraft::onnx {
@@ -19,10 +20,11 @@ struct Model {
 struct ReadOptions {
   /// Puts the body of a local function in the place of each call. Otherwise a call is an unknown operator.
   bool inline_functions = false;
+  ir::FileAccess access = ir::FileAccess::shared;  ///< To the file and its external data.
 };
 
-/// Reads a binary model, or the text form if the name ends in `.onnxtxt`, and infers its types. Weights stay in their
-/// files, which must not be changed in place while a tensor lives. Throws an `Error` that names the file.
+/// Reads a binary model, or the text form if the name ends in `.onnxtxt`, and infers its types. By default weights stay
+/// in their files, which must not be changed in place while a tensor lives. Throws an `Error` that names the file.
 Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Dialects> dialects,
                  const ReadOptions& options = {});
 /// The same from the bytes of a binary model, which cannot have external data.

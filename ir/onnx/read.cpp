@@ -27,7 +27,7 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
                    std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
   Model model{ir::Graph(std::move(dialects)), {.source = source.owner}};
   Envelope& envelope = model.envelope;
-  TensorDecoder tensors(source.owner, std::move(folder));
+  TensorDecoder tensors(source.owner, std::move(folder), options.access);
   std::vector<std::string_view> graphs;
   std::vector<std::string_view> bodies;
   Encoder others;
@@ -68,8 +68,8 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
 
 /// Gives `decode` the file's bytes, and puts its name before any message.
 template <class Decode>
-auto decode_file(const fs::path& path, Decode decode) {
-  const auto file = std::make_shared<const ir::MappedFile>(path);
+auto decode_file(const fs::path& path, ir::FileAccess access, Decode decode) {
+  const auto file = std::make_shared<const ir::MappedFile>(path, access);
   try {
     if (file->bytes().empty()) throw Error("the file is empty");
     ir::refuse_lfs_pointer(file->bytes());
@@ -82,7 +82,7 @@ auto decode_file(const fs::path& path, Decode decode) {
 }  // namespace
 
 Model read_model(const fs::path& path, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
-  return decode_file(path, [&](const SharedBytes& file) {
+  return decode_file(path, options.access, [&](const SharedBytes& file) {
     return decode_model(names_text_form(path) ? share(text_to_binary(file.bytes)) : file, path.parent_path(),
                         std::move(dialects), options);
   });
@@ -103,7 +103,7 @@ Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects
 }
 
 NamedTensor read_tensor(const fs::path& path) {
-  return decode_file(path, [&](const SharedBytes& file) {
+  return decode_file(path, ir::FileAccess::shared, [&](const SharedBytes& file) {
     DecodedTensor decoded = TensorDecoder(file.owner, path.parent_path()).decode(file.bytes);
     return NamedTensor{std::string(decoded.name), std::move(decoded.tensor)};
   });

@@ -24,8 +24,9 @@ enum class Holder : std::uint8_t { tensor, sparse_tensor, attribute, node, graph
 class TensorDecoder {
  public:
   /// `source` keeps the messages alive. External data is looked for in `folder`.
-  TensorDecoder(std::shared_ptr<const void> source, std::optional<std::filesystem::path> folder)
-      : source_(std::move(source)), external_(std::move(folder)) {}
+  TensorDecoder(std::shared_ptr<const void> source, std::optional<std::filesystem::path> folder,
+                ir::FileAccess access = ir::FileAccess::shared)
+      : source_(std::move(source)), external_(std::move(folder), access) {}
 
   /// The result is a view of the message or of its external data, unless the elements are held as varints.
   DecodedTensor decode(std::string_view message);

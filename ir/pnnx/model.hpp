@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ir/graph.hpp"
+#include "ir/mapped_file.hpp"
 
 namespace regraft::pnnx {
 
@@ -40,9 +41,10 @@ bool is_param_file(const std::filesystem::path& path);
 /// `model.pnnx.bin` for `model.pnnx.param`.
 std::filesystem::path weights_path(const std::filesystem::path& param);
 
-/// `dialects` must hold those of `rules/pnnx.rules`. Weights stay in their file, which must not be changed in place
-/// while a tensor lives, and which a model without weights may lack. Throws an `Error` that names the file.
-Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Dialects> dialects);
+/// `dialects` must hold those of `rules/pnnx.rules`. By default weights stay in their file, which must not be changed
+/// in place while a tensor lives, and which a model without weights may lack. Throws an `Error` that names the file.
+Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Dialects> dialects,
+                 ir::FileAccess access = ir::FileAccess::shared);
 /// The same from memory. Empty `weights` stand for no file.
 Model parse_model(Files files, std::shared_ptr<const ir::Dialects> dialects);
 

@@ -293,11 +293,11 @@ std::filesystem::path weights_path(const std::filesystem::path& param) {
   return std::filesystem::path(param).replace_extension(param.extension() == ".PARAM" ? ".BIN" : ".bin");
 }
 
-Model read_model(const std::filesystem::path& path, std::shared_ptr<const Dialects> dialects) {
+Model read_model(const std::filesystem::path& path, std::shared_ptr<const Dialects> dialects, FileAccess access) {
   std::string text(MappedFile(path).bytes());
   const std::filesystem::path beside = weights_path(path);
   std::error_code ignored;
-  const auto file = exists(beside, ignored) ? std::make_shared<const MappedFile>(beside) : nullptr;
+  const auto file = exists(beside, ignored) ? std::make_shared<const MappedFile>(beside, access) : nullptr;
   WeightsFile weights(beside.string(), file != nullptr ? file->bytes() : "", file);
   return within([&] { return path.string(); },
                 [&] { return read(std::move(text), std::move(weights), std::move(dialects)); });

@@ -8,8 +8,8 @@ from regraft._backend import Session, compile, run
 from regraft._core import Operator, Value
 from regraft._core import version as __version__
 from regraft._errors import Diagnostic, Error, RuleError, RuleWarning
-from regraft._graph import Change, Graph, Report, load
-from regraft._models import Explanation, explain, optimize
+from regraft._graph import Change, Explanation, Graph, Report, load
+from regraft._models import explain, optimize
 from regraft._rules import Counterexample, Rules, TestReport, Verdict, test, verify
 
 __all__ = [

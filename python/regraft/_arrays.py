@@ -57,11 +57,15 @@ def encode(source: ArrayLike, copy: bool) -> tuple[str, tuple[int, ...], NDArray
     if name == "string":
         if not all(isinstance(element, str | bytes) for element in array.flat):
             raise TypeError(f"expected an array of numbers or strings, not {source!r}")
-        return name, array.shape, [each.encode() if isinstance(each, str) else bytes(each) for each in array.flat]
+        return name, array.shape, list(map(_bytes_of, array.flat))
     data = array.astype(TYPES[name], order="C", copy=copy).reshape(-1).view(np.uint8)
     if bits := PACKED_BITS.get(name):
         data = np.packbits(np.unpackbits(data[:, None], axis=1, count=bits, bitorder="little"), bitorder="little")
     return name, array.shape, data
+
+
+def _bytes_of(string: str | bytes) -> bytes:
+    return string.encode(errors="surrogateescape") if isinstance(string, str) else bytes(string)
 
 
 def decode(name: str, shape: list[int], data: NDArray[np.uint8] | list[str]) -> NDArray[Any]:

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from regraft import _core
+from regraft._arguments import Path, by_name, path_of
 from regraft._errors import Error
-from regraft._graph import load
-from regraft._rules import Path, RulesLike
+from regraft._graph import Graph, read
+from regraft._rules import RulesLike
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -17,6 +18,15 @@ if TYPE_CHECKING:
     from regraft._graph import Model
 
 Device: TypeAlias = Literal["auto", "hip", "cuda", "host"]
+
+
+def _scratch(model: Model | Graph, rules: RulesLike, dims: Mapping[str, int] | None) -> Graph:
+    """One that compiling may use up."""
+    if isinstance(model, Graph):
+        if model._rules._format != "onnx":
+            raise Error("the backend runs only ONNX models")
+        return read(model.to_bytes(), model._rules if rules is None else rules, None, dims, lasting=False)
+    return read(model, rules, None, dims, lasting=False)
 
 
 class Session:
@@ -30,7 +40,7 @@ class Session:
 
     def __init__(
         self,
-        model: Model,
+        model: Model | Graph,
         inputs: Mapping[str, ArrayLike] | None = None,
         *,
         device: Device = "auto",
@@ -41,10 +51,10 @@ class Session:
         if isinstance(model, str | os.PathLike) and os.path.isdir(model):  # noqa: PTH112
             if (rules, dims, blas) != (None, None, None):
                 raise Error(f"{model} is compiled already, so it takes no options for compiling")
-            self._core = _core.Session.load(model, device)
+            self._core = _core.Session.load(os.fspath(model), device)
         else:
-            graph = load(model, rules, dims=dims)
-            self._core = _core.Session.compile(graph._core, graph._rules._core, device, dict(inputs or {}), blas)
+            graph = _scratch(model, rules, dims)
+            self._core = _core.Session.compile(graph._core, graph._rules._core, device, by_name(inputs, "inputs"), blas)
 
     @property
     def device(self) -> str:
@@ -53,11 +63,11 @@ class Session:
 
     def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         """Threads take turns."""
-        return self._core.run(dict(inputs))
+        return self._core.run(by_name(inputs, "inputs"))
 
 
 def run(
-    model: Model,
+    model: Model | Graph,
     inputs: Mapping[str, ArrayLike],
     *,
     device: Device | Literal["reference"] = "auto",
@@ -65,12 +75,12 @@ def run(
 ) -> dict[str, NDArray[Any]]:
     """Runs a model once. The device "reference" is the evaluator, with no rewriting and no kernels."""
     if device == "reference":
-        return load(model, rules).evaluate(inputs)
+        return (model if isinstance(model, Graph) else _scratch(model, rules, None)).evaluate(inputs)
     return Session(model, inputs, device=device, rules=rules).run(inputs)
 
 
 def compile(
-    model: Model,
+    model: Model | Graph,
     output: Path,
     *,
     arch: str,
@@ -80,5 +90,5 @@ def compile(
     blas: bool | None = None,
 ) -> None:
     """Writes a folder of kernels for an architecture such as "gfx942", "sm_90" or "host". It needs no GPU."""
-    graph = load(model, rules, dims=dims)
-    _core.compile(graph._core, graph._rules._core, arch, dict(inputs or {}), blas, output)
+    graph = _scratch(model, rules, dims)
+    _core.compile(graph._core, graph._rules._core, arch, by_name(inputs, "inputs"), blas, path_of(output, "output"))

@@ -5,18 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
 
 from regraft import _core
+from regraft._arguments import Path, by_name, count, optional_count, path_of
 from regraft._core import Operator, Value
 from regraft._errors import Error
-from regraft._rules import Format, Path, RulesLike, as_rules
+from regraft._rules import RulesLike, as_rules
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
     from onnx import ModelProto
 
-    Model: TypeAlias = "Path | bytes | ModelProto | Graph"
+    Model: TypeAlias = Path | bytes | ModelProto
     Types: TypeAlias = Sequence[tuple[DTypeLike | None, "Shape | None"]]
     Input: TypeAlias = Value | ArrayLike | None
 
@@ -35,6 +36,20 @@ class Report:
     needs_opset: dict[str, int]
     """The rules that matched but whose result the model's opset lacks, and the opset that has it."""
     text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text.rstrip("\n")
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """It is true if the rule matches. As a string, it says where, and what stops it elsewhere."""
+
+    matches: list[Operator]
+    text: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return bool(self.matches)
 
     def __str__(self) -> str:
         return self.text.rstrip("\n")
@@ -60,12 +75,13 @@ class Graph:
         x = graph.input("x", "f32", ["n", 4])
         graph.set_outputs(y=graph.add("Softmax", graph.add("Mul", x, 0.5), axis=1))
 
-    It knows the dialects of `rules`, which are also what `rewrite` runs by default.
+    It knows the dialects of `rules`, which are also what `rewrite` runs by default. The default opset is one that
+    runtimes have, which lag behind the newest.
     """
 
-    def __init__(self, rules: RulesLike = None, *, opset: int | None = None) -> None:
+    def __init__(self, rules: RulesLike = None, *, opset: int = 23) -> None:
         self._rules = as_rules(rules)
-        self._core = _core.Graph.empty(self._rules._core, opset)
+        self._core = _core.Graph.empty(self._rules._core, count(opset, "opset", 2**31))
         self._names: set[str] = set()
 
     def input(self, name: str, dtype: DTypeLike | None = None, shape: Shape | None = None) -> Value:
@@ -100,7 +116,9 @@ class Graph:
         handle: object = None,
     ) -> Operator:
         """The same in full. In an `annotated` dialect, `types` say of the outputs what inference cannot."""
-        added = self._core.add_operator(kind, inputs, dict(attributes or {}), outputs, types, name)
+        added = self._core.add_operator(
+            kind, list(inputs), by_name(attributes, "attributes"), optional_count(outputs, "outputs"), types, name
+        )
         added.handle = handle
         return added
 
@@ -118,15 +136,19 @@ class Graph:
 
         It is taken to have effects, so it keeps its order and is never removed.
         """
-        added = self._core.add_opaque(domain, kind, inputs, dict(attributes or {}), types)
+        added = self._core.add_opaque(domain, kind, list(inputs), by_name(attributes, "attributes"), types)
         added.handle = handle
         return added
 
     def set_outputs(self, outputs: Mapping[str, Value] | None = None, /, **named: Value) -> None:
         """Finishes the graph. From then on, only rules change it."""
-        if "" in (outputs or {}):
+        named = by_name(outputs, "outputs") | named
+        if "" in named:
             raise Error("an output needs a name")
-        self._core.set_outputs({**(outputs or {}), **named})
+        for name, value in named.items():
+            if not isinstance(value, Value):
+                raise TypeError(f"the output `{name}` must be a Value, not {type(value).__name__}")
+        self._core.set_outputs(named)
 
     @property
     def inputs(self) -> list[Value]:
@@ -147,19 +169,26 @@ class Graph:
         """Rewrites the graph in place, at most `fuel` times. The listener hears of every change."""
         chosen = self._rules if rules is None else as_rules(rules, self._rules._format)
         tell = None if listener is None else lambda *parts: listener(Change(*parts))
-        return Report(*self._core.rewrite(chosen._core, fuel, tell, None))
+        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), tell, None))
+
+    def explain(self, rule: str, *, at: str = "") -> Explanation:
+        """Tries one of its rules on the graph as it is, everywhere or at one node or output, and changes nothing."""
+        return Explanation(*self._core.explain(self._rules._core, rule, at, True))
 
     def evaluate(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         """Computes the outputs with the reference evaluator."""
-        return self._core.evaluate(dict(inputs))
+        return self._core.evaluate(by_name(inputs, "inputs"))
 
     def save(self, path: Path) -> None:
         """Writes the model whole or not at all. The path may be the one that it was read from."""
-        self._core.write(path)
+        self._core.write(path_of(path, "the file to write"))
 
     def to_bytes(self) -> bytes:
         """An ONNX model, with its weights inside."""
         return self._core.serialize()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Graph cannot be copied or pickled; save it and load it again")
 
     def __repr__(self) -> str:
         return f"<Graph from {self.inputs} to {list(self.outputs)}>"
@@ -171,36 +200,39 @@ class Graph:
 def load(
     model: Model, rules: RulesLike = None, *, opset: int | None = None, dims: Mapping[str, int] | None = None
 ) -> Graph:
-    """Reads an .onnx, .onnxtxt or .pnnx.param file, an ONNX model's bytes or a ModelProto, or copies a Graph.
+    """Reads an .onnx, .onnxtxt or .pnnx.param file, an ONNX model's bytes or a ModelProto.
 
-    The weights stay in their file, which must not be changed in place meanwhile.
+    The graph owns its weights, so the files may then be changed or removed.
 
     Args:
         opset: One to upgrade the model to.
         dims: The sizes at which to fix dynamic dimensions, by name.
     """
-    if any(size < 0 for size in (dims or {}).values()):
-        raise ValueError("a size in `dims` is negative")
+    return read(model, rules, opset, dims, lasting=True)
+
+
+def read(model: Model, rules: RulesLike, opset: int | None, dims: Mapping[str, int] | None, *, lasting: bool) -> Graph:
+    """A graph that lasts only for the caller's call leaves the weights in their files."""
+    opset = optional_count(opset, "opset")
+    sizes = {name: count(size, f"the size of `{name}`") for name, size in by_name(dims, "dims").items()}
     graph = Graph.__new__(Graph)
     graph._names = set()
-    graph._rules = model._rules if rules is None and isinstance(model, Graph) else as_rules(rules, _format_of(model))
     if isinstance(model, str | os.PathLike):
-        graph._core = _core.Graph.read(model, graph._rules._core, opset, dict(dims or {}))
+        path = path_of(model, "the model")
+        graph._rules = as_rules(rules, "pnnx" if _core.is_pnnx(path) else "onnx")
+        # An `extern fn` may keep what it is shown.
+        graph._core = _core.Graph.read(path, graph._rules._core, opset, sizes, lasting or graph._rules._has_externs)
     else:
-        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, dict(dims or {}))
+        graph._rules = as_rules(rules, "onnx")
+        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, sizes)
     return graph
 
 
-def _format_of(model: Model) -> Format:
-    return "pnnx" if isinstance(model, str | os.PathLike) and _core.is_pnnx(model) else "onnx"
-
-
-def _bytes_of(model: bytes | ModelProto | Graph) -> bytes:
+def _bytes_of(model: bytes | ModelProto) -> bytes:
     if isinstance(model, bytes | bytearray | memoryview):
         return bytes(model)
-    if isinstance(model, Graph):
-        return model.to_bytes()
     if type(model).__name__ != "ModelProto":
-        raise TypeError(f"a model is a path, bytes, an onnx.ModelProto or a Graph, not {type(model).__name__}")
+        advice = "; a Graph has `rewrite` and `explain` of its own" if isinstance(model, Graph) else ""
+        raise TypeError(f"a model is a path, bytes or an onnx.ModelProto, not {type(model).__name__}{advice}")
     serialized: bytes = model.SerializeToString()
     return serialized

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict, Unpack, overload
 
-from regraft._core import Operator
-from regraft._graph import Graph, Report, load
-from regraft._rules import Path, RulesLike
+from regraft._arguments import Path
+from regraft._graph import Explanation, Report, load, read
+from regraft._rules import RulesLike
 
 if TYPE_CHECKING:
     from onnx import ModelProto
@@ -28,8 +27,6 @@ def optimize(model: Model, rules: RulesLike = None, *, output: Path, **options: 
 @overload
 def optimize(model: Path | bytes, rules: RulesLike = None, **options: Unpack[Options]) -> bytes: ...
 @overload
-def optimize(model: Graph, rules: RulesLike = None, **options: Unpack[Options]) -> Graph: ...
-@overload
 def optimize(model: ModelProto, rules: RulesLike = None, **options: Unpack[Options]) -> ModelProto: ...
 def optimize(
     model: Model,
@@ -39,7 +36,7 @@ def optimize(
     opset: int | None = None,
     dims: Mapping[str, int] | None = None,
     check: bool = False,
-) -> Report | bytes | Graph | ModelProto:
+) -> Report | bytes | ModelProto:
     """Returns a rewritten copy of the model, of the same type, or bytes for a path.
 
     Args:
@@ -49,32 +46,16 @@ def optimize(
         dims: The sizes at which to fix dynamic dimensions, by name.
         check: Whether to compare the results before and after, and raise an Error that names the rule if they differ.
     """
-    graph = load(model, rules, opset=opset, dims=dims)
-    original = (lambda: load(model, graph._rules, opset=opset, dims=dims)._core) if check else None
+    graph = read(model, rules, opset, dims, lasting=False)
+    original = (lambda: read(model, graph._rules, opset, dims, lasting=False)._core) if check else None
     report = Report(*graph._core.rewrite(graph._rules._core, None, None, original))
     if output is not None:
         graph.save(output)
         return report
-    if isinstance(model, Graph):
-        return graph
     if isinstance(model, str | os.PathLike | bytes | bytearray | memoryview):
         return graph.to_bytes()
     parsed: ModelProto = type(model).FromString(graph.to_bytes())
     return parsed
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """It is true if the rule matches. As a string, it says where, and what stops it elsewhere."""
-
-    matches: list[Operator]
-    text: str = field(repr=False)
-
-    def __bool__(self) -> bool:
-        return bool(self.matches)
-
-    def __str__(self) -> str:
-        return self.text.rstrip("\n")
 
 
 def explain(
@@ -88,4 +69,4 @@ def explain(
 ) -> Explanation:
     """Tries a rule on the model as the earlier phases of `rules` leave it, everywhere or at one node or output."""
     graph = load(model, rules, opset=opset, dims=dims)
-    return Explanation(*graph._core.explain(graph._rules._core, rule, at))
+    return Explanation(*graph._core.explain(graph._rules._core, rule, at, False))

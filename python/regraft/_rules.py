@@ -11,12 +11,12 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from regraft import _core
+from regraft._arguments import Path, by_name, count, optional_count, path_of
 from regraft._errors import Diagnostic, Error, RuleError, RuleWarning
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Path: TypeAlias = str | os.PathLike[str]
 Format: TypeAlias = Literal["onnx", "pnnx"]
 Setting: TypeAlias = bool | int | float | str | Sequence[bool | int | float | str]
 
@@ -56,13 +56,14 @@ class Rules:
             remarks.extend(diagnostics)
 
         self._format = format
+        self._has_externs = bool(externs)
         self._core = _core.Rules.load(
             [_source(source) for source in sources],
             format == "pnnx",
-            [os.fspath(folder) for folder in _several(include)],
+            [path_of(folder, "include") for folder in _several(include)],
             review,
-            dict(externs or {}),
-            {name: _spell(value) for name, value in (settings or {}).items()},
+            by_name(externs, "externs"),
+            {name: _spell(value) for name, value in by_name(settings, "settings").items()},
             _several(disable),
             bool(lossy),
         )
@@ -95,12 +96,12 @@ def _standard(names: tuple[str, ...], format: Format) -> Rules:
 
 
 def _several(given: Any) -> list[Any]:  # noqa: ANN401
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
+    return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
 def _source(source: Path) -> str | tuple[str, str | None]:
     if not isinstance(source, str):
-        return os.fspath(source), None
+        return path_of(source, "a source of rules that is no name or text"), None
     return ("<rules>", source) if any(mark in source for mark in ";{\n") else source
 
 
@@ -194,7 +195,9 @@ def verify(
         prover = None if z3 in (None, "none") else _core.Prover(str(z3))
     except Error as error:
         warnings.warn(f"Z3 is absent, so nothing is proved on types over 16 bits: {error}", stacklevel=2)
-    verdicts = as_rules(rules)._core.verify(_several(only), seed, effort, prover, jobs)
+    verdicts = as_rules(rules)._core.verify(
+        _several(only), count(seed, "seed", 2**64), effort, prover, optional_count(jobs, "jobs")
+    )
     return [
         Verdict(rule, status, summary, Counterexample(*found) if found else None)
         for rule, status, summary, found in verdicts

@@ -17,7 +17,8 @@ import numpy as np, regraft
 regraft.compile("fp8_classifier.onnxtxt", "from-python", arch="gfx942")
 graph = regraft.Graph()
 graph.set_outputs(y=graph.add("Neg", graph.add("Identity", graph.input("x", "f32", [2]))))
-print(regraft.run(regraft.optimize(graph), {"x": np.float32([1, 2])}, device="reference")["y"])
+graph.rewrite()
+print(regraft.run(graph, {"x": np.float32([1, 2])}, device="reference")["y"])
 """
 # Each package is used as soon as it is imported, and again when all are.
 USES = {

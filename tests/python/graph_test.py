@@ -1,5 +1,6 @@
 """Building, reading and rewriting graphs."""
 
+import copy
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -149,3 +150,46 @@ def test_another_thread_is_kept_out_meanwhile():
     with ThreadPoolExecutor(1) as pool, pytest.raises(regraft.Error, match="another thread"):
         graph.rewrite(listener=lambda change: pool.submit(lambda: x.name).result())
     assert x.name == "x"
+
+
+def test_mistakes_are_told_in_the_callers_words():
+    graph = regraft.Graph(opset=18)
+    x = graph.input("x", "f32", ["n", 2])
+    for mistake, error, message in [
+        (lambda: graph.set_outputs({1: x}), TypeError, "keys are names"),
+        (lambda: graph.set_outputs(y=np.ones(2)), TypeError, "`y` must be a Value"),
+        (lambda: graph.rewrite(fuel=-1), ValueError, "fuel is negative"),
+        (lambda: graph.evaluate([1]), TypeError, "inputs must be a mapping"),
+        (lambda: graph.add("Split", x, axis=1, num_outputs=2), regraft.Error, "`outputs`"),
+        (lambda: graph.add("Add", x, [[1, 2], [3]]), regraft.Error, "rows differ"),
+        (lambda: copy.copy(graph), TypeError, "cannot be copied"),
+    ]:
+        with pytest.raises(error, match=message):
+            mistake()
+    graph.set_outputs(y=x)
+    with pytest.raises(regraft.Error, match="give `dims`, or in `inputs` an example of `x`"):
+        regraft.Session(graph, device="host")
+
+
+def test_nested_lists_take_the_type_that_is_needed():
+    graph = regraft.Graph()
+    product = graph.add("MatMul", graph.input("x", "f16", [1, 2]), [[1, 2, 3], [4, 5, 6.5]])
+    weights = product.producer.inputs[1]
+    assert (weights.dtype, weights.constant.tolist()) == ("f16", [[1, 2, 3], [4, 5, 6.5]])
+
+
+def test_strings_keep_their_bytes():
+    graph = regraft.Graph()
+    read = graph.constant(np.array([b"\xff\0a"], object)).constant
+    graph.set_outputs(y=graph.constant(read))
+    assert onnx.load_from_string(graph.to_bytes()).graph.initializer[0].string_data == [b"\xff\0a"]
+
+
+def test_a_graph_built_for_pnnx_is_saved_as_pnnx(tmp_path):
+    graph = regraft.Graph(regraft.Rules(format="pnnx"))
+    graph.set_outputs(y=graph.add("F.relu", graph.input("x", "f32", [2])))
+    graph.save(tmp_path / "m.pnnx.param")
+    (only,) = regraft.load(tmp_path / "m.pnnx.param").operators
+    assert (only.domain, only.kind, only.outputs[0].shape) == ("F", "relu", (2,))
+    with pytest.raises(regraft.Error, match="can only be saved"):
+        graph.to_bytes()

@@ -2,6 +2,7 @@
 
 import ast
 import gc
+import io
 import subprocess
 import sys
 import threading
@@ -38,8 +39,6 @@ def test_each_form_of_model_comes_back_in_its_own(tmp_path):
     data = MODEL.SerializeToString()
     for source in path, str(path), data, bytearray(data):
         assert onnx.load_from_string(regraft.optimize(source)) == proto
-    graph = regraft.load(path)
-    assert len(regraft.optimize(graph).operators) < len(graph.operators) == 3
 
     report = regraft.optimize(path, output=path)
     assert onnx.load(path) == proto
@@ -68,12 +67,16 @@ def test_a_check_names_the_rule_at_fault(tmp_path):
         (b"", {}, regraft.Error, "not an ONNX model"),
         (MODEL.SerializeToString()[:-20], {}, regraft.Error, None),
         (MODEL.graph, {}, TypeError, "not GraphProto"),
+        (regraft.Graph(), {}, TypeError, "has `rewrite`"),
+        (MODEL, {"dims": {"n": 2.0}}, TypeError, "the size of `n` must be an integer"),
+        (MODEL, {"output": io.BytesIO()}, TypeError, "must be a path, not BytesIO"),
+        (MODEL, {"rules": [regraft.Rules()]}, TypeError, "a source of rules"),
         (MODEL, {"dims": {"m": 1}}, regraft.Error, "`m`"),
         (MODEL, {"dims": {"n": -1}}, ValueError, "negative"),
         (MODEL, {"output": "/missing/out.onnx"}, regraft.Error, "/missing/out.onnx"),
         (MODEL, {"rules": "defalt"}, regraft.Error, "did you mean `default`"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_bad_input_raises(model, options, error, message):
     with pytest.raises(error, match=message):
@@ -96,6 +99,8 @@ def test_explain_says_where_a_rule_matches_and_why_not():
     rules = "use onnx; exact rule twice { Abs(Abs(x)) => Abs(x); }"
     assert [match.outputs[0].name for match in regraft.explain(MODEL, "twice", rules).matches] == ["y"]
     missed = regraft.explain(MODEL, "twice", rules, at="b")
+    graph = regraft.load(MODEL, ["default", rules])
+    assert (len(graph.explain("twice").matches), len(graph.operators)) == (1, 3)
     assert not missed
     assert "Identity" in str(missed)
 

@@ -99,7 +99,7 @@ Answer explain(ir::Graph& graph, const Rules& rules, const engine::Options& opti
   const auto [rule, earlier] = locate_rule(rules, question.rule);
   const auto node = [&] { return question.at.empty() ? ir::OperatorId::none : find_node(graph, question.at); };
   const ir::OperatorId original = node();
-  std::string text = run_earlier(graph, earlier, options, original);
+  std::string text = question.as_it_is ? "" : run_earlier(graph, earlier, options, original);
   const ir::OperatorId only = node();
   if (!question.at.empty() && !engine::present(only)) {
     if (!engine::present(original)) throw Error("no node or output is called `{}`", question.at);

@@ -10,6 +10,7 @@ struct Question {
   std::string rule;
   std::string at;  ///< A node, by its name or that of an output. Empty for all.
   bool colour = false;
+  bool as_it_is = false;  ///< Leaves out the earlier phases, so that the graph does not change.
 };
 
 struct Answer {

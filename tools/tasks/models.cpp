@@ -39,7 +39,7 @@ Model read_model(const std::filesystem::path& path, const engine::Rulebook& book
   if (format_of(path) == Format::onnx) return {read_onnx_model(path, book, preparation)};
   if (preparation.opset || !preparation.dimensions.empty())
     throw Error("{}: a pnnx model has no opset to upgrade, and no named dimensions to fix", path.string());
-  return {pnnx::read_model(path, book.dialects())};
+  return {pnnx::read_model(path, book.dialects(), preparation.access)};
 }
 
 onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rulebook& book,
@@ -47,7 +47,8 @@ onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rul
   if (format_of(path) != Format::onnx) throw Error("{}: the backend runs only ONNX models", path.string());
   if (path.native().ends_with(".pnnx.bin"))
     throw Error("{}: this holds the weights of a pnnx model; name its .pnnx.param file", path.string());
-  return prepared(onnx::read_model(path, book.dialects(), {preparation.inline_functions}), preparation);
+  return prepared(onnx::read_model(path, book.dialects(), {preparation.inline_functions, preparation.access}),
+                  preparation);
 }
 
 onnx::Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner, const engine::Rulebook& book,

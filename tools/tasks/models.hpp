@@ -18,6 +18,7 @@ struct Preparation {
   std::optional<int> opset;                                     ///< To upgrade to.
   std::map<std::string, std::int64_t, std::less<>> dimensions;  ///< The sizes at which to fix dynamic ones.
   bool inline_functions = true;
+  ir::FileAccess access = ir::FileAccess::shared;
 };
 
 struct Model {

@@ -72,14 +72,20 @@ void fix_shapes(ir::Graph& graph, const Inputs& inputs) {
     if (const ir::Tensor* tensor = find_input(graph, input, inputs)) learn_sizes(graph, input, *tensor, sizes);
   }
   std::set<std::string> missing;
+  std::set<std::string> dynamic;
   for (const OperandId input : all) {
     ir::Type type = graph.type(input);
     if (type.container != ir::Container::tensor) continue;
     const ir::Tensor* tensor = find_input(graph, input, inputs);
-    type.shape = graph.shapes().intern(tensor != nullptr ? tensor->shape() : extents_of(graph, input, sizes, missing));
+    std::set<std::string> own;
+    type.shape = graph.shapes().intern(tensor != nullptr ? tensor->shape() : extents_of(graph, input, sizes, own));
+    if (!own.empty()) dynamic.emplace(graph.name(input));
+    missing.merge(own);
     graph.set_type(input, type);
   }
-  if (!missing.empty()) throw Error("kernels are compiled for fixed sizes, so give {}", fmt::join(missing, " "));
+  if (!missing.empty())
+    throw MissingSizes(fmt::format("kernels are compiled for fixed sizes, so give {}", fmt::join(missing, " ")),
+                       dynamic);
   ir::infer_types(graph);
 }
 
