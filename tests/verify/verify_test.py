@@ -27,6 +27,11 @@ WRONG = {
     "reassociated": ("exact", "Add(Add(a, b), c) where is_float(a.dtype) => Add(a, Add(b, c));"),
     "not_commuting": ("exact", "Neg(Relu(x)) => Relu(Neg(x));"),
     "symbolic_size_is_not_one": ("exact", "ReduceSum(x, axes: [0]) where is_integer(x.dtype), !(x.shape[0] > 1) => x;"),
+    "threshold_too_wide": ("exact", "Round(Min(Tanh(x), const c is f32[])) where float(c) > 0.499 => Round(Tanh(x));"),
+    "empty_only_at_run_time": (
+        "exact",
+        "Flatten(x is [_, 2, 3]) where !is_static(x.shape[0]) => Reshape(x, [0, -1]);",
+    ),
     "narrowing_dropped": ("rounding", "Cast(Cast(x is f32, to: f16), to: f32) => x;"),
     "epsilon_dropped": ("rounding", "Add(x, 1e-9) => x;"),
     "constant_off": ("rounding", "Div(x, 3.0) where is_float(x.dtype) => Mul(x, 0.3333);"),
