@@ -22,7 +22,7 @@ TEST_CASE("a session runs again as if for the first time") {
                                              book.dialects());
   const ir::TemporaryFolder folder;
   const std::unique_ptr<Device> device = open_host();
-  save(compile(model.graph, book, {.architecture = device->architecture(), .cache = folder / "cache"}).program,
+  save(compile(model.graph, book, {.architecture = device->architecture(), .cache = {folder / "cache"}}).program,
        folder / "compiled");
   Session session(load(folder / "compiled"), *device);
 
