@@ -84,7 +84,8 @@ bool resize_symbol(const Mutator& m) {
   if (m.data.empty()) return false;
   const Node& chosen = m.any(m.data);
   if (chosen.symbols.empty()) return false;
-  const auto [place, number] = m.random.pick(chosen.symbols);
+  const std::size_t place = m.random.pick(chosen.symbols).first;
+  const int number = chosen.symbols.at(place);
   if (place >= chosen.value.shape().size()) return false;
   const std::int64_t old = chosen.value.shape()[place];
   const auto size = m.random.pick<std::int64_t>({0, 0, 1, 1, old + 1, 2 * old});

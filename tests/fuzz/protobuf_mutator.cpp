@@ -38,7 +38,7 @@ std::string changed(std::string_view message, std::minstd_rand& random) {
   const std::array<std::int64_t, 8> numbers{0,         1,     -1,     INT64_MIN,
                                             INT64_MAX, power, -power, static_cast<std::int64_t>(random() % 27)};
   Encoder result;
-  result.append({message.data(), field.begin});
+  result.append(message.substr(0, field.begin - message.data()));
   if (random() % 12 == 0) {
     for (auto copies = 2 * (random() % 2); copies > 0; --copies) result.append(field.whole());
   } else if (field.tag == packed(field.tag)) {
@@ -49,7 +49,7 @@ std::string changed(std::string_view message, std::minstd_rand& random) {
     result.append({field.begin, field.payload});
     result.append(with_other_bytes(field.bytes()).append(8, '\0').substr(0, field.bytes().size()));
   }
-  result.append({field.end, message.data() + message.size()});
+  result.append(message.substr(field.end - message.data()));
   return result.flatten();
 }
 

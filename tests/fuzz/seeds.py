@@ -85,7 +85,7 @@ def tensors() -> Iterator[bytes]:
         yield from (path.read_bytes() for path in case.glob("test_data_set_0/input_0.pb"))
     for dtype in ("?", "u1", "i2", "f2", "f4", "i8", "f8", "V2", ">f4"):
         for shape in ((), (0,), (3,), (2, 3), (2, 1, 2)):
-            for order in "CF":
+            for order in ("C", "F"):
                 file = io.BytesIO()
                 np.save(file, np.zeros(shape, dtype, order))
                 yield file.getvalue()
