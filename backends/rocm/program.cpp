@@ -62,6 +62,18 @@ Json plan_of(const Program& program) {
   return plan;
 }
 
+/// The JSON library would cast any real to an integer, and would recurse to any depth.
+bool is_plain(const Json& value, int depth = 0) {
+  constexpr int kDeepest = 8;
+  if (!value.is_structured()) return !value.is_number_float();
+  if (depth == kDeepest) return false;
+  for (auto part = value.begin(); part != value.end(); ++part) {
+    const bool is_scale = value.is_object() && part.key() == "scale" && part->is_number();
+    if (!is_scale && !is_plain(*part, depth + 1)) return false;
+  }
+  return true;
+}
+
 Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>& weights) {
   Program program{.architecture = plan.at("architecture"),
                   .inputs = plan.at("inputs"),
@@ -119,6 +131,9 @@ void save(const Program& program, const fs::path& folder) try {
 
 Program load(const fs::path& folder) try {
   Json plan = Json::parse(ir::MappedFile(folder / kPlanFile).bytes());
+  if (!is_plain(plan)) {
+    throw Error("{} is damaged: it nests too deeply, or has a real for an integer", (folder / kPlanFile).string());
+  }
   if (plan.at("format") != kFormatVersion) {
     throw Error("{} has format version {}, and this release reads version {}: compile the model again", folder.string(),
                 plan.at("format").dump(), kFormatVersion);

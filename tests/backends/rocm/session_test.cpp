@@ -4,6 +4,7 @@
 
 #include "backends/rocm/compile.hpp"
 #include "ir/onnx/model.hpp"
+#include "ir/output_file.hpp"
 #include "ir/temporary_folder.hpp"
 #include "tools/standard.hpp"
 
@@ -57,6 +58,14 @@ TEST_CASE("a plan that leaves its memory is not loaded") {
            [](Program& program) { std::get<Gemm>(program.steps[0].work).left.pitch = -2; },
        }) {
     CHECK_THROWS_WITH(reload(spoil), Catch::Matchers::ContainsSubstring("plan.json is damaged: "));
+  }
+}
+
+TEST_CASE("a plan with a real for an integer, or nested without end, is not loaded") {
+  const ir::TemporaryFolder folder;
+  for (const std::string& value : {std::string("1e30"), std::string(100'000, '[') + std::string(100'000, ']')}) {
+    ir::write_file(folder / "plan.json", R"({"format": 1, "fault": )" + value + "}");
+    CHECK_THROWS_WITH(load(folder.path()), Catch::Matchers::ContainsSubstring("has a real for an integer"));
   }
 }
 
