@@ -5,6 +5,10 @@ set_property(TEST ${slow} APPEND PROPERTY LABELS slow)
 set_property(TEST ${slow} PROPERTY TIMEOUT 3600)
 set_property(TEST tests/packaging/install_test.py ${slow} APPEND PROPERTY ENVIRONMENT
              "CMAKE=${CMAKE_COMMAND};DEPENDENCIES=${CMAKE_PREFIX_PATH}")
+# A host cannot link instrumented libraries, and their programs name the sources.
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
+  set_property(TEST tests/packaging/install_test.py PROPERTY DISABLED ON)
+endif()
 
 # The tests build these as projects of their own. Here they get the warnings, and the compile commands for clang-tidy.
 foreach(stem ${PROJECT_SOURCE_DIR}/examples/tiny/tiny host/host)
