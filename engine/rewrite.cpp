@@ -42,6 +42,7 @@ class Driver {
       const auto settled = settled_at.find(phase);
       if (settled != settled_at.end() && settled->second == transaction_.changes()) continue;
       run_phase(phase, settled_at.empty());
+      while (transaction_.unpin()) run_phase(phase, false);
       settled_at[phase] = transaction_.changes();
     }
     for (const auto& [entry, rule] : activation_.rules()) {

@@ -19,6 +19,14 @@ void Transaction::reset(int depth, bool with_twins) {
   pinned_ = find_pinned(graph_);
 }
 
+bool Transaction::unpin() {
+  if (pinned_.empty()) return false;
+  const std::vector<bool> before = std::exchange(pinned_, find_pinned(graph_));
+  return std::ranges::any_of(std::views::iota(0U, static_cast<std::uint32_t>(before.size())), [&](std::uint32_t at) {
+    return before[at] && graph_.is_live(OperatorId{at}) && !is_pinned(OperatorId{at});
+  });
+}
+
 bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
   if (from == to || graph_[from].use_count == 0) return true;
   if (!present(to)) return m_.fail("the rule has no value for an output that is read");

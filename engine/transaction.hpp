@@ -53,6 +53,9 @@ class Transaction {
   /// No pattern matches a pinned operator. See `find_pinned`.
   [[nodiscard]] bool is_pinned(OperatorId id) const { return ir::index(id) < pinned_.size() && pinned_[ir::index(id)]; }
 
+  /// Finds the pinned operators anew, and says whether one has come free, as when a failing operator was dead.
+  bool unpin();
+
   Worklist& worklist() { return worklist_; }
   TwinTable& twins() { return twins_; }
   std::set<GroupKey>& tried_groups() { return tried_groups_; }

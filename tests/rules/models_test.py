@@ -76,6 +76,16 @@ def test_a_branch_that_would_fail_stays_hidden_from_the_checker():
     assert_equivalent(source, result.model)
 
 
+def test_a_failing_operator_that_is_dead_holds_nothing_back():
+    source = f"""{HEADER}
+    g (float[3] x, float[4] z, bool c) => (float[3] y) {{
+      same = Identity(x)
+      y = If(c) <then_branch = t () => (a) {{ dead = Add(same, z) a = Abs(same) }},
+                 else_branch = e () => (b) {{ b = Neg(same) }}>
+    }}"""
+    assert optimise(source, "--rules", "nop_identity").operators == {"If": 1, "Abs": 1, "Neg": 1}
+
+
 def test_an_operator_is_folded_by_its_definition_in_the_standard():
     source = f"""{HEADER}
     g (float[8] x) => (float[8] y) <int64 size = {{8}}> {{
