@@ -38,6 +38,15 @@ std::vector<bool> find_written(ir::Graph& graph) {
   return pinned;
 }
 
+bool would_fail(ir::Graph& graph, OperatorId id) {
+  // A rewrite may have told more of these than inference can.
+  std::vector<std::pair<OperandId, ir::Type>> known;
+  for (const OperandId output : graph.outputs(id)) known.emplace_back(output, graph.type(output));
+  const bool is_valid = ir::infer(graph, id).valid;
+  for (const auto& [output, type] : known) graph.set_type(output, type);
+  return !is_valid;
+}
+
 /// Whether the inputs already say which subgraph runs, so that the others are about to go.
 bool is_decided(const ir::Graph& graph, OperatorId owner) {
   return graph.regions(owner).size() > 1 && std::ranges::all_of(graph.inputs(owner), [&](OperandId input) {
@@ -53,7 +62,7 @@ void pin_before_failures(ir::Graph& graph, std::vector<bool>& pinned) {
     const ir::Region& region = graph[ir::RegionId{at}];
     if (region.owner == OperatorId::none || !graph.is_live(region.owner) || is_decided(graph, region.owner)) continue;
     std::ranges::copy_if(region.members, std::back_inserter(pending), [&](OperatorId id) {
-      return graph.is_live(id) && graph.regions(id).empty() && !ir::infer(graph, id).valid;
+      return graph.is_live(id) && graph.regions(id).empty() && would_fail(graph, id);
     });
   }
   if (pending.empty()) return;
