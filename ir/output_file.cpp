@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <random>
@@ -38,6 +39,39 @@ bool names_descriptor(const fs::path& path) {
   std::error_code ignored;
   const std::string folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored).string();
   return fs::is_symlink(path, ignored) && (folder == "/dev" || folder.starts_with("/proc/"));
+}
+
+struct Change {
+  fs::path path;
+  fs::path draft;
+};
+
+/// No system call replaces two files. So both first become links through `now`, which one rename then turns from the
+/// folder of their old contents to that of their new. False if the file system has no links.
+bool prepare_hub(const fs::path& hub, const std::array<Change, 2>& changes) {
+  try {
+    fs::create_directories(hub / "old");
+    fs::create_directory(hub / "new");
+    fs::create_symlink("old", hub / "now");
+    fs::create_symlink("new", hub / "next");
+    for (std::size_t at = 0; at < changes.size(); ++at) {
+      const auto& [path, draft] = changes.at(at);
+      const std::string name = std::to_string(at);
+      if (fs::is_symlink(path)) {
+        fs::create_symlink(fs::weakly_canonical(fs::absolute(path)), hub / "old" / name);
+      } else if (fs::exists(path)) {
+        fs::create_hard_link(path, hub / "old" / name);
+      }
+      fs::create_hard_link(draft, hub / "new" / name);
+      fs::create_symlink(hub.filename() / "now" / name, hub / ("link" + name));
+    }
+    return true;
+  } catch (const fs::filesystem_error& error) {
+    std::error_code ignored;
+    fs::remove_all(hub, ignored);
+    if (error.code() == std::errc::no_space_on_device) fail(changes.back().path, ENOSPC);
+    return false;
+  }
 }
 
 }  // namespace
@@ -92,20 +126,25 @@ void OutputFile::commit_with(OutputFile& companion) {
   if (companion.is_stream()) fail(companion.path_, ESPIPE);
   finish();
   companion.finish();
-  // The old companion waits under another name until both are in place.
-  const fs::path old = draft_beside(companion.path_);
-  const bool had_one = std::rename(companion.path_.c_str(), old.c_str()) == 0;
-  if (!had_one && errno != ENOENT) fail(companion.path_);
-  std::error_code ignored;
+  std::error_code fault;
+  const bool had_one = fs::exists(companion.path_, fault);
+  const fs::path hub = draft_beside(path_);
+  const bool has_hub = had_one && fs::is_regular_file(path_, fault) &&
+                       prepare_hub(hub, {{{companion.path_, companion.draft_}, {path_, draft_}}});
+  if (has_hub) {
+    fs::rename(hub / "link0", companion.path_, fault);
+    if (!fault) fs::rename(hub / "link1", path_, fault);
+    if (!fault) fs::rename(hub / "next", hub / "now", fault);
+    if (fault) fail(path_, fault.value());
+  }
+  companion.commit();
   try {
-    companion.commit();
     commit();
   } catch (const Error&) {
-    fs::remove(companion.path_, ignored);
-    if (had_one) fs::rename(old, companion.path_, ignored);
+    if (!had_one) fs::remove(companion.path_, fault);
     throw;
   }
-  fs::remove(old, ignored);
+  if (has_hub) fs::remove_all(hub, fault);
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

@@ -23,7 +23,7 @@ class OutputFile {
   /// Not for a device or a pipe.
   void write_at(std::uint64_t offset, std::string_view bytes);
   void commit();
-  /// Commits `companion` and then this, or neither.
+  /// Commits this and a file in the same folder. Whenever the process ends, both are old or both are new.
   void commit_with(OutputFile& companion);
 
  private:

@@ -13,8 +13,8 @@ TRACE_ME, PEEK_USER, POKE_USER, DETACH, TO_NEXT_CALL = 0, 3, 6, 17, 24
 RESULT, THIRD_ARGUMENT, NUMBER = 80, 96, 120  # Offsets in `struct user_regs_struct`.
 
 OPEN_AT = 257
-# write, pwrite, writev, ftruncate, rename, mkdir, link, their newer forms, fallocate and copy_file_range
-NEED_SPACE = {1, 18, 20, 77, 82, 83, 86, OPEN_AT, 258, 264, 265, 285, 316, 326}
+# write, pwrite, writev, ftruncate, rename, mkdir, link, symlink, their newer forms, fallocate and copy_file_range
+NEED_SPACE = {1, 18, 20, 77, 82, 83, 86, 88, OPEN_AT, 258, 264, 265, 266, 285, 316, 326}
 # close, rmdir, unlink, fchmod, unlinkat
 CHANGE_FILES = NEED_SPACE | {3, 84, 87, 91, 263}
 

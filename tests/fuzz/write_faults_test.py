@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import subprocess
+import zipfile
 
 import numpy as np
 import onnx
@@ -64,3 +65,34 @@ def test_every_step(tmp_path, output, is_external, is_kill):
             assert contents(folder) == contents(start)
     assert results.count(old) >= 3
     assert results[-1] == new
+
+
+@pytest.mark.parametrize("is_kill", [False, True], ids=["full disk", "kill"])
+def test_every_step_of_a_pnnx_pair(tmp_path, is_kill):
+    lines = ["7767517", "3 2", *(f"pnnx.Attribute {name} 0 1 {name} @data=(1)u8" for name in "ab")]
+
+    def pair(folder):
+        return [(folder / f"m.pnnx.{part}").read_bytes() for part in ("param", "bin")]
+
+    results = []
+    for position in itertools.count():
+        folder = tmp_path / str(position)
+        folder.mkdir()
+        model = folder / "m.pnnx.param"
+        model.write_text("\n".join([*lines, "pnnx.Output out 2 0 a b"]))
+        with zipfile.ZipFile(folder / "m.pnnx.bin", "w") as archive:
+            for name in "ab":
+                archive.writestr(zipfile.ZipInfo(f"{name}.data"), b"1")
+        old = pair(folder)
+        try:
+            ending = run_with_fault([REGRAFT, "opt", model, "-o", model], position, is_kill)
+        except subprocess.SubprocessError:
+            pytest.skip("this system does not allow ptrace")
+        results.append(pair(folder))
+        if ending is None:
+            break
+    new = results[-1]
+    assert all(before != after for before, after in zip(old, new, strict=True))
+    assert all(result in (old, new) for result in results)
+    assert results.count(old) > 10
+    assert sorted(path.name for path in folder.iterdir() if not path.is_symlink()) == ["m.pnnx.bin", "m.pnnx.param"]
