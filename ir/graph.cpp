@@ -80,7 +80,8 @@ KindId Graph::kind(std::string_view domain, std::string_view spelling, std::stri
   return id;
 }
 
-KindId Graph::unknown_kind(std::string_view domain, std::string_view spelling, std::string_view overload, Traits traits) {
+KindId Graph::unknown_kind(std::string_view domain, std::string_view spelling, std::string_view overload,
+                           Traits traits) {
   const KindId id = intern_kind(domain, spelling, overload);
   kinds_[index(id)]->dialect = nullptr;
   kinds_[index(id)]->schema = nullptr;

@@ -135,6 +135,8 @@ void GraphReader::read_outputs(const Place& place) {
     names.emplace_back(name);
     values.push_back(place.scope->use(name));
     if (values.back() == OperandId::none) throw Error("the output `{}` has no value", name);
+    // Damage is found now, and not by the next reader, to whom a rewrite may have made this type matter.
+    declared_type(declaration, graph_.shapes(), values.back(), Trust::sizes);
     read_declaration(declaration, place, false);
   }
   graph_.set_outputs(std::move(names), values, place.region);

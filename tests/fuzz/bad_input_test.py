@@ -33,9 +33,16 @@ def function(name, callee):
     return f'<domain: "my", opset_import: ["my": 1]> {name} (a) => (b) {{ b = my.{callee}(a) }}'
 
 
+def with_damaged_output():
+    changed = model()
+    changed.graph.output[0].type.tensor_type.shape.dim[0].dim_param = "size"
+    return changed.SerializeToString().replace(b"\x12\x04size", b"\x12\x7fsize")
+
+
 MODELS = {
     "empty": (b"", "the file is empty"),
     "truncated": (binary()[:40], "truncated"),
+    "damaged output type": (with_damaged_output(), "damaged"),
     "pointer": (POINTER, "Git LFS pointer"),
     "missing data": (external("absent.data"), "absent.data: No such file"),
     "short data": (external("short.data"), "short.data is too short"),
