@@ -127,10 +127,11 @@ void OutputFile::commit_with(OutputFile& companion) {
   finish();
   companion.finish();
   std::error_code fault;
+  if (fs::is_directory(path_, fault)) fail(path_, EISDIR);
   const bool had_one = fs::exists(companion.path_, fault);
   const fs::path hub = draft_beside(path_);
-  const bool has_hub = had_one && fs::is_regular_file(path_, fault) &&
-                       prepare_hub(hub, {{{companion.path_, companion.draft_}, {path_, draft_}}});
+  const bool has_hub =
+      had_one && !is_stream() && prepare_hub(hub, {{{companion.path_, companion.draft_}, {path_, draft_}}});
   if (has_hub) {
     fs::rename(hub / "link0", companion.path_, fault);
     if (!fault) fs::rename(hub / "link1", path_, fault);
