@@ -25,6 +25,7 @@ namespace regraft::rocm {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, blocks, threads)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Matrix, start, pitch, batch_stride, column_major)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gemm, type, batch, rows, columns, depth, scale, left, right, result)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, bytes, is_new)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Binding, name, type, shape, address, has_default, is_fixed)
 
 namespace {
@@ -56,6 +57,7 @@ Json plan_of(const Program& program) {
   }
   for (const Step& step : program.steps) {
     Json entry{{"arguments", step.arguments}, {"operators", step.operators}, {"bytes", step.bytes}};
+    entry["footprints"] = step.footprints;
     std::visit([&](const auto& work) { entry[step.work.index() == 0 ? "launch" : "gemm"] = work; }, step.work);
     plan["steps"].push_back(std::move(entry));
   }
@@ -90,6 +92,7 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
   }
   for (const Json& entry : plan.at("steps")) {
     Step step{.arguments = entry.at("arguments"), .operators = entry.at("operators"), .bytes = entry.at("bytes")};
+    if (entry.contains("footprints")) entry.at("footprints").get_to(step.footprints);
     if (entry.contains("gemm")) {
       step.work = entry.at("gemm").get<Gemm>();
     } else {

@@ -43,11 +43,19 @@ struct Gemm {
   Matrix result;  ///< Never column-major.
 };
 
+/// The tensor behind an argument. Running needs none of this, but a checker of kernels does.
+struct Footprint {
+  std::uint64_t bytes = 0;
+  bool is_new = false;  ///< Its memory held other tensors until this step.
+};
+
 struct Step {
   std::variant<Launch, Gemm> work;
   std::vector<Address> arguments;
   std::string operators;    ///< What it computes, for people.
   std::uint64_t bytes = 0;  ///< The least that it reads and writes.
+  /// One for each argument, or none in a folder from an earlier release.
+  std::vector<Footprint> footprints;
 };
 
 /// An input or an output.

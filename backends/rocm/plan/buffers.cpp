@@ -99,6 +99,7 @@ void Buffers::lay_out(Program& program) const {
   for (std::size_t step = 0; step < program.steps.size(); ++step) {
     std::vector<Address>& arguments = program.steps[step].arguments;
     const std::vector<Address> ids = arguments;
+    for (const Address id : ids) program.steps[step].footprints.push_back({buffers_[id].bytes, !addresses[id]});
     std::ranges::for_each(arguments, resolve);
     for (std::size_t at = 0; at < ids.size(); ++at) {
       if (last_step[ids[at]] == step) heap.release(arguments[at] - base);

@@ -54,6 +54,10 @@ void check_bounds(const Program& program) {
   for (const Step& step : program.steps) {
     for (const Address buffer : step.arguments) require_inside(program, buffer, 0);
     if (const auto* gemm = std::get_if<Gemm>(&step.work)) check_product(program, *gemm, step.arguments);
+    if (!step.footprints.empty() && step.footprints.size() != step.arguments.size())
+      throw Error("a step has {} arguments but {} footprints", step.arguments.size(), step.footprints.size());
+    for (std::size_t at = 0; at < step.footprints.size(); ++at)
+      require_inside(program, step.arguments[at], static_cast<double>(step.footprints[at].bytes));
   }
 }
 

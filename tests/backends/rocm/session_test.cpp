@@ -54,6 +54,8 @@ TEST_CASE("a plan that leaves its memory is not loaded") {
            [](Program& program) { program.inputs[0].has_default = true; },
            [](Program& program) { program.fault = 29; },
            [](Program& program) { program.steps[0].arguments.pop_back(); },
+           [](Program& program) { program.steps[0].footprints.resize(2); },
+           [](Program& program) { program.steps[0].footprints.assign(3, {17}); },
            [](Program& program) { std::get<Gemm>(program.steps[0].work).result.pitch = 3; },
            [](Program& program) { std::get<Gemm>(program.steps[0].work).left.pitch = -2; },
        }) {
