@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <filesystem>
+#include <span>
 
 #include "ir/error.hpp"
 
@@ -23,15 +23,6 @@ SharedLibrary::SharedLibrary(const std::string& path) : SharedLibrary(dlopen(pat
 
 SharedLibrary SharedLibrary::resident(const std::string& path) { return {dlopen(path.c_str(), kResident), path}; }
 
-std::optional<SharedLibrary> SharedLibrary::find(std::span<const char* const> names, const std::string& folder) {
-  for (const char* name : names) {
-    for (const std::filesystem::path& path : {std::filesystem::path(name), std::filesystem::path(folder) / name}) {
-      if (void* handle = dlopen(path.c_str(), kResident)) return SharedLibrary(handle, path);
-    }
-  }
-  return std::nullopt;
-}
-
 std::string SharedLibrary::file() const {
   const link_map* loaded = nullptr;
   std::error_code ignored;
@@ -45,6 +36,31 @@ void* SharedLibrary::address(const std::string& symbol) const {
   void* found = dlsym(handle_.get(), symbol.c_str());
   if (found == nullptr) throw Error("{} has no function {}", path_, symbol);
   return found;
+}
+
+std::vector<std::filesystem::path> loaded_libraries() {
+  std::vector<std::filesystem::path> files;
+  const auto note = [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+    static_cast<decltype(files)*>(list)->emplace_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &files);
+  return files;
+}
+
+std::vector<std::filesystem::path> loader_folders() {
+  Dl_info symbol{};
+  void* self = nullptr;
+  Dl_serinfo size{};
+  if (dladdr1(&kResident, &symbol, &self, RTLD_DL_LINKMAP) == 0 || dlinfo(self, RTLD_DI_SERINFOSIZE, &size) != 0)
+    return {};
+  // The list and its strings follow the header, which must hold their sizes.
+  std::vector<Dl_serinfo> room((size.dls_size / sizeof size) + 1, size);
+  if (dlinfo(self, RTLD_DI_SERINFO, room.data()) != 0) return {};
+  std::vector<std::filesystem::path> folders;
+  const Dl_serpath* list = room.front().dls_serpath;
+  for (const Dl_serpath& entry : std::span(list, size.dls_cnt)) folders.emplace_back(entry.dls_name);
+  return folders;
 }
 
 }  // namespace regraft

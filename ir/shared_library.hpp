@@ -1,10 +1,10 @@
 // Libraries that are bound while the program runs, so that it builds and starts without them.
 #pragma once
 
+#include <filesystem>
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
+#include <vector>
 
 namespace regraft {
 
@@ -14,8 +14,6 @@ class SharedLibrary {
   explicit SharedLibrary(const std::string& path);
   /// The same, but never unloaded, because large libraries leave threads and exit handlers behind.
   static SharedLibrary resident(const std::string& path);
-  /// The first of the names that loads, each being tried as it is and then in `folder`. It is resident.
-  static std::optional<SharedLibrary> find(std::span<const char* const> names, const std::string& folder);
 
   /// With links resolved, so that its name holds its full version.
   [[nodiscard]] std::string file() const;
@@ -33,5 +31,10 @@ class SharedLibrary {
   std::shared_ptr<void> handle_;
   std::string path_;
 };
+
+/// The libraries that the process has now, by the paths that they were loaded from.
+std::vector<std::filesystem::path> loaded_libraries();
+/// Where the loader looks for a library that this code names: run paths, `LD_LIBRARY_PATH` and its built-in folders.
+std::vector<std::filesystem::path> loader_folders();
 
 }  // namespace regraft

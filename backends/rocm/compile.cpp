@@ -48,7 +48,7 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
 
   announce("generating kernels");
   Program& program = compiled.program;
-  program = plan(graph, fixed, options.use_blas ? *options.use_blas : Blas::is_installed(architecture.platform));
+  program = plan(graph, fixed, options.use_blas ? *options.use_blas : Blas::is_usable(architecture));
   program.architecture = architecture.name;
   program.source = complete_source(program.source);
 

@@ -46,7 +46,10 @@ class Device {
 std::unique_ptr<Device> open_gpu(Platform platform);
 /// Runs a kernel's threads one at a time, in wavefronts of 32 or 64.
 std::unique_ptr<Device> open_host(int wavefront_size = 64);
-/// A HIP device, or else a CUDA one, or else the host.
-std::unique_ptr<Device> open_any_device(int host_wavefront_size = 64);
+
+using Warn = std::function<void(const std::string&)>;
+void warn_on_stderr(const std::string& warning);
+/// A HIP device, or else a CUDA one, or else the host. `warn` is told of a GPU or a driver that is there but fails.
+std::unique_ptr<Device> open_any_device(int host_wavefront_size = 64, const Warn& warn = warn_on_stderr);
 
 }  // namespace regraft::rocm

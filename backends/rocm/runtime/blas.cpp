@@ -2,7 +2,8 @@
 
 #include <array>
 
-#include "backends/rocm/runtime/environment.hpp"
+#include "backends/rocm/runtime/installation.hpp"
+#include "backends/rocm/runtime/rocblas_kernels.hpp"
 #include "ir/error.hpp"
 
 namespace regraft::rocm {
@@ -12,7 +13,6 @@ using ir::ElementType;
 
 struct Vendor {
   const char* name;
-  std::array<const char*, 2> libraries;
   const char* create;
   const char* destroy;
   const char* set_stream;
@@ -25,10 +25,10 @@ struct Vendor {
 };
 
 // clang-format off
-constexpr Vendor kHipblas{"hipBLAS", {"libhipblas.so.3", "libhipblas.so.2"},
+constexpr Vendor kHipblas{"hipBLAS",
                           "hipblasCreate", "hipblasDestroy", "hipblasSetStream", "hipblasGemmStridedBatchedEx",
                           111, 112, 2, 7, 160};
-constexpr Vendor kCublas{"cuBLAS", {"libcublas.so.13", "libcublas.so.12"},
+constexpr Vendor kCublas{"cuBLAS",
                          "cublasCreate_v2", "cublasDestroy_v2", "cublasSetStream_v2", "cublasGemmStridedBatchedEx",
                          0, 1, 68, 70, -1};
 // clang-format on
@@ -39,10 +39,12 @@ constexpr const char* kGemmOfRocm6 = "hipblasGemmStridedBatchedEx_v2";
 
 const Vendor& vendor_of(Platform platform) { return platform == Platform::hip ? kHipblas : kCublas; }
 
-std::optional<SharedLibrary> find_library(Platform platform) {
-  if (platform == Platform::host) return std::nullopt;
-  return SharedLibrary::find(vendor_of(platform).libraries,
-                             platform == Platform::hip ? rocm_libraries() : cuda_libraries());
+SharedLibrary open_library(const Architecture& architecture) {
+  if (architecture.platform == Platform::host) throw Error("the host only emulates a BLAS");
+  const Installation installation = Installation::find(architecture.platform);
+  if (architecture.platform == Platform::hip && installation.has(Library::blas))
+    require_rocblas_kernels(installation.file(Library::rocblas), architecture.name);
+  return installation.open(Library::blas);
 }
 
 }  // namespace
@@ -57,28 +59,34 @@ int blas_type(ElementType type) {
   }
 }
 
-bool Blas::is_installed(Platform platform) { return find_library(platform).has_value(); }
+std::optional<std::string> Blas::obstacle(const Architecture& architecture) try {
+  open_library(architecture);
+  return std::nullopt;
+} catch (const Error& error) {
+  return error.what();
+}
 
-Blas::Blas(Platform platform, Handle stream) : platform_(platform) {
-  const Vendor& vendor = vendor_of(platform);
-  const std::optional<SharedLibrary> library = find_library(platform);
-  if (!library) throw Error("the program was compiled to use {}, which is not installed", vendor.name);
+Blas::Blas(const Architecture& architecture, Handle stream) : platform_(architecture.platform) {
+  const Vendor& vendor = vendor_of(platform_);
+  if (const std::optional<std::string> reason = obstacle(architecture))
+    throw Error("the program was compiled to use {}, but {}. Compile it with `--blas off`", vendor.name, *reason);
+  const SharedLibrary library = open_library(architecture);
   Function<Handle*> create;
   Function<Handle> destroy;
   Function<Handle, Handle> set_stream;
-  create.bind(*library, vendor.create);
-  destroy.bind(*library, vendor.destroy);
-  set_stream.bind(*library, vendor.set_stream);
-  gemm_.bind(*library, library->has(kGemmOfRocm6) ? kGemmOfRocm6 : vendor.gemm);
+  create.bind(library, vendor.create);
+  destroy.bind(library, vendor.destroy);
+  set_stream.bind(library, vendor.set_stream);
+  gemm_.bind(library, library.has(kGemmOfRocm6) ? kGemmOfRocm6 : vendor.gemm);
   Handle handle = nullptr;
   create.call(&handle);
   handle_ = {handle, destroy.unchecked};
   set_stream.call(handle, stream);
-  if (platform == Platform::cuda) {
+  if (platform_ == Platform::cuda) {
     // Otherwise cuBLAS may add up partial sums in the type of the result.
     constexpr int kDisallowReducedPrecisionReduction = 16;
     Function<Handle, int> set_math_mode;
-    set_math_mode.bind(*library, "cublasSetMathMode");
+    set_math_mode.bind(library, "cublasSetMathMode");
     set_math_mode.call(handle, kDisallowReducedPrecisionReduction);
   }
 }

@@ -1,7 +1,9 @@
 // Matrix products by hipBLAS or cuBLAS.
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string>
 
 #include "backends/rocm/program.hpp"
 #include "backends/rocm/runtime/driver.hpp"
@@ -13,10 +15,12 @@ int blas_type(ir::ElementType type);
 
 class Blas {
  public:
-  static bool is_installed(Platform platform);
+  /// Why this machine's BLAS cannot multiply on the architecture, or nothing if it can. It needs no GPU.
+  static std::optional<std::string> obstacle(const Architecture& architecture);
+  static bool is_usable(const Architecture& architecture) { return !obstacle(architecture); }
 
-  /// Its products run on the stream. Throws if the library is not installed.
-  Blas(Platform platform, Handle stream);
+  /// Its products run on the stream. Throws if there is an obstacle.
+  Blas(const Architecture& architecture, Handle stream);
 
   /// `buffers` hold the left operand, the right one and the result.
   void multiply(const Gemm& gemm, std::span<void* const> buffers) const;

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <sstream>
 
 #include "backends/rocm/runtime/driver.hpp"
 #include "backends/rocm/runtime/environment.hpp"
+#include "backends/rocm/runtime/installation.hpp"
 #include "ir/mapped_file.hpp"
 #include "ir/output_file.hpp"
 #include "ir/temporary_folder.hpp"
@@ -70,17 +70,11 @@ Words device_options(const Architecture& architecture) {
 }
 
 /// hipRTC crashes on an architecture that it does not know, so the library behind it is asked first.
-/// It is the one beside hipRTC, since the loader's own path may lead to that of another ROCm.
-void check_hip_architecture(const SharedLibrary& hiprtc, const std::string& architecture) {
-  const fs::path folder = fs::path(hiprtc.file()).parent_path();
-  const fs::path newer = folder / "libamd_comgr.so.3";
-  const fs::path older = folder / "libamd_comgr.so.2";
-  const std::optional<SharedLibrary> library = SharedLibrary::find(std::array{newer.c_str(), older.c_str()}, folder);
-  if (!library) throw Error("hipRTC needs libamd_comgr, which is not installed");
+void check_hip_architecture(const SharedLibrary& comgr, const std::string& architecture) {
   Function<std::size_t*> count_targets;
   Function<std::size_t, const char**> name_target;
-  count_targets.bind(*library, "amd_comgr_get_isa_count");
-  name_target.bind(*library, "amd_comgr_get_isa_name");
+  count_targets.bind(comgr, "amd_comgr_get_isa_count");
+  name_target.bind(comgr, "amd_comgr_get_isa_name");
   std::size_t count = 0;
   count_targets.call(&count);
   for (std::size_t at = 0; at < count; ++at) {
@@ -88,26 +82,18 @@ void check_hip_architecture(const SharedLibrary& hiprtc, const std::string& arch
     name_target.call(at, &target);
     if (std::string_view(target).ends_with("--" + architecture)) return;
   }
-  throw Error("the installed hipRTC does not know the architecture {}", architecture);
+  throw Error("the hipRTC in {} does not know the architecture {}", fs::path(comgr.file()).parent_path().string(),
+              architecture);
 }
 
 Compiler device_compiler(const Architecture& architecture) {
-  static constexpr std::array kHip{"libhiprtc.so.7", "libhiprtc.so.6"};
-  static constexpr std::array kCuda{"libnvrtc.so.13", "libnvrtc.so.12"};
-  const bool is_hip = architecture.platform == Platform::hip;
-  const std::optional<SharedLibrary> library =
-      SharedLibrary::find(is_hip ? kHip : kCuda, is_hip ? rocm_libraries() : cuda_libraries());
-  if (!library) {
-    throw Error("compiling for {} needs {}, which is not installed. {}", architecture.name,
-                fmt::join(is_hip ? kHip : kCuda, " or "),
-                is_hip ? "Install ROCm 6 or 7 (https://rocm.docs.amd.com), or conda-forge's hip-runtime-amd, which "
-                         "needs no GPU, and set ROCM_PATH to its folder unless that is /opt/rocm"
-                       : "Install the CUDA toolkit, and set CUDA_HOME to its folder unless that is /usr/local/cuda");
-  }
-  if (is_hip) check_hip_architecture(*library, architecture.name);
-  const DeviceCompiler compiler(*library, architecture.platform);
+  const Installation installation = Installation::find(architecture.platform);
+  const SharedLibrary library = installation.open(Library::compiler);
+  if (architecture.platform == Platform::hip)
+    check_hip_architecture(installation.open(Library::comgr), architecture.name);
+  const DeviceCompiler compiler(library, architecture.platform);
   const Words options = device_options(architecture);
-  return {fmt::format("{} {} {}", library->file(), compiler.release(), fmt::join(options, " ")),
+  return {fmt::format("{} {} {}", library.file(), compiler.release(), fmt::join(options, " ")),
           [=](const std::string& source) { return compiler.run(source, options); }};
 }
 

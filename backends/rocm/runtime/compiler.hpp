@@ -18,7 +18,7 @@ struct Compiler {
   std::function<std::string(const std::string& source)> compile;
 };
 
-/// hipRTC, NVRTC or the host's C++ compiler. Throws if it is not installed.
+/// hipRTC, NVRTC or the host's C++ compiler. Throws if it is not installed or does not load.
 Compiler find_compiler(const Architecture& architecture);
 
 }  // namespace regraft::rocm

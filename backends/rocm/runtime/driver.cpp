@@ -4,19 +4,16 @@
 
 #include <array>
 
-#include "backends/rocm/runtime/environment.hpp"
+#include "backends/rocm/runtime/installation.hpp"
 #include "ir/error.hpp"
 
 namespace regraft::rocm {
 namespace {
 
 SharedLibrary find_driver(Platform platform) {
-  static constexpr std::array kHip{"libamdhip64.so.7", "libamdhip64.so.6"};
-  static constexpr std::array kCuda{"libcuda.so.1"};
-  std::optional<SharedLibrary> found = platform == Platform::hip ? SharedLibrary::find(kHip, rocm_libraries())
-                                                                 : SharedLibrary::find(kCuda, cuda_libraries());
-  if (!found) throw Error("{} is not installed", platform == Platform::hip ? "libamdhip64 of ROCm 6 or 7" : kCuda[0]);
-  return *std::move(found);
+  const Installation installation = Installation::find(platform);
+  if (!installation.has(Library::driver)) throw NoDevice(installation.why_missing(Library::driver));
+  return installation.open(Library::driver);
 }
 
 }  // namespace
@@ -31,12 +28,32 @@ Driver::Driver(Platform platform) : platform_(platform), library_(find_driver(pl
   }
 }
 
+int Driver::count() const {
+  constexpr int kNoDevice = 100;
+  // Either call may be the one that reports the lack of a device.
+  const int started = initialise.unchecked(0);
+  int devices = 0;
+  const int counted = count_devices.unchecked(&devices);
+  if (started == kNoDevice || counted == kNoDevice || (started == 0 && counted == 0 && devices == 0))
+    throw NoDevice("the driver finds none");
+  check(started, initialise.name);
+  check(counted, count_devices.name);
+  return devices;
+}
+
+std::string Driver::name_of(int device) const {
+  std::array<char, kDeviceNameBytes> text{};
+  call(device_name, text.data(), text.size() - 1, device);
+  return text.data();
+}
+
+std::string Driver::architecture_of(int device) const {
+  return platform_ == Platform::hip ? hip_architecture(device) : cuda_architecture(device);
+}
+
 std::string Driver::start() {
-  int count = 0;
-  call(initialise, 0);
-  call(count_devices, &count);
-  if (count == 0) throw Error("the driver finds none");
-  if (platform_ == Platform::hip) return hip_architecture();
+  count();
+  if (platform_ == Platform::hip) return architecture_of(0);
   Function<Handle*, int> retain;
   Function<int> let_go;
   retain.bind(library_, "cuDevicePrimaryCtxRetain");
@@ -44,7 +61,7 @@ std::string Driver::start() {
   Handle context = nullptr;
   call(retain, &context, 0);
   cuda_context_ = {context, [let_go](Handle) { let_go.unchecked(0); }};
-  return cuda_architecture();
+  return architecture_of(0);
 }
 
 void Driver::enter() const {
@@ -70,13 +87,13 @@ void Driver::check(int status, const std::string& function) const {
   throw Error("{} failed: {} (error {})", function, reason != nullptr ? reason : "unknown", status);
 }
 
-std::string Driver::hip_architecture() const {
+std::string Driver::hip_architecture(int device) const {
   // The layout of hipDeviceProp_t changes between releases. In each, the device's name comes first, and the only other
   // text is the architecture with its features: `gfx90a:sramecc+:xnack-`.
   alignas(std::max_align_t) std::array<char, kDevicePropertiesBytes> properties{};
   Function<void*, int> describe;
   describe.bind(library_, "hipGetDevicePropertiesR0600");
-  call(describe, properties.data(), 0);
+  call(describe, properties.data(), device);
   const std::size_t start = std::string_view(properties.data(), properties.size()).rfind("gfx");
   if (start == std::string_view::npos || start < kDeviceNameBytes)
     throw Error("the device does not name its architecture");
@@ -84,15 +101,15 @@ std::string Driver::hip_architecture() const {
   return std::string(full.substr(0, full.find(':')));
 }
 
-std::string Driver::cuda_architecture() const {
+std::string Driver::cuda_architecture(int device) const {
   constexpr int kMajorVersion = 75;
   constexpr int kMinorVersion = 76;
   Function<int*, int, int> attribute;
   attribute.bind(library_, "cuDeviceGetAttribute");
   int major = 0;
   int minor = 0;
-  call(attribute, &major, kMajorVersion, 0);
-  call(attribute, &minor, kMinorVersion, 0);
+  call(attribute, &major, kMajorVersion, device);
+  call(attribute, &minor, kMinorVersion, device);
   return fmt::format("sm_{}{}", major, minor);
 }
 

@@ -20,6 +20,8 @@ using Handle = void*;
   ROW(device_name, hipDeviceGetName, cuDeviceGetName, char*, int, int)                                             \
   ROW(allocate, hipMalloc, cuMemAlloc_v2, Handle*, std::size_t)                                                    \
   ROW(release, hipFree, cuMemFree_v2, Handle)                                                                      \
+  ROW(allocate_pinned, hipHostMalloc, cuMemHostAlloc, Handle*, std::size_t, unsigned)                              \
+  ROW(release_pinned, hipHostFree, cuMemFreeHost, Handle)                                                          \
   ROW(upload, hipMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, Handle, const void*, std::size_t, Handle)                  \
   ROW(download, hipMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, Handle, std::size_t, Handle)                      \
   ROW(load_module, hipModuleLoadData, cuModuleLoadData, Handle*, const void*)                                      \
@@ -55,6 +57,7 @@ using Handle = void*;
 
 inline constexpr unsigned kNonBlockingStream = 1;
 inline constexpr unsigned kDefaultEvent = 0;
+inline constexpr unsigned kDefaultPinning = 0;
 inline constexpr int kRelaxedCapture = 2;
 inline constexpr std::size_t kDeviceNameBytes = 256;
 inline constexpr std::size_t kDevicePropertiesBytes = 8192;  ///< More than any release needs.
@@ -81,10 +84,16 @@ struct Function {
   member.bind(library, platform == Platform::hip ? #hip_name : #cuda_name);
 // NOLINTEND(bugprone-macro-parentheses)
 
+/// The platform has no driver here, or one that finds no device. Any other `Error` means that something is broken.
+class NoDevice : public Error {
+ public:
+  using Error::Error;
+};
+
 /// The first device of a platform.
 class Driver {
  public:
-  /// Throws if the platform's library is not installed.
+  /// Throws `NoDevice` if the platform's library is not installed, and the loader's reason if it does not load.
   explicit Driver(Platform platform);
 
   REGRAFT_DRIVER_FUNCTIONS(REGRAFT_DECLARE_FUNCTION)
@@ -95,15 +104,21 @@ class Driver {
     check(function.unchecked(arguments...), function.name);
   }
 
-  /// Finds the device, and returns the name of its architecture. Throws if there is none.
+  /// How many devices there are. Throws `NoDevice` if none.
+  int count() const;  // NOLINT(modernize-use-nodiscard): it also starts the driver
+  /// These two need `count` or `start` to have been called.
+  [[nodiscard]] std::string name_of(int device) const;
+  [[nodiscard]] std::string architecture_of(int device) const;
+
+  /// Finds the first device, and returns the name of its architecture. Throws `NoDevice` if there is none.
   std::string start();
   /// Directs this thread's calls to the device.
   void enter() const;
 
  private:
   void check(int status, const std::string& function) const;
-  [[nodiscard]] std::string hip_architecture() const;
-  [[nodiscard]] std::string cuda_architecture() const;
+  [[nodiscard]] std::string hip_architecture(int device) const;
+  [[nodiscard]] std::string cuda_architecture(int device) const;
 
   Platform platform_;
   SharedLibrary library_;

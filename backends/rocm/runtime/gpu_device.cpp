@@ -1,8 +1,11 @@
 // A GPU, through the table of driver functions.
-#include <array>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "backends/rocm/device.hpp"
 #include "backends/rocm/runtime/blas.hpp"
+#include "backends/rocm/runtime/hardware.hpp"
 #include "ir/error.hpp"
 
 namespace regraft::rocm {
@@ -10,26 +13,32 @@ namespace {
 
 using Owned = std::shared_ptr<void>;
 
+constexpr std::size_t kStagedBytes = std::size_t{4} << 20U;
+
 class GpuDevice final : public Device {
  public:
   explicit GpuDevice(Platform platform) : driver_(platform), architecture_(Architecture::named(driver_.start())) {
     stream_ = make(driver_.create_stream, driver_.destroy_stream, kNonBlockingStream);
   }
 
-  [[nodiscard]] std::string name() const override {
-    std::array<char, kDeviceNameBytes> text{};
-    driver_.call(driver_.device_name, text.data(), text.size() - 1, 0);
-    return text.data();
-  }
+  [[nodiscard]] std::string name() const override { return driver_.name_of(0); }
   [[nodiscard]] Architecture architecture() const override { return architecture_; }
 
   Owned allocate(std::size_t bytes) override {
     return make(driver_.allocate, driver_.release, std::max<std::size_t>(bytes, 1));
   }
 
+  /// The driver never sees the caller's memory: it may be a mapped file, and pinning those pages is reported to stall
+  /// some GPUs. One half of the staging buffer is filled while the device reads the other.
   void upload(void* to, std::span<const std::byte> bytes) override {
     driver_.enter();
-    if (!bytes.empty()) driver_.call(driver_.upload, to, bytes.data(), bytes.size(), stream_.get());
+    for (std::size_t at = 0; at < bytes.size(); at += kStagedBytes) {
+      const std::span<const std::byte> piece = bytes.subspan(at, std::min(kStagedBytes, bytes.size() - at));
+      std::byte* half = staging() + (at % (2 * kStagedBytes));
+      std::ranges::copy(piece, half);
+      if (at > 0) wait();
+      driver_.call(driver_.upload, static_cast<std::byte*>(to) + at, half, piece.size(), stream_.get());
+    }
     wait();
   }
 
@@ -58,7 +67,7 @@ class GpuDevice final : public Device {
 
   Work multiply(const Gemm& gemm, std::vector<void*> buffers) override {
     driver_.enter();
-    if (!blas_) blas_.emplace(architecture_.platform, stream_.get());
+    if (!blas_) blas_.emplace(architecture_, stream_.get());
     return [this, gemm, buffers = std::move(buffers)] { blas_->multiply(gemm, buffers); };
   }
 
@@ -96,6 +105,11 @@ class GpuDevice final : public Device {
     return {handle, destroy.unchecked};
   }
 
+  std::byte* staging() {
+    if (!staging_) staging_ = make(driver_.allocate_pinned, driver_.release_pinned, 2 * kStagedBytes, kDefaultPinning);
+    return static_cast<std::byte*>(staging_.get());
+  }
+
   Owned capture(const Work& work) {
     Handle graph = nullptr;
     driver_.call(driver_.begin_capture, stream_.get(), kRelaxedCapture);
@@ -114,25 +128,36 @@ class GpuDevice final : public Device {
   Driver driver_;
   Architecture architecture_;
   Owned stream_;
+  Owned staging_;
   std::optional<Blas> blas_;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> open_gpu(Platform platform) {
+  const std::string failure = fmt::format("no {} device can be used", name(platform));
   try {
     return std::make_unique<GpuDevice>(platform);
+  } catch (const NoDevice& error) {
+    // A driver also finds nothing when it may not open the device.
+    const std::optional<std::string> sign = sign_of_gpu(platform);
+    if (sign) throw Error("{}: {}. Yet {}", failure, error.what(), *sign);
+    throw NoDevice("{}: {}", failure, error.what());
   } catch (const Error& error) {
-    throw Error("no {} device can be used: {}", name(platform), error.what());
+    throw Error("{}: {}", failure, error.what());
   }
 }
 
-std::unique_ptr<Device> open_any_device(int host_wavefront_size) {
+void warn_on_stderr(const std::string& warning) { fmt::print(stderr, "regraft: {}\n", warning); }
+
+std::unique_ptr<Device> open_any_device(int host_wavefront_size, const Warn& warn) {
   for (const Platform platform : {Platform::hip, Platform::cuda}) {
     try {
       return open_gpu(platform);
-    } catch (const Error&) {
+    } catch (const NoDevice&) {
       continue;
+    } catch (const Error& error) {
+      warn(error.what());
     }
   }
   return open_host(host_wavefront_size);
