@@ -10,4 +10,5 @@ else()
   message(WARNING "HIP's headers (Debian: libamdhip64-dev) are not installed, so the driver table is not tested")
 endif()
 
+add_subdirectory(amd)
 regraft_pytest(commands_test.py code_objects_test.py kernels_test.py node_tests_test.py random_graphs_test.py)

@@ -9,12 +9,14 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
+from tests.backends.rocm.amd.emulator import ARCHITECTURES, Emulated, total
 from tests.harness import load, random_inputs, read_test_data, regraft
 
-# Tests of `--device host` also hold for a GPU. This variable makes them run there.
+# A device is `Emulated`, or the options of `regraft run` that choose it. This variable puts a GPU in place of them all.
 GPU = os.environ.get("REGRAFT_TEST_DEVICE")
 HOSTS = [["--device", "host", "--wavefront", size] for size in (32, 64)]
-DEVICES = [["--device", GPU, "--blas", choice] for choice in ("off", "auto")] if GPU else HOSTS
+EMULATED = [Emulated(architecture) for architecture in ARCHITECTURES]
+DEVICES = [["--device", GPU, "--blas", choice] for choice in ("off", "auto")] if GPU else [*HOSTS, *EMULATED]
 
 
 @dataclass
@@ -46,15 +48,28 @@ def write(cases, folder):
     return folder / "model.onnx"
 
 
+class Results(list[list[np.ndarray]]):
+    """The outputs of each case. The emulator also tells its `launches`, and the sums of their `counts`."""
+
+    def __init__(self, outputs, device, launches):
+        super().__init__(outputs)
+        self.device, self.launches, self.counts = device, launches, total(launches)
+
+
 def run(cases, devices):
-    """For each device, the outputs of each case."""
+    """For each device, its `Results`."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model = write(cases, folder)
         for device in devices:
-            regraft("run", model, *device, "--inputs", folder, "--outputs", folder / "out")
+            launches = []
+            if isinstance(device, Emulated):
+                device.compile(model, folder / "compiled", "--inputs", folder)
+                launches, _ = device.run(folder / "compiled", "--inputs", folder, "--outputs", folder / "out")
+            else:
+                regraft("run", model, *device, "--inputs", folder, "--outputs", folder / "out")
             outputs = iter(read_test_data(folder / "out", "output"))
-            yield [[next(outputs) for _ in case.model.graph.output] for case in cases]
+            yield Results([[next(outputs) for _ in case.model.graph.output] for case in cases], device, launches)
 
 
 def mismatches(cases, actual, expected, check):
