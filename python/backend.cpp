@@ -19,12 +19,13 @@ constexpr int kWavefront = 64;
 
 /// The inputs are copied, since a program keeps those that decide its shapes.
 rocm::Program compile(Graph& graph, const Rules& rules, const rocm::Architecture& architecture, const nb::dict& inputs,
-                      std::optional<bool> blas) try {
+                      std::optional<bool> blas, rocm::Device* tune_on) try {
   const rocm::CompileOptions options{.architecture = architecture,
                                      .inputs = to_tensors(inputs, true),
                                      .use_blas = blas,
                                      .simplification = rules.rules.pipeline,
-                                     .rewriting = rules.options_for()};
+                                     .rewriting = rules.options_for(),
+.tune_on = tune_on};
   return graph.work([&](tasks::Model& model) {
     if (!std::holds_alternative<onnx::Model>(model.contents)) throw Error("the backend runs only ONNX models");
     return rocm::compile(model.graph(), rules.rules.book, options).program;
@@ -59,9 +60,9 @@ class Session {
 };
 
 std::unique_ptr<Session> compile_session(Graph& graph, const Rules& rules, const std::string& device_name,
-                                         const nb::dict& inputs, std::optional<bool> blas) {
+                                         const nb::dict& inputs, std::optional<bool> blas, bool tune) {
   auto device = without_gil([&] { return tasks::open_device(device_name, kWavefront); });
-  rocm::Program program = compile(graph, rules, device->architecture(), inputs, blas);
+  rocm::Program program = compile(graph, rules, device->architecture(), inputs, blas, tune ? device.get() : nullptr);
   return without_gil([&] { return std::make_unique<Session>(std::move(device), std::move(program)); });
 }
 
@@ -74,17 +75,19 @@ std::unique_ptr<Session> load_session(const std::filesystem::path& folder, const
 }
 
 void compile_folder(Graph& graph, const Rules& rules, const std::string& architecture, const nb::dict& inputs,
-                    std::optional<bool> blas, const std::filesystem::path& folder) {
-  const rocm::Program program = compile(graph, rules, rocm::Architecture::named(architecture), inputs, blas);
+                    std::optional<bool> blas, bool tune, const std::filesystem::path& folder) {
+  const rocm::Architecture named = rocm::Architecture::named(architecture);
+  const auto device = without_gil([&] { return tune ? tasks::open_device_of(named) : nullptr; });
+  const rocm::Program program = compile(graph, rules, named, inputs, blas, device.get());
   without_gil([&] { save(program, folder); });
 }
 
 }  // namespace
 
 void bind_backend(nb::module_& module) {
-  module.def("compile", compile_folder, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
+  module.def("compile", compile_folder, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   nb::class_<Session>(module, "Session")
-      .def_static("compile", compile_session, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def_static("compile", compile_session, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def_static("load", load_session)
       .def_prop_ro("device", &Session::device)
       .def("run", &Session::run);

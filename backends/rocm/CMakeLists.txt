@@ -4,7 +4,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 set(prelude_parts
   backends/rocm/device/host.hpp backends/rocm/device/prelude.hip
   ir/scalar/narrow.hpp ir/scalar/cast.hpp ir/scalar/arithmetic.hpp ir/scalar/operations.hpp
-  backends/rocm/device/conversions.hip backends/rocm/device/library.hip)
+  backends/rocm/device/conversions.hip backends/rocm/device/library.hip backends/rocm/device/tiles.hip
+  backends/rocm/device/matrices.hip backends/rocm/device/product.hip backends/rocm/device/attention.hip)
 set(prelude "")
 foreach(part IN LISTS prelude_parts)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${part})
@@ -24,12 +25,14 @@ regraft_library(rocm_runtime
   HEADERS nlohmann_json::nlohmann_json)
 
 regraft_library(rocm
-  compile.cpp
+  compile.cpp tune.cpp
   loops/expressions.cpp loops/indices.cpp loops/kernel.cpp
   operators/definition.cpp operators/elementwise.cpp operators/folds.cpp operators/gathers.cpp operators/products.cpp
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
-  plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/planner.cpp plan/schedules.cpp
-  plan/specialise.cpp plan/support.cpp
+  plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/orders.cpp plan/parts.cpp plan/planner.cpp
+  plan/problems.cpp plan/schedules.cpp plan/specialise.cpp plan/support.cpp
+  tiles/attention.cpp tiles/callbacks.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
   runtime/cache.cpp runtime/compiler.cpp
-  PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer)
+  PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer
+  PRIVATE regraft::eval)
 target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})

@@ -6,6 +6,7 @@
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
+#include "backends/rocm/tune.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -29,6 +30,11 @@ engine::Options with_settings(engine::Options options, const Architecture& archi
   return options;
 }
 
+BlasUse blas_use(const CompileOptions& options) {
+  if (options.use_blas) return *options.use_blas ? BlasUse::wherever_possible : BlasUse::never;
+  return Blas::is_usable(options.architecture) ? BlasUse::where_faster : BlasUse::never;
+}
+
 }  // namespace
 
 Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
@@ -46,14 +52,15 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
   Compiled compiled{.outcome = rewrite(graph, pipeline, rewriting)};
   check_support(graph);
 
-  announce("generating kernels");
-  Program& program = compiled.program;
-  program = plan(graph, fixed, options.use_blas ? *options.use_blas : Blas::is_usable(architecture));
-  program.architecture = architecture.name;
-  program.source = complete_source(program.source);
+  Choices choices{architecture, blas_use(options)};
+  const Compiler compiler = find_compiler(architecture);
+  const auto plan_with = [&](Choices& chosen) { return plan(graph, fixed, chosen); };
+  if (options.tune_on != nullptr) tune(choices, {*options.tune_on, options.cache, compiler, options.inputs, plan_with, announce});
 
+  announce("generating kernels");
+  compiled.program = plan_with(choices).program;
   announce("compiling kernels for " + architecture.name);
-  program.code = options.cache.compile(find_compiler(architecture), program.source);
+  compiled.program.code = options.cache.compile(compiler, compiled.program.source);
   return compiled;
 }
 

@@ -14,7 +14,7 @@ struct CompileOptions {
   Architecture architecture;
   /// Any of the inputs. They settle dynamic dimensions, and those that decide shapes are built in.
   Inputs inputs;
-  /// Whether matrix products go to the vendor's BLAS. By default they do if it is installed.
+  /// Whether matrix products go to the vendor's BLAS. By default each does if that is usable and should be faster.
   std::optional<bool> use_blas;
   Cache cache;
   /// What runs before the backend's own rules. By default it is the pipeline `default`.
@@ -22,6 +22,8 @@ struct CompileOptions {
   engine::Options rewriting;
   /// Told what is about to be done.
   std::function<void(const std::string&)> progress;
+  /// A device of the architecture, on which to time the ways to compute each product. Without it they are estimated.
+  Device* tune_on = nullptr;
 };
 
 struct Compiled {

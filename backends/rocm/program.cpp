@@ -22,7 +22,7 @@ struct nlohmann::adl_serializer<regraft::ir::ElementType> {
 
 namespace regraft::rocm {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Launch, kernel, blocks, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, blocks, threads, shared_bytes, starts_early)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Matrix, start, pitch, batch_stride, column_major)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gemm, type, batch, rows, columns, depth, scale, left, right, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, bytes, is_new)
@@ -32,8 +32,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Goes up with any change that an older reader would misread.
-constexpr int kFormatVersion = 1;
+/// Goes up with any change that an older reader would misread. Version 1 lacks a launch's `shared_bytes` and
+/// `starts_early`.
+constexpr int kFormatVersion = 2;
 constexpr const char* kPlanFile = "plan.json";
 constexpr const char* kSourceFile = "kernels.hip";
 constexpr const char* kWeightsFile = "weights.bin";
@@ -137,8 +138,8 @@ Program load(const fs::path& folder) try {
   if (!is_plain(plan)) {
     throw Error("{} is damaged: it nests too deeply, or has a real for an integer", (folder / kPlanFile).string());
   }
-  if (plan.at("format") != kFormatVersion) {
-    throw Error("{} has format version {}, and this release reads version {}: compile the model again", folder.string(),
+  if (plan.at("format") != 1 && plan.at("format") != kFormatVersion) {
+    throw Error("{} has format version {}, and this release reads versions 1 to {}: compile the model again", folder.string(),
                 plan.at("format").dump(), kFormatVersion);
   }
   const std::string expected = plan.at("checksum");

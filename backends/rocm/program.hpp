@@ -20,6 +20,8 @@ struct Launch {
   std::string kernel;
   std::uint32_t blocks = 1;
   std::uint32_t threads = 1;
+  std::uint32_t shared_bytes = 0;  ///< Besides what the kernel declares.
+  bool starts_early = false;       ///< The kernel itself waits for those before it.
 };
 
 /// In elements from the start of its buffer. Either its rows or its columns are adjacent, and `pitch` steps the others.

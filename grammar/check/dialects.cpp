@@ -247,7 +247,10 @@ class DialectChecker {
   void check_bodies_end() {
     constexpr std::size_t kMostUses = 200;
     std::optional<Span> overgrown;
-    for (const auto& [start, own] : bodies_) {
+    // In the order of the source, so that the same operator of a cycle is always the one reported.
+    std::vector<std::pair<const OperatorInfo*, std::vector<const plan::Function*>>> starts(bodies_.begin(), bodies_.end());
+    std::ranges::stable_sort(starts, {}, [](const auto& start) { return start.second.front()->span.begin; });
+    for (const auto& [start, own] : starts) {
       std::vector<const plan::Function*> pending = own;
       for (std::size_t at = 0; at < std::min(pending.size(), kMostUses) && !diagnostics_.has_errors(); ++at) {
         pending[at]->body.walk([&, origin = start](const Expression& part) {

@@ -35,7 +35,8 @@ class Session:
     Args:
         inputs: Examples of any of them. Kernels have fixed shapes, which these or `dims` settle.
         device: "auto" is a GPU if there is one, and otherwise their slow emulation on the host.
-        blas: Whether matrix products go to hipBLAS or cuBLAS. By default they do if it is installed.
+        blas: Whether matrix products go to hipBLAS or cuBLAS. By default each does if that should be faster.
+        tune: Times the ways to compute each product on the device, and caches the best.
     """
 
     def __init__(
@@ -47,14 +48,15 @@ class Session:
         rules: RulesLike = None,
         dims: Mapping[str, int] | None = None,
         blas: bool | None = None,
+        tune: bool = False,
     ) -> None:
         if isinstance(model, str | os.PathLike) and os.path.isdir(model):  # noqa: PTH112
-            if (rules, dims, blas) != (None, None, None):
+            if (rules, dims, blas, tune) != (None, None, None, False):
                 raise Error(f"{model} is compiled already, so it takes no options for compiling")
             self._core = _core.Session.load(os.fspath(model), device)
         else:
             graph = _scratch(model, rules, dims)
-            self._core = _core.Session.compile(graph._core, graph._rules._core, device, by_name(inputs, "inputs"), blas)
+            self._core = _core.Session.compile(graph._core, graph._rules._core, device, by_name(inputs, "inputs"), blas, tune)
 
     @property
     def device(self) -> str:
@@ -88,7 +90,8 @@ def compile(
     rules: RulesLike = None,
     dims: Mapping[str, int] | None = None,
     blas: bool | None = None,
+    tune: bool = False,
 ) -> None:
-    """Writes a folder of kernels for an architecture such as "gfx942", "sm_90" or "host". It needs no GPU."""
+    """Writes a folder of kernels for an architecture such as "gfx942", "sm_90" or "host". Only `tune` needs the GPU."""
     graph = _scratch(model, rules, dims)
-    _core.compile(graph._core, graph._rules._core, arch, by_name(inputs, "inputs"), blas, path_of(output, "output"))
+    _core.compile(graph._core, graph._rules._core, arch, by_name(inputs, "inputs"), blas, tune, path_of(output, "output"))

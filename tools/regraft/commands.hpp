@@ -41,6 +41,7 @@ struct CompilingArguments : RewritingArguments {
   std::string input_folder;
   std::vector<std::string> input_files;
   std::string blas = "auto";
+  bool tune = false;
 };
 
 struct CompileArguments : CompilingArguments {

@@ -12,6 +12,7 @@
 
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/tensors.hpp"
+#include "tools/tasks/devices.hpp"
 
 namespace regraft::tools {
 namespace {
@@ -59,7 +60,7 @@ void print_program(const rocm::Program& program, const std::string& folder) {
 }  // namespace
 
 rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const CompilingArguments& arguments,
-                             const rocm::Architecture& architecture, const rocm::Inputs& inputs) {
+                             const rocm::Architecture& architecture, const rocm::Inputs& inputs, rocm::Device* device) {
   Progress progress;
   return rocm::compile(graph, rewriting.book,
                        {.architecture = architecture,
@@ -67,16 +68,18 @@ rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const
                         .use_blas = arguments.blas == "auto" ? std::nullopt : std::optional(arguments.blas == "on"),
                         .simplification = rewriting.pipeline,
                         .rewriting = rewriting.options,
-                        .progress = [&](const std::string& stage) { progress.set(stage); }});
+                        .progress = [&](const std::string& stage) { progress.set(stage); },
+.tune_on = arguments.tune ? device : nullptr});
 }
 
 int compile(const CompileArguments& arguments) {
   const rocm::Architecture architecture = rocm::Architecture::named(arguments.architecture);
+  const auto device = arguments.tune ? tasks::open_device_of(architecture) : nullptr;
   const Rewriting rewriting(arguments);
   onnx::Model model = rewriting.read_onnx_model();
   const Census before = tasks::census(model.graph);
   const rocm::Inputs inputs = read_inputs(arguments, declared_inputs(model.graph));
-  auto [program, outcome] = compile_graph(model.graph, rewriting, arguments, architecture, inputs);
+  auto [program, outcome] = compile_graph(model.graph, rewriting, arguments, architecture, inputs, device.get());
   outcome.missed.clear();  // Kernels fuse the parts of an operator that the opset lacks just as well.
   save(program, arguments.output);
   fmt::print("{}", tasks::summary(before, tasks::census(model.graph), outcome));

@@ -66,7 +66,7 @@ void run_folder(const RunArguments& arguments) {
   if (arguments.device == "reference") throw Error("the reference evaluator runs models, not compiled folders");
   const bool shapes_program = !arguments.rules.empty() || !arguments.settings.empty() || !arguments.disabled.empty() ||
                               !arguments.dimensions.empty() || arguments.opset || arguments.lossy ||
-                              arguments.blas != "auto";
+                              arguments.blas != "auto" || arguments.tune;
   if (shapes_program) throw Error("{} is compiled already, so it takes no options for compiling", arguments.input);
   rocm::Program program = rocm::load(arguments.input);
   rocm::Inputs inputs = read_inputs(arguments, program.inputs);
@@ -88,7 +88,7 @@ void run_model(const RunArguments& arguments) {
   if (arguments.device == "auto" && device->architecture().platform == rocm::Platform::host) {
     fmt::print(stderr, "regraft: no GPU can be used, so the kernels are emulated on the host\n");
   }
-  rocm::Program program = compile_graph(model.graph, rewriting, arguments, device->architecture(), inputs).program;
+  rocm::Program program = compile_graph(model.graph, rewriting, arguments, device->architecture(), inputs, device.get()).program;
   run_program(arguments, std::move(program), *device, std::move(inputs));
 }
 

@@ -13,4 +13,13 @@ std::unique_ptr<rocm::Device> open_device(std::string_view device, int wavefront
   throw Error("there is no device `{}`; kernels run on hip, cuda or host", device);
 }
 
+std::unique_ptr<rocm::Device> open_device_of(const rocm::Architecture& architecture) {
+  std::unique_ptr<rocm::Device> device =
+      architecture.platform == rocm::Platform::host ? rocm::open_host() : rocm::open_gpu(architecture.platform);
+  if (device->architecture().name != architecture.name) {
+    throw Error("this needs a GPU of {}, but the device is {}", architecture.name, device->architecture().name);
+  }
+  return device;
+}
+
 }  // namespace regraft::tasks

@@ -9,5 +9,7 @@ namespace regraft::tasks {
 /// one.
 std::unique_ptr<rocm::Device> open_device(std::string_view device, int wavefront,
                                           const rocm::Program* program = nullptr);
+/// Throws unless the first device of its platform has this architecture.
+std::unique_ptr<rocm::Device> open_device_of(const rocm::Architecture& architecture);
 
 }  // namespace regraft::tasks

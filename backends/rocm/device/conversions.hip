@@ -29,11 +29,28 @@ CONVERSION(f32, bf16) { return bits_as<f32>(u32{value.bits} << 16U); }
 #if defined(__HIP__)
 
 CONVERSION(f32, f16) { return bits_as<_Float16>(value.bits); }
-CONVERSION(f16, f32) { return {bits_as<u16>(static_cast<_Float16>(value))}; }
+
+// The empty statement hides where the value came from. Otherwise the compiler does that arithmetic in f16, with
+// instructions that lose the sign of a zero product and misround some quotients.
+CONVERSION(f16, f32) {
+  asm("" : "+v"(value));
+  return {bits_as<u16>(static_cast<_Float16>(value))};
+}
+
+CONVERSION(bf16, f32) {
+  const u32 bits = bits_as<u32>(value);
+  return {static_cast<u16>((is_nan(value) ? bits | 0x7fffffffU : bits + 0x7fffU + (bits >> 16U & 1U)) >> 16U)};
+}
 
 #ifdef NATIVE_f8e4m3fnuz
 CONVERSION(f32, f8e4m3fnuz) { return __builtin_amdgcn_cvt_f32_fp8(value.bits, 0); }
 CONVERSION(f32, f8e5m2fnuz) { return __builtin_amdgcn_cvt_f32_bf8(value.bits, 0); }
+#endif
+
+// The same instructions, on the architectures that read the OCP formats.
+#ifdef NATIVE_f8e4m3fn
+CONVERSION(f32, f8e4m3fn) { return __builtin_amdgcn_cvt_f32_fp8(value.bits, 0); }
+CONVERSION(f32, f8e5m2) { return __builtin_amdgcn_cvt_f32_bf8(value.bits, 0); }
 #endif
 
 #elif defined(__CUDACC__)

@@ -12,6 +12,8 @@
 namespace regraft::rocm {
 namespace {
 
+constexpr const char* kSelect = "where";
+
 std::vector<Expr> free_variables(const Node& node) {
   std::set<Expr> found;
   for (const Expr operand : node.operands) found.insert(operand->variables.begin(), operand->variables.end());
@@ -114,7 +116,12 @@ Expr narrow(Expr value, ElementType type) { return cast(value, type, !info(type)
 Expr select(Expr condition, Expr when_true, Expr when_false) {
   if (is_literal(condition, true) || when_true == when_false) return when_true;
   if (is_literal(condition, false)) return when_false;
-  return call("where", when_true->type, {condition, when_true, when_false});
+  return call(kSelect, when_true->type, {condition, when_true, when_false});
+}
+
+std::optional<Selection> selection_of(Expr value) {
+  if (value->form != Form::call || value->text != kSelect) return std::nullopt;
+  return Selection{value->operands[0], value->operands[1], value->operands[2]};
 }
 
 Expr both(Expr left, Expr right) {
@@ -127,8 +134,11 @@ Expr load(Expr address, Expr offset) {
   Expressions& table = *address->table;
   const Expr lane = adjacent_lane(offset);
   if (!lane) return table.intern({.form = Form::load, .type = address->type, .operands = {address, offset}});
-  const Expr pack = table.intern({Form::pack, address->type, {}, {address, offset - lane}, {lane->extent()}});
-  return table.intern({.form = Form::element, .type = address->type, .operands = {pack, lane}});
+  return element_at(table.intern({Form::pack, address->type, {}, {address, offset - lane}, {lane->extent()}}), lane);
+}
+
+Expr element_at(Expr pack, Expr lane) {
+  return pack->table->intern({.form = Form::element, .type = pack->type, .operands = {pack, lane}});
 }
 
 Expr reduce(std::string combiner, Expr initial, Expr term, const std::vector<Expr>& variables) {

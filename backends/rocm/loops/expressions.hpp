@@ -5,6 +5,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -79,6 +80,10 @@ struct Node {
   [[nodiscard]] bool depends_on(Expr variable) const { return std::ranges::binary_search(variables, variable); }
   [[nodiscard]] bool is_constant() const { return form == Form::sum && operands.empty(); }
   [[nodiscard]] bool is_loop(Loop loop) const { return form == Form::variable && numbers[0] == static_cast<int>(loop); }
+  /// Whether a variable is one of `Expressions::parameter`, and so has no extent.
+  [[nodiscard]] bool holds_data() const { return form == Form::variable && numbers.size() == 1; }
+  /// Of an address.
+  [[nodiscard]] BufferId buffer() const { return static_cast<BufferId>(numbers[0]); }
   /// Of a coordinate or a variable.
   [[nodiscard]] std::int64_t extent() const { return range.high + 1; }
 };
@@ -129,8 +134,17 @@ inline Expr widen(Expr value) { return cast(value, compute_type(value->type)); }
 Expr narrow(Expr value, ElementType type);
 
 Expr select(Expr condition, Expr when_true, Expr when_false);
+struct Selection {
+  Expr condition;
+  Expr when_true;
+  Expr when_false;
+};
+/// The parts of what `select` made.
+std::optional<Selection> selection_of(Expr value);
 Expr both(Expr left, Expr right);
 Expr load(Expr address, Expr offset);
+/// Of a pack, or of a parameter that holds one.
+Expr element_at(Expr pack, Expr lane);
 /// Variables of extent 1, being constants, are left out.
 Expr reduce(std::string combiner, Expr initial, Expr term, const std::vector<Expr>& variables);
 

@@ -1,5 +1,6 @@
 #include "backends/rocm/loops/indices.hpp"
 
+#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <optional>
@@ -192,6 +193,12 @@ Expr position(Expressions& table, std::span<const Expr> coordinates, std::span<c
   Expr result = table.index(0);
   for (std::size_t axis = 0; axis < extents.size(); ++axis) result = (result * extents[axis]) + coordinates[axis];
   return result;
+}
+
+Expr Swap::operator()(Expr at) const {
+  if (!moves_anything()) return at;
+  const std::vector<Expr> to = coordinates(at, std::array{first, second, inner});
+  return (((((at / (first * second * inner) * second) + to[1]) * first) + to[0]) * inner) + to[2];
 }
 
 Expr adjacent_lane(Expr offset) {

@@ -41,6 +41,22 @@ Expr index_call(std::string function, std::vector<Expr> arguments, std::int64_t 
 std::vector<Expr> coordinates(Expr position, std::span<const std::int64_t> extents);
 Expr position(Expressions& table, std::span<const Expr> coordinates, std::span<const std::int64_t> extents);
 
+/// Elements in the order `[outer, first, second, inner]`, kept in the order `[outer, second, first, inner]`.
+struct Swap {
+  std::int64_t first = 1;
+  std::int64_t second = 1;
+  std::int64_t inner = 1;
+
+  [[nodiscard]] bool moves_anything() const { return first > 1 && second > 1; }
+  [[nodiscard]] Swap inverse() const { return {second, first, inner}; }
+  /// Where the element at this position is kept.
+  [[nodiscard]] Expr operator()(Expr at) const;
+  friend bool operator==(const Swap&, const Swap&) = default;
+};
+
+inline std::int64_t divide_up(std::int64_t number, std::int64_t divisor) { return (number + divisor - 1) / divisor; }
+inline std::int64_t round_up(std::int64_t number, std::int64_t unit) { return divide_up(number, unit) * unit; }
+
 /// The lane variable under which the offset walks one aligned run of adjacent elements, if there is one.
 Expr adjacent_lane(Expr offset);
 

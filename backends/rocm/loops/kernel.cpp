@@ -18,22 +18,25 @@ std::string type_of(Expr value) {
   return fmt::format("Pack<{}, {}>", name(value->type), value->numbers[0]);
 }
 
+std::vector<Expr> without_constants(std::vector<Expr> variables) {
+  std::erase_if(variables, [](Expr variable) { return variable->is_constant(); });
+  return variables;
+}
+
 /// Prints each expression once, in the outermost loop that binds its variables.
 class Printer {
  public:
   /// `kept` are values that one unrolled loop computes and a later one needs. They are held in arrays in between.
-  Printer(const Kernel& kernel, std::set<Expr> kept) : kernel_(kernel), kept_(std::move(kept)) {}
+  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, std::set<Expr> kept)
+      : kernel_(kernel), early_start_(early_start), kept_(std::move(kept)) {}
 
   PrintedKernel print() {
+    if (early_start_) print_wait(*early_start_);
     // What threads combine comes first and in order, so that each loop finds the values of those before it.
     for (const Expr value : all_) {
       if (value->form == Form::reduction && !inside_loop(value)) spell(value);
     }
-    if (kernel_.product) {
-      print_product(*kernel_.product);
-    } else {
-      print_stores();
-    }
+    kernel_.callee.empty() ? print_stores(kernel_) : print_call();
     return {fmt::format("({}) {{\n{}{}}}\n", fmt::join(parameters_, ", "), arrays_, scopes_[0].text), arguments_};
   }
 
@@ -137,10 +140,13 @@ class Printer {
       return value->form == Form::call && std::ranges::count(value->operands, address) > 0;
     };
     const bool is_written =
-        std::ranges::count(kernel_.stores, address, &Store::address) > 0 || std::ranges::any_of(all_, writes);
+        std::ranges::count(stores_, address, &Store::address) > 0 || std::ranges::any_of(all_, writes);
     std::string result = fmt::format("{}{}", is_written ? "out" : "in", parameters_.size());
-    parameters_.push_back(fmt::format("{}{}* __restrict__ {}", is_written ? "" : "const ", type_of(address), result));
-    arguments_.push_back(static_cast<BufferId>(address->numbers[0]));
+    // A compiler may move the loads of a restricted constant above the wait for the kernel that writes it.
+    const bool is_restricted = is_written || !early_start_ || early_start_->contains(address->buffer());
+    parameters_.push_back(fmt::format("{}{}* {}{}", is_written ? "" : "const ", type_of(address),
+                                      is_restricted ? "__restrict__ " : "", result));
+    arguments_.push_back(address->buffer());
     return result;
   }
 
@@ -188,8 +194,7 @@ class Printer {
     return code;
   }
 
-  std::string guard() {
-    const Expr condition = kernel_.condition;
+  std::string guard(Expr condition) {
     return condition == condition->table->truth(true) ? "" : fmt::format("if ({}) ", spell(condition));
   }
 
@@ -204,20 +209,19 @@ class Printer {
   }
 
   /// A store to adjacent elements is gathered in the innermost loop, and made at once after it.
-  void print_stores() {
-    std::vector<Expr> loops = kernel_.loops;
-    std::erase_if(loops, [](Expr loop) { return loop->is_constant(); });
+  void print_stores(const Body& body) {
+    const std::vector<Expr> loops = without_constants(body.loops);
     if (loops.size() == 2) print_crosswise_loads(loops[0], loops[1]);
     open_loops(loops);
     std::vector<std::pair<Store, std::string>> packs;
-    for (const Store& store : kernel_.stores) {
+    for (const Store& store : body.stores) {
       const std::string value = spell(store.value);
       if (!loops.empty() && adjacent_lane(store.offset) == loops.back()) {
         line("{}[{}] = {};", packs.emplace_back(store, fresh_name()).second, loops.back()->text, value);
       } else {
         const std::string offset = spell(store.offset);
         const std::string address = spell(store.address);
-        line("{}{}[{}] = {};", guard(), address, offset, value);
+        line("{}{}[{}] = {};", guard(body.condition), address, offset, value);
       }
     }
     if (loops.empty()) return;
@@ -229,32 +233,65 @@ class Printer {
     for (const auto& [store, pack] : packs) {
       const std::string offset = spell(store.offset - loops.back());
       const std::string address = spell(store.address);
-      line("{}store({} + {}, {});", guard(), address, offset, pack);
+      line("{}store({} + {}, {});", guard(body.condition), address, offset, pack);
     }
     close_loops(std::span(loops).first(loops.size() - 1));
   }
 
-  template <class Body>
-  void print_function(std::string_view function, const std::vector<Expr>& parameters, const Body& body) {
-    std::vector<std::string> declarations;
-    declarations.reserve(parameters.size());
-    for (const Expr parameter : parameters) declarations.push_back(type_of(parameter) + ' ' + parameter->text);
-    scopes_.push_back({.variables = parameters});
-    body();
-    close(fmt::format("const auto {} = [&]({})", function, fmt::join(declarations, ", ")), "};");
+  void print_result(const Callback& callback) {
+    if (callback.result->form == Form::pack) {
+      const std::string address = spell(callback.result->operands[0]);
+      const std::string offset = spell(callback.result->operands[1]);
+      line("return Source{{{} + {}, {}}};", address, offset, spell(callback.condition));
+      return;
+    }
+    Expr place = kernel_.table->index(0);
+    for (const Expr loop : callback.loops) place = (place * loop->extent()) + loop;
+    const std::vector<Expr> loops = without_constants(callback.loops);
+    line("Pack<{}, {}> result;", type_of(callback.result), place->extent());
+    open_loops(loops);
+    const std::string value = spell(callback.result);
+    line("result[{}] = {};", spell(place), value);
+    close_loops(loops);
+    line("return result;");
   }
 
-  void print_product(const TiledProduct& product) {
-    print_function("left", {product.row, product.depth}, [&] { line("return {};", spell(product.left)); });
-    print_function("right", {product.column, product.depth}, [&] { line("return {};", spell(product.right)); });
-    print_function("finish", {product.row, product.column, product.total}, [&] { print_stores(); });
-    line("{}(left, right, finish);", product.function);
+  void print_callback(const Callback& callback) {
+    std::vector<std::string> declarations;
+    declarations.reserve(callback.parameters.size());
+    for (const Expr parameter : callback.parameters) {
+      declarations.push_back(parameter->is_constant() ? "i32" : (parameter->holds_data() ? "auto " : "i32 ") + parameter->text);
+    }
+    scopes_.push_back({.variables = without_constants(callback.parameters)});
+    callback.result ? print_result(callback) : print_stores(callback);
+    close(fmt::format("const auto {} = [&]({}) INLINE", callback.name, fmt::join(declarations, ", ")), "};");
+  }
+
+  void print_call() {
+    std::vector<std::string> arguments;
+    arguments.reserve(kernel_.arguments.size() + kernel_.callbacks.size());
+    for (const Expr argument : kernel_.arguments) arguments.push_back(spell(argument));
+    for (const Callback& callback : kernel_.callbacks) {
+      print_callback(callback);
+      arguments.push_back(callback.name);
+    }
+    line("{}({});", kernel_.callee, fmt::join(arguments, ", "));
+  }
+
+  void print_wait(const EarlyStart& weights) {
+    for (const Expr value : all_) {
+      const auto found = value->form == Form::address ? weights.find(value->buffer()) : weights.end();
+      if (found != weights.end() && found->second > 0) line("prefetch<{}>({});", found->second, spell(value));
+    }
+    line("await_earlier_kernels();");
   }
 
   std::string fresh_name() { return fmt::format("v{}", name_count_++); }
 
   const Kernel& kernel_;
+  const std::optional<EarlyStart>& early_start_;
   std::vector<Expr> all_ = kernel_.expressions();
+  std::vector<Store> stores_ = kernel_.all_stores();
   std::set<Expr> kept_;
   std::set<Expr> missed_;
   std::map<Expr, std::string> earlier_;
@@ -267,17 +304,26 @@ class Printer {
 
 }  // namespace
 
+std::vector<Store> Kernel::all_stores() const {
+  std::vector<Store> all = stores;
+  for (const Callback& callback : callbacks) all.insert(all.end(), callback.stores.begin(), callback.stores.end());
+  return all;
+}
+
 std::vector<Expr> Kernel::expressions() const {
   std::vector roots{condition};
-  for (const Store& store : stores) roots.insert(roots.end(), {store.offset, store.value});
-  if (product) roots.insert(roots.end(), {product->left, product->right});
+  for (const Store& store : all_stores()) roots.insert(roots.end(), {store.offset, store.value});
+  for (const Callback& callback : callbacks) {
+    roots.push_back(callback.condition);
+    if (callback.result) roots.push_back(callback.result);
+  }
   return reachable(std::move(roots));
 }
 
-PrintedKernel print(const Kernel& kernel) {
-  Printer trial(kernel, {});
+PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start) {
+  Printer trial(kernel, early_start, {});
   PrintedKernel printed = trial.print();
-  return trial.missed().empty() ? printed : Printer(kernel, trial.missed()).print();
+  return trial.missed().empty() ? printed : Printer(kernel, early_start, trial.missed()).print();
 }
 
 }  // namespace regraft::rocm

@@ -16,29 +16,40 @@ struct Store {
   Expr value;
 };
 
-/// A call of the device function `multiply`, which hands each `total` of a matrix product to the kernel's stores.
-struct TiledProduct {
-  std::string function;
-  Expr row;
-  Expr column;
-  Expr depth;
-  Expr total;
-  Expr left;   ///< At `row` and `depth`.
-  Expr right;  ///< At `depth` and `column`.
-};
-
-struct Kernel {
-  std::shared_ptr<Expressions> table;
-  std::int64_t blocks = 1;
-  std::int64_t threads = 1;
+struct Body {
   std::vector<Expr> loops;  ///< Around the stores, outermost first. Constants stand for loops that run once.
   Expr condition;           ///< Whether to store. It never depends on a lane.
   std::vector<Store> stores;
-  std::optional<TiledProduct> product;
+};
 
+/// What a kernel hands to the device library, to read an operand or to store results. It stores, or else returns
+/// - a pack of its `result` at each step of its loops, or
+/// - a `Source`, present under its condition, if `result` is itself a pack in memory.
+struct Callback : Body {
+  std::string name;
+  std::vector<Expr> parameters;  ///< Constants stand for those that it ignores.
+  Expr result;
+};
+
+struct Kernel : Body {
+  std::shared_ptr<Expressions> table;
+  std::int64_t blocks = 1;
+  std::int64_t threads = 1;
+  std::int64_t shared_bytes = 0;  ///< Of the area for tiles.
+  /// In place of stores of its own, it may call this function of the device library, with the arguments and then the
+  /// callbacks.
+  std::string callee;
+  std::vector<Expr> arguments;
+  std::vector<Callback> callbacks;
+
+  /// Its own and its callbacks'.
+  [[nodiscard]] std::vector<Store> all_stores() const;
   /// Every expression in it, operands first.
   [[nodiscard]] std::vector<Expr> expressions() const;
 };
+
+/// For a kernel that may start while earlier ones run: its weights, and how many bytes of each to fetch meanwhile.
+using EarlyStart = std::map<BufferId, std::uint64_t>;
 
 struct PrintedKernel {
   /// From the parameters on. It names no buffer, so kernels that differ only in their buffers have the same text.
@@ -46,6 +57,6 @@ struct PrintedKernel {
   std::vector<BufferId> arguments;
 };
 
-PrintedKernel print(const Kernel& kernel);
+PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start);
 
 }  // namespace regraft::rocm

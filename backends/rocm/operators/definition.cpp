@@ -17,7 +17,7 @@ std::int64_t count_of(const ir::Graph& graph, ir::OperandId value) { return ir::
 Role role_of(const ir::Schema& schema) {
   static constexpr auto kTraits = std::to_array<std::string_view>(
       {"fuses_as_reshape", "fuses_as_view", "fuses_as_spread", "fuses_as_gather", "fuses_as_conversion",
-       "fuses_as_elementwise", "fuses_as_reduction", "fuses_as_window", "fuses_as_product"});
+       "fuses_as_elementwise", "fuses_as_reduction", "fuses_as_window", "fuses_as_product", "fuses_as_attention"});
   const auto* const found = std::ranges::find_first_of(kTraits, schema.tags);
   if (found != kTraits.end()) return static_cast<Role>(found - kTraits.begin());
   if (!schema.traits.has(ir::Trait::elementwise)) throw Error("no trait says how {} fuses", schema.name);
@@ -50,6 +50,8 @@ const Definition* find_definition(const ir::Kind& kind) {
   const auto found = definitions().find(kind.domain.empty() ? kind.name() : kind.dialect->name + '.' + kind.name());
   return found == definitions().end() ? nullptr : &found->second;
 }
+
+const Definition& Operation::definition() const { return *find_definition(graph().kind_of(id())); }
 
 bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
   static constexpr std::array<std::string_view, 16> kPorts{"axes",  "axis",    "delta",  "depth",  "ends",  "limit",

@@ -20,10 +20,12 @@ std::int64_t count_of(const ir::Graph& graph, ir::OperandId value);
 
 /// How an operator reads its inputs, which decides what it may be fused with. Each is a trait, such as `fuses_as_view`,
 /// that rules/onnx/fusion.rules explains. The order is that of growing cost.
-enum class Role : std::uint8_t { reshape, view, spread, gather, conversion, elementwise, reduction, window, product };
+enum class Role : std::uint8_t { reshape, view, spread, gather, conversion, elementwise, reduction, window, product, attention };
 
 /// Throws if no trait gives the operator one.
 Role role_of(const ir::Schema& schema);
+
+struct Definition;
 
 /// One result of one operator, all of whose shapes are static.
 class Operation : public onnx::infer::Call {
@@ -32,6 +34,9 @@ class Operation : public onnx::infer::Call {
       : Call(graph, graph.producer(result)), result_(result), shape_(shape_of(graph, result)) {}
 
   [[nodiscard]] Role role() const { return role_of(*graph().kind_of(id()).schema); }
+  [[nodiscard]] ir::OperandId result() const { return result_; }
+  /// It must have one.
+  [[nodiscard]] const Definition& definition() const;
   /// Which of its operator's results this is.
   [[nodiscard]] std::uint32_t output() const { return index(result_) - index(graph().output(id())); }
   [[nodiscard]] const Extents& shape() const { return shape_; }
@@ -106,16 +111,31 @@ struct Product {
   Operand right;
   float scale = 1;       ///< Applied to each sum before it is rounded.
   bool windows = false;  ///< The right operand is made of windows on the first input.
+  bool weights_are_left = false;  ///< The left operand is the second input, as in a convolution.
+  /// The batch is this many images, which have the same left operands, by their groups.
+  std::int64_t images = 1;
+  /// Whether the depth runs through enough channels in a row that an image is best stored with its channels last.
+  bool walks_channels = false;
+  /// What makes the second input adjacent along the depth.
+  Swap weight_order;
 
   /// The element of the result for a finished sum.
   [[nodiscard]] Expr finish(Expr total, ElementType type) const;
 };
 
+/// The product of a softmax and some values. Its left operand gives the scores, and its depth counts the keys.
+struct Attention : Product {
+  std::int64_t period = 1;  ///< Row `r` sees the first `r % period + reach` keys.
+  std::int64_t reach = 0;
+  bool zeroes_nan = false;
+};
+
 /// Its functions throw an `Error` with the reason if they meet a form of the operator that they do not cover.
 struct Definition {
-  std::function<Expr(const Site&, Expr at)> element;
+  std::function<Expr(const Site&, Expr at)> element;  ///< Attention has none, since only whole tiles of it are made.
   std::function<Reduced(const Operation&)> reduced;  ///< Of a reduction.
   std::function<Product(const Operation&)> product;  ///< Of a product.
+  std::function<Attention(const Operation&)> attention;
 };
 
 /// By the name that rules use: `Add`, `rocm.OneHot`.

@@ -1,4 +1,4 @@
-// Matrix products, and convolutions as products of weights and windows.
+// Matrix products, convolutions as products of weights and windows, and attention as one of weights and values.
 #include <utility>
 
 #include "backends/rocm/operators/folds.hpp"
@@ -10,6 +10,9 @@ namespace {
 
 namespace infer = onnx::infer;
 
+/// So many adjacent 16-bit floats make the widest load.
+constexpr std::int64_t kWideRun = 8;
+
 Product matrix_product(const Operation& operation) {
   Extents left = operation.shape(0);
   Extents right = operation.shape(1);
@@ -19,6 +22,9 @@ Product matrix_product(const Operation& operation) {
   const Extents batches(operation.shape().begin(), operation.shape().end() - static_cast<std::ptrdiff_t>(matrix_axes));
   Product product{ir::element_count(batches), left.end()[-2], right.back(), left.back()};
   product.scale = operation.real("scale", 1);
+  if (product.depth % kWideRun == 0 || product.columns % kWideRun != 0) {
+    product.weight_order = {product.depth, product.columns};
+  }
   left.resize(left.size() - 2);
   right.resize(right.size() - 2);
   // With one matrix on the right, the batch is only more rows.
@@ -48,25 +54,44 @@ Product convolution(bool transposed, const Operation& operation) {
   const std::int64_t taps = windows.taps();
   Product product{operation.shape()[0] * groups, filters, windows.output_plane(), channels * taps};
   product.windows = taps > 1 || windows.input_plane() != windows.output_plane();
+  product.weights_are_left = true;
+  product.images = operation.shape()[0];
+  product.walks_channels = channels % kWideRun == 0;
+  if (product.walks_channels) product.weight_order = {channels, transposed ? filters * taps : taps};
+
+  const auto channel_and_tap = [=, taps_first = product.walks_channels](Expr k) {
+    return taps_first ? std::pair(k % channels, k / channels) : std::pair(k / taps, k % taps);
+  };
   product.left = [=](const Site& site, Expr batch, Expr filter, Expr k) {
-    const Expr group = batch % groups * (filters * channels * taps);
-    return site.read(1, group + (transposed ? (((k / taps * filters) + filter) * taps) + (k % taps)
-                                            : (filter * (channels * taps)) + k));
+    const auto [channel, step] = channel_and_tap(k);
+    const Expr kernel = transposed ? (channel * filters) + filter : (filter * channels) + channel;
+    return site.read(1, (((batch % groups * (filters * channels)) + kernel) * taps) + step);
   };
   product.right = [=](const Site& site, Expr batch, Expr window, Expr k) {
-    const Windows::Tap tap = transposed ? windows.transposed_tap(window, k % taps) : windows.tap(window, k % taps);
-    const Expr value = site.read(0, (((batch * channels) + (k / taps)) * windows.input_plane()) + tap.at);
+    const auto [channel, step] = channel_and_tap(k);
+    const Windows::Tap tap = transposed ? windows.transposed_tap(window, step) : windows.tap(window, step);
+    const Expr value = site.read(0, (((batch * channels) + channel) * windows.input_plane()) + tap.at);
     return select(tap.is_inside, value, site.table.number(value->type, 0));
   };
   return product;
+}
+
+Attention attention(const Operation& operation) {
+  Attention result{matrix_product(operation)};
+  const bool is_causal = operation.spells("period");
+  result.period = is_causal ? operation.integer("period") : result.rows;
+  result.reach = is_causal ? operation.integer("reach") : result.depth;
+  result.zeroes_nan = operation.flag("zeroes_nan");
+  return result;
 }
 
 /// One element by itself, for the products that are too slight for tiles.
 Expr dot(const Product& product, const Site& site, Expr at) {
   const std::vector<Expr> to = coordinates(at, Extents{product.batch, product.rows, product.columns});
   const Expr total = fold(site, Fold::sum, site.element(), product.depth, at, [&](Expr k) {
-    const Expr left = widen(product.left(site, to[0], to[1], k));
-    return apply("mul", {left, widen(product.right(site, to[0], to[2], k))});
+    const ElementType type = compute_type(site.element());
+    const Expr left = cast(product.left(site, to[0], to[1], k), type);
+    return apply("mul", {left, cast(product.right(site, to[0], to[2], k), type)});
   });
   return product.finish(total, site.element());
 }
@@ -85,6 +110,7 @@ void define_products(Definitions& definitions) {
   define("rocm.MatMul", &matrix_product);
   define("Conv", std::bind_front(convolution, false));
   define("ConvTranspose", std::bind_front(convolution, true));
+  definitions["rocm.Attend"] = {.attention = attention};
 }
 
 }  // namespace regraft::rocm

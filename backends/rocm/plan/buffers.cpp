@@ -1,8 +1,10 @@
 #include "backends/rocm/plan/buffers.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/error.hpp"
+#include "ir/eval/movement.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -12,6 +14,13 @@ constexpr std::uint64_t kMostBytes = std::uint64_t{1} << 48U;
 constexpr std::size_t kNever = SIZE_MAX;
 
 std::uint64_t aligned(std::uint64_t bytes) { return (bytes + kAlignment - 1) / kAlignment * kAlignment; }
+
+ir::Tensor reordered(const ir::Tensor& tensor, Swap order) {
+  if (!order.moves_anything()) return tensor;
+  const std::int64_t outer = tensor.size() / (order.first * order.second * order.inner);
+  const auto axes = std::to_array<std::size_t>({0, 2, 1, 3});
+  return eval::read(tensor, eval::Layout::dense({outer, order.first, order.second, order.inner}).permuted(axes));
+}
 
 /// Gives each block the lowest address at which it fits.
 class Heap {
@@ -50,7 +59,10 @@ BufferId Buffers::initialised(const ir::Tensor& tensor) {
 
 BufferId Buffers::weight(const ir::Tensor& tensor) {
   const auto [at, added] = weights_.try_emplace(tensors_.intern(tensor));
-  if (added) at->second = initialised(tensor);
+  if (added) {
+    at->second = initialised(tensor);
+    buffers_.back().is_weight = true;
+  }
   return at->second;
 }
 
@@ -62,8 +74,13 @@ BufferId Buffers::fault() {
 const Placement& Buffers::placement(ir::OperandId value) {
   Placement& found = placements_[index(value)];
   const ir::Tensor* constant = graph_.constant(value);
-  if (found.buffer == BufferId::none && constant != nullptr) found.buffer = weight(*constant);
+  if (found.buffer == BufferId::none && constant != nullptr) found.buffer = weight(reordered(*constant, found.order));
   return found;
+}
+
+const Parts* Buffers::parts(ir::OperandId value) const {
+  const auto found = parts_.find(value);
+  return found == parts_.end() ? nullptr : &found->second;
 }
 
 void Buffers::lay_out(Program& program) const {

@@ -4,6 +4,8 @@
 
 #include <cstring>
 
+#include "backends/rocm/plan/parts.hpp"
+
 namespace regraft::rocm {
 namespace {
 
@@ -31,7 +33,9 @@ Expr Builder::element(ir::OperandId value, Expr at) {
   if (placement.buffer != BufferId::none && std::ranges::count(group_.results, value) == 0) {
     return load(table_->address(placement.buffer, graph_.type(value).element), placement.offset(at));
   }
-  const Expr result = find_definition(graph_.kind_of(graph_.producer(value)))->element(site(value), at);
+  const Parts* parts = buffers_.parts(value);
+  const Site own = site(value);
+  const Expr result = parts != nullptr ? join_parts(*parts, own, at) : own.definition().element(own, at);
   provide(value, at, result);
   return result;
 }

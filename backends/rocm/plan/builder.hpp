@@ -32,7 +32,7 @@ class Builder final : public Context {
   Expressions& table() { return *table_; }
   /// Starts a kernel that keeps this builder's expressions alive.
   Kernel kernel(std::int64_t blocks, std::int64_t threads) {
-    return {.table = table_, .blocks = blocks, .threads = threads, .condition = table_->truth(true)};
+    return {{.condition = table_->truth(true)}, table_, blocks, threads};
   }
   Site site(ir::OperandId value) { return {Operation(graph_, value), *this, *table_}; }
   /// From here on, the team shares each reduction of its row.

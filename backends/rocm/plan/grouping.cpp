@@ -1,6 +1,7 @@
 #include "backends/rocm/plan/grouping.hpp"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "backends/rocm/operators/definition.hpp"
@@ -16,6 +17,7 @@ constexpr int kDeepest = 48;
 /// How a kernel visits the elements of a value.
 enum class Access : std::uint8_t {
   ordered,    ///< In step with its results: at their position, or at a prefix of its coordinates.
+  scores,     ///< In step with the scores of its attention.
   scattered,  ///< Each about once.
   repeated,   ///< Each many times.
 };
@@ -39,20 +41,30 @@ bool is_free(const Operation& operation) {
   return info(operation.element()).bits > info(operation.element(0)).bits;
 }
 
+/// How a value is to be computed.
+struct Approach {
+  Schedule schedule = Schedule::map;
+  std::optional<Problem> problem;
+  Method method;
+  OperandId scores = OperandId::none;
+};
+
 /// Visits values from the outputs back, so that each knows all of its readers' kernels when it chooses its own.
 class Grouper {
  public:
-  Grouper(ir::Graph& graph, bool use_blas) : graph_(graph), use_blas_(use_blas), uses_(graph.operand_limit()) {}
+  Grouper(ir::Graph& graph, Choices& choices)
+      : graph_(graph), choices_(choices), uses_(graph.operand_limit()), is_epilogue_(graph.operand_limit()) {}
 
   std::vector<Group> run() {
     std::vector<bool> is_output(graph_.operand_limit());
     for (const OperandId output : graph_.outputs(ir::RegionId::root)) is_output[index(output)] = true;
-    for (const ir::OperatorId id : graph_.sorted() | std::views::reverse) {
-      const Definition* definition = find_definition(graph_.kind_of(id));
-      if (definition == nullptr) continue;
+    const auto order = graph_.sorted();
+    for (const ir::OperatorId id : order) mark_epilogue(id);
+    for (const ir::OperatorId id : order | std::views::reverse) {
+      if (find_definition(graph_.kind_of(id)) == nullptr) continue;
       for (const OperandId value : graph_.outputs(id)) {
         const bool is_needed = is_output[index(value)] || !uses_[index(value)].empty();
-        if (is_needed && count_of(graph_, value) > 0) place(value, *definition, is_output[index(value)]);
+        if (is_needed && count_of(graph_, value) > 0) place(Operation(graph_, value), is_output[index(value)]);
       }
     }
     std::ranges::reverse(groups_);
@@ -60,53 +72,125 @@ class Grouper {
   }
 
  private:
-  void place(OperandId value, const Definition& definition, bool must_store) {
-    const Operation operation(graph_, value);
+  void mark_epilogue(ir::OperatorId id) {
+    if (find_definition(graph_.kind_of(id)) == nullptr) return;
+    const bool follows = std::ranges::any_of(graph_.inputs(id), [&](OperandId input) {
+      return input != OperandId::none && is_epilogue_[index(input)] && graph_[input].use_count == 1;
+    });
+    is_epilogue_[index(graph_.output(id))] = follows || role_of(*graph_.kind_of(id).schema) > Role::elementwise;
+  }
+
+  [[nodiscard]] bool has_room(const Operation& operation, const Use& use) const {
+    return use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
+  }
+
+  /// The use whose kernel might compute the value. Groups are made last to first, so the highest is the first to need
+  /// it, and can store it for the others.
+  [[nodiscard]] std::optional<Use> host_among(const std::vector<Use>& uses, const Operation& operation,
+                                              bool is_shared) const {
+    if (uses.empty()) return std::nullopt;
+    const Use first = std::ranges::max(uses, {}, &Use::group);
+    const bool can_share = std::ranges::count(uses, first.group, &Use::group) == 1 && first.access == Access::ordered &&
+                           ir::element_count(operation.shape()) == groups_[first.group].count;
+    return has_room(operation, first) && (!is_shared || can_share) ? std::optional(first) : std::nullopt;
+  }
+
+  void place(const Operation& operation, bool must_store) {
+    const OperandId value = operation.result();
     const std::vector<Use> uses = std::move(uses_[index(value)]);
-    const auto has_room = [&](const Use& use) {
-      return use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
-    };
-    if (is_free(operation) && !must_store && std::ranges::all_of(uses, has_room)) {
-      for (const Use& use : uses) read_inputs(operation, definition, use);
+    const auto fits = [&](const Use& use) { return has_room(operation, use); };
+    if (is_free(operation) && !must_store && std::ranges::all_of(uses, fits)) {
+      for (const Use& use : uses) read_inputs(operation, use);
       return;
     }
-    // Groups are made last to first, so the highest is the first to need the value. It can store it for the others.
-    if (!uses.empty()) {
-      const Use first = std::ranges::max(uses, {}, &Use::group);
-      Group& group = groups_[first.group];
-      const bool is_shared = must_store || uses.size() > 1;
-      const bool can_share = std::ranges::count(uses, first.group, &Use::group) == 1 &&
-                             first.access == Access::ordered && count_of(graph_, value) == group.count;
-      if (has_room(first) && (!is_shared || can_share) && admit(group, value, definition, first.access)) {
-        if (is_shared) group.results.push_back(value);
-        read_inputs(operation, definition, first);
-        return;
-      }
+    const bool is_shared = must_store || uses.size() > 1;
+    const std::optional<Use> host = host_among(uses, operation, is_shared);
+    if (host && host->access == Access::scores && scores_[host->group] == value) {
+      groups_[host->group].products.push_back(value);
+      read_inputs(operation, *host);
+      return;
     }
-    Group& group = groups_.emplace_back(Group{.results = {value}, .count = count_of(graph_, value)});
-    if (!admit(group, value, definition, Access::ordered)) {
-      group.schedule = Schedule::library;  // An empty kernel admits all else.
-      group.product = value;
+
+    // The parts of a split are added up wherever an elementwise operator could go.
+    const Approach approach = approach_to(operation, host);
+    const bool is_split = approach.method.splits > 1;
+    const Schedule schedule = is_split ? Schedule::map : approach.schedule;
+    const bool is_fused = host && admit(groups_[host->group], operation, schedule, host->access);
+    Use own = is_fused ? *host : add_group(operation, schedule);
+    if (!is_fused || is_shared) groups_[own.group].results.push_back(value);
+    for (const Use& use : uses) {
+      if (use.group != own.group || is_split) groups_[use.group].inputs.push_back(value);
     }
-    read_inputs(operation, definition, {groups_.size() - 1, Access::ordered, 0});
+    if (approach.problem) {
+      const std::size_t joiner = own.group;
+      if (is_split) own = add_group(operation, approach.schedule);
+      adopt(own.group, operation, approach);
+      if (is_split) charge(joiner, *approach.problem);
+      if (host && host->group != joiner) charge(host->group, *approach.problem);
+    }
+    read_inputs(operation, own);
+  }
+
+  Use add_group(const Operation& operation, Schedule schedule) {
+    Group& group = groups_.emplace_back(Group{.count = ir::element_count(operation.shape())});
+    if (!admit(group, operation, schedule, Access::ordered)) group.schedule = schedule;  // A BLAS shares nothing.
+    return {groups_.size() - 1, Access::ordered, 0};
+  }
+
+  void adopt(std::size_t number, const Operation& operation, const Approach& approach) {
+    Group& group = groups_[number];
+    group.method = approach.method;
+    group.problems.push_back(*approach.problem);
+    if (approach.schedule == Schedule::attention) {
+      group.attention = operation.result();
+      scores_[number] = approach.scores;
+    } else {
+      group.products.push_back(operation.result());
+    }
+  }
+
+  void charge(std::size_t reader, const Problem& problem) {
+    if (groups_[reader].schedule <= Schedule::rows) groups_[reader].finishes.push_back(problem);
+  }
+
+  Approach approach_to(const Operation& operation, const std::optional<Use>& host) {
+    if (operation.role() <= Role::elementwise) return {};
+    if (operation.role() == Role::reduction) {
+      // Down columns, a thread for each result reads adjacent elements. It takes many results to fill a device.
+      const Reduced reduced = operation.definition().reduced(operation);
+      const bool is_sparse = reduced.count >= 256 && ir::element_count(operation.shape()) <= 1024;
+      return {reduced.count > 1 && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial};
+    }
+    if (operation.role() == Role::attention) {
+      const OperandId scores = find_scores(graph_, operation);
+      const Problem problem = attention_problem(graph_, operation, scores);
+      return {Schedule::attention, problem, choices_.method_for(problem), scores};
+    }
+    if (operation.role() != Role::product) return {Schedule::serial};
+    const bool has_epilogue = host && host->access == Access::ordered && groups_[host->group].schedule == Schedule::map;
+    const std::optional<Problem> problem = product_problem(graph_, operation, has_epilogue);
+    if (!problem) return {Schedule::serial};
+    const Method& method = choices_.method_for(*problem);
+    static constexpr std::array kSchedules{Schedule::tiled, Schedule::rows, Schedule::library};
+    return {kSchedules[static_cast<std::size_t>(method.kind)], problem, method};
   }
 
   /// Whether the group can compute the value. If so, it takes on the schedule that the value needs.
-  bool admit(Group& group, OperandId value, const Definition& definition, Access access) const {
-    const Operation operation(graph_, value);
-    if (operation.role() <= Role::elementwise) {
+  static bool admit(Group& group, const Operation& operation, Schedule schedule, Access access) {
+    if (schedule == Schedule::map) {
       // What a library can read in place is better stored; what must be rearranged is computed on the way.
       return group.schedule == Schedule::library ? access == Access::scattered : access != Access::repeated;
     }
-    const std::int64_t count = count_of(graph_, value);
-    const Schedule schedule = schedule_for(operation, definition);
+    const std::int64_t count = ir::element_count(operation.shape());
     if (access != Access::ordered || schedule == Schedule::library) return false;
-    if (schedule == Schedule::rows) return admit_rows(group, count, definition.reduced(operation));
+    if (schedule == Schedule::rows) {
+      const Definition& definition = operation.definition();
+      return admit_rows(group, count, definition.reduced ? definition.reduced(operation) : Reduced{definition.product(operation).depth, false});
+    }
     const bool is_open =
         group.schedule == Schedule::map || (group.schedule == schedule && schedule == Schedule::serial);
     if (!is_open || count != group.count) return false;
     group.schedule = schedule;
-    if (schedule == Schedule::tiled) group.product = value;
     return true;
   }
 
@@ -120,42 +204,16 @@ class Grouper {
     return true;
   }
 
-  [[nodiscard]] Schedule schedule_for(const Operation& operation, const Definition& definition) const {
-    if (operation.role() == Role::reduction) {
-      // Down columns, a thread for each result reads adjacent elements. It takes many results to fill a device.
-      const Reduced reduced = definition.reduced(operation);
-      const bool is_sparse = reduced.count >= 256 && ir::element_count(operation.shape()) <= 1024;
-      return reduced.count > 1 && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial;
-    }
-    return operation.role() == Role::product ? schedule_for(definition.product(operation), operation.element())
-                                             : Schedule::serial;
-  }
-
-  [[nodiscard]] Schedule schedule_for(const Product& product, ElementType type) const {
-    constexpr std::int64_t kLongest = INT32_MAX / 2;
-    constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
-    const bool is_slight =
-        product.depth < 8 || product.rows * product.columns < 16 || (product.windows && product.rows < 4);
-    if (is_slight || std::max({product.batch, product.rows, product.columns, product.depth}) > kLongest) {
-      return Schedule::serial;
-    }
-    const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
-    // With a scale of 0, a BLAS skips its operands, and so their NaNs.
-    return use_blas_ && is_float(type) && !is_fp8(type) && fits && product.scale != 0 ? Schedule::library
-                                                                                      : Schedule::tiled;
-  }
-
-  void read_inputs(const Operation& operation, const Definition& definition, Use use) {
+  void read_inputs(const Operation& operation, Use use) {
     groups_[use.group].reads += operation.input_count();
     for (std::size_t input = 0; input < operation.input_count(); ++input) {
       if (!operation.has(input) || is_structural(graph_, operation.id(), input)) continue;
-      const Access access = std::max(use.access, access_to(operation, definition, input, groups_[use.group]));
+      const Access access = std::max(use.access, access_to(operation, input, groups_[use.group]));
       add_use(graph_.input(operation.id(), input), {use.group, access, use.depth + 1});
     }
   }
 
-  static Access access_to(const Operation& operation, const Definition& definition, std::size_t input,
-                          const Group& group) {
+  [[nodiscard]] Access access_to(const Operation& operation, std::size_t input, const Group& group) const {
     switch (operation.role()) {
       case Role::reshape:
       case Role::conversion: return Access::ordered;
@@ -164,13 +222,28 @@ class Grouper {
       case Role::elementwise:
         return is_prefix(operation.shape(input), operation.shape()) ? Access::ordered : Access::repeated;
       case Role::reduction:
-        return group.schedule == Schedule::rows && definition.reduced(operation).adjacent ? Access::ordered
-                                                                                          : Access::scattered;
-      case Role::product:
-        if (group.schedule != Schedule::library) return Access::repeated;
-        return input == 0 && definition.product(operation).windows ? Access::scattered : Access::ordered;
+        return group.schedule == Schedule::rows && operation.definition().reduced(operation).adjacent
+                   ? Access::ordered
+                   : Access::scattered;
+      case Role::product: return access_to_operand(operation, input, group);
+      case Role::attention: return input == 0 ? Access::scores : Access::repeated;
       default: return Access::repeated;
     }
+  }
+
+  /// Elementwise operators before a product are its prologue, if it reads their results no more than twice and no
+  /// earlier kernel would take them as its epilogue.
+  [[nodiscard]] Access access_to_operand(const Operation& operation, std::size_t input, const Group& group) const {
+    const Product product = operation.definition().product(operation);
+    if (group.schedule == Schedule::library) return input == 0 && product.windows ? Access::scattered : Access::ordered;
+    const OperandId operand = graph_.input(operation.id(), input);
+    const bool is_tiled = group.schedule == Schedule::tiled;
+    if ((!is_tiled && group.schedule != Schedule::rows) || is_epilogue_[index(operand)]) return Access::repeated;
+    const Tiling tile = is_tiled ? group.method.tiling : Tiling{1, 1};
+    const std::int64_t lines = (input == 1) == product.weights_are_left ? product.rows * divide_up(product.columns, tile.columns)
+                                                                        : product.columns * divide_up(product.rows, tile.rows);
+    const double reads = static_cast<double>(lines) * static_cast<double>(product.batch * product.depth);
+    return reads <= 2.0 * static_cast<double>(count_of(graph_, operand)) ? Access::scattered : Access::repeated;
   }
 
   /// Ordered uses by one kernel are at one position, so they count as one.
@@ -185,14 +258,16 @@ class Grouper {
   }
 
   ir::Graph& graph_;
-  bool use_blas_;
+  Choices& choices_;
   std::vector<std::vector<Use>> uses_;
+  std::vector<bool> is_epilogue_;            ///< Whether a value is all that follows a reduction, a window or a product.
+  std::map<std::size_t, OperandId> scores_;  ///< The product that each attention's group expects.
   std::map<std::pair<OperandId, std::size_t>, std::size_t> ordered_uses_;  ///< Their places, by value and group.
   std::vector<Group> groups_;
 };
 
 }  // namespace
 
-std::vector<Group> form_groups(ir::Graph& graph, bool use_blas) { return Grouper(graph, use_blas).run(); }
+std::vector<Group> form_groups(ir::Graph& graph, Choices& choices) { return Grouper(graph, choices).run(); }
 
 }  // namespace regraft::rocm

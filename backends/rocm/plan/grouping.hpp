@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "backends/rocm/plan/problems.hpp"
 #include "ir/graph.hpp"
 
 namespace regraft::rocm {
@@ -17,21 +18,32 @@ enum class Schedule : std::uint8_t {
   map,      ///< Each thread computes a few elements by itself.
   serial,   ///< Each thread computes one element, with loops of its own.
   rows,     ///< A team of threads reduces each row, and keeps it in registers for what follows.
-  tiled,    ///< A matrix product through shared memory, and what follows it.
-  library,  ///< A matrix product by the vendor's BLAS, after kernels for the operands that it cannot read in place.
+  tiled,      ///< A matrix product through shared memory, and what follows it.
+  attention,  ///< Two of them with a softmax between, and what follows.
+  library,    ///< A matrix product by the vendor's BLAS, after kernels for the operands that it cannot read in place.
 };
 
 struct Group {
   Schedule schedule = Schedule::map;
-  std::vector<ir::OperandId> results;  ///< Each has `count` elements.
+  /// Each has `count` elements. There are none if the method splits the depth, since its parts are stored instead.
+  std::vector<ir::OperandId> results;
   std::int64_t count = 0;
   std::int64_t rows = 0;     ///< Under `rows`.
   std::int64_t columns = 0;  ///< Under `rows`.
-  ir::OperandId product = ir::OperandId::none;
-  std::size_t reads = 0;  ///< The inputs of all its operators.
+  /// One under `tiled` and `library`, any thin ones under `rows`, and under `attention` that of the scores, if any.
+  std::vector<ir::OperandId> products;
+  ir::OperandId attention = ir::OperandId::none;
+  Method method;                      ///< Under `tiled` and `attention`.
+  std::vector<ir::OperandId> inputs;  ///< What it reads that other groups store.
+  std::vector<Problem> problems;      ///< Those that it computes.
+  std::vector<Problem> finishes;      ///< Those whose results it is the first to read, if it has no tiles of its own.
+  std::size_t reads = 0;              ///< The inputs of all its operators.
+
+  /// Under `tiled`, `attention` and `library`: what its method computes.
+  [[nodiscard]] ir::OperandId subject() const { return schedule == Schedule::attention ? attention : products[0]; }
 };
 
 /// In an order in which they can run. Every operator that an output needs must have a definition.
-std::vector<Group> form_groups(ir::Graph& graph, bool use_blas);
+std::vector<Group> form_groups(ir::Graph& graph, Choices& choices);
 
 }  // namespace regraft::rocm

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 
+#include "backends/rocm/plan/problems.hpp"
 #include "backends/rocm/program.hpp"
 #include "ir/graph.hpp"
 
@@ -12,7 +14,18 @@ namespace regraft::rocm {
 /// Throws one error that names every operator which has no kernel, with the reason.
 void check_support(ir::Graph& graph);
 
-/// `Program::source` holds the kernels alone. `fixed` are the inputs that were replaced by constants, by name.
-Program plan(ir::Graph& graph, const std::map<std::string, ir::Tensor>& fixed, bool use_blas);
+struct Plan {
+  /// The steps that one problem costs, wherever it occurs.
+  struct Charge {
+    std::set<std::size_t> steps;
+    int count = 0;
+  };
+
+  Program program;  ///< It lacks only its code.
+  std::map<Problem, Charge> steps;
+};
+
+/// `fixed` are the inputs that were replaced by constants, by name.
+Plan plan(ir::Graph& graph, const std::map<std::string, ir::Tensor>& fixed, Choices& choices);
 
 }  // namespace regraft::rocm

@@ -5,11 +5,12 @@
 #include <bit>
 #include <numeric>
 
+#include "backends/rocm/tiles/kernels.hpp"
+
 namespace regraft::rocm {
 namespace {
 
 constexpr std::int64_t kBlock = 128;
-constexpr std::int64_t kProductBlock = 256;
 constexpr std::int64_t kWavefront = 64;
 constexpr std::int64_t kWidestAccess = 16;
 /// About as many threads as a large device runs at once. Below it, more threads beat more work for each.
@@ -17,7 +18,6 @@ constexpr std::int64_t kFullDevice = std::int64_t{1} << 18U;
 /// The accesses that a thread has in flight, and the most of a row that it keeps in registers.
 constexpr std::int64_t kSteps = 4;
 
-std::int64_t divide_up(std::int64_t number, std::int64_t divisor) { return (number + divisor - 1) / divisor; }
 std::int64_t power_of_two(std::int64_t at_least) {
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(at_least));
 }
@@ -28,7 +28,7 @@ Expr thread_index(Builder& builder, std::int64_t threads) {
 }
 
 Scheduled finish(std::string_view kind, const Task& task, Builder& builder, Kernel kernel, Expr at) {
-  kernel.stores = task.stores(builder, at);
+  kernel.stores = task.stores(builder, task.order.inverse()(at));
   return {kind, std::move(kernel), builder.computed()};
 }
 
@@ -165,47 +165,6 @@ Scheduled rows(const Task& task, std::int64_t lanes) {
   return finish("rows", task, builder, std::move(kernel), at);
 }
 
-Scheduled tiled(const Task& task) {
-  Builder builder(task.graph, task.buffers, task.group);
-  Expressions& table = builder.table();
-  const Site site = builder.site(task.group.product);
-  const Product product = find_definition(task.graph.kind_of(site.id()))->product(site);
-  const auto tiles = [&](std::int64_t side) {
-    return divide_up(product.rows, side) * divide_up(product.columns, side);
-  };
-  // The larger tile does more with each load, once there are enough of them to go round.
-  const bool is_large = product.batch * tiles(64) >= 128 && std::min(product.rows, product.columns) > 32;
-  const std::int64_t side = is_large ? 64 : 32;
-  // Few tiles cannot hide the wait for memory from each other, so each fetches more at a time.
-  const std::int64_t step = !is_large && product.depth >= 256 ? 64 : 16;
-  Kernel kernel = builder.kernel(product.batch * tiles(side), kProductBlock);
-
-  // The functions keep a parameter that is always 0.
-  const auto parameter = [&](const char* name, std::int64_t extent) {
-    return extent == 1 ? table.parameter(name, ElementType::i32) : table.variable(name, extent);
-  };
-  const Expr batch = block_index(builder, kernel.blocks) / tiles(side);
-  const Expr row = table.variable("row", product.rows);
-  const Expr column = table.variable("column", product.columns);
-  const Expr depth = table.variable("depth", product.depth);
-  const Expr total = table.parameter("total", compute_type(site.element()));
-  const Expr left = widen(product.left(site, batch, row, depth));
-  const Expr right = widen(product.right(site, batch, column, depth));
-  std::string function = fmt::format(
-      "multiply<{}, {}, {}, {}, {}, {}, {}, {}>", name(total->type), product.rows, product.columns, product.depth, side,
-      step, runs_along_depth(left, row, depth, true), runs_along_depth(right, column, depth, false));
-  kernel.product = {std::move(function),
-                    parameter("row", product.rows),
-                    parameter("column", product.columns),
-                    depth,
-                    total,
-                    left,
-                    right};
-  const Expr at = (((batch * product.rows) + row) * product.columns) + column;
-  builder.provide(task.group.product, at, product.finish(total, site.element()));
-  return finish("product", task, builder, std::move(kernel), at);
-}
-
 }  // namespace
 
 bool runs_along_depth(Expr element, Expr side, Expr depth, bool usual) {
@@ -226,7 +185,8 @@ bool runs_along_depth(Expr element, Expr side, Expr depth, bool usual) {
 Scheduled schedule(const Task& task) {
   const Group& group = task.group;
   if (group.schedule == Schedule::serial) return map(task, 1);
-  if (group.schedule == Schedule::tiled) return tiled(task);
+  if (group.schedule == Schedule::tiled) return schedule_product(task);
+  if (group.schedule == Schedule::attention) return schedule_attention(task);
   if (group.schedule == Schedule::rows) {
     // A thread keeps `kSteps * lanes` values of each live row in registers, so 8 lanes is the most.
     return widest(group.rows * group.columns, std::gcd(group.columns, 8),

@@ -10,11 +10,13 @@ namespace regraft::rocm {
 
 /// What one kernel has to store, at each of `count` positions.
 struct Task {
+  const Architecture& architecture;
   ir::Graph& graph;
   Buffers& buffers;
   const Group& group;
   std::int64_t count;
   std::function<std::vector<Store>(Builder&, Expr at)> stores;
+  Swap order;  ///< In which the results are kept, and so are best visited.
 };
 
 struct Scheduled {

@@ -17,6 +17,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kExtension = ".regraft-code";
 
+fs::path entry_in(const fs::path& folder, const std::string& name) { return folder / (name + std::string(kExtension)); }
+
+/// The time of an entry is that of its last use, by a finer clock than the file system's.
+void touch(const fs::path& path) {
+  std::error_code ignored;
+  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+}
+
 std::optional<std::string> read_entry(const fs::path& path, const std::string& key) try {
   const ir::MappedFile file(path);
   const std::string_view code = file.bytes().substr(std::min(key.size(), file.bytes().size()));
@@ -62,18 +70,26 @@ fs::path default_cache_folder() {
   return environment("REGRAFT_CACHE", user + "/regraft/kernels");
 }
 
+std::optional<std::string> Cache::find(const std::string& key) const {
+  const std::string name = digest(key);
+  std::optional<std::string> contents = read_entry(entry_in(folder, name), name);
+  if (contents) touch(entry_in(folder, name));
+  return contents;
+}
+
+void Cache::keep(const std::string& key, const std::string& contents) const {
+  const std::string name = digest(key);
+  if (!write_entry(entry_in(folder, name), name, contents)) return;
+  touch(entry_in(folder, name));
+  evict(folder, most_bytes);
+}
+
 std::string Cache::compile(const Compiler& compiler, const std::string& source) const {
-  const std::string key = digest(compiler.identity + '\n' + source);
-  const fs::path path = folder / (key + std::string(kExtension));
-  std::optional<std::string> code = read_entry(path, key);
-  const bool is_new = !code;
-  if (is_new) code = compiler.compile(source);
-  const bool has_grown = is_new && write_entry(path, key, *code);
-  // The time of an entry is that of its last use, by a finer clock than the file system's.
-  std::error_code ignored;
-  fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
-  if (has_grown) evict(folder, most_bytes);
-  return *std::move(code);
+  const std::string key = compiler.identity + '\n' + source;
+  if (std::optional<std::string> code = find(key)) return *std::move(code);
+  std::string code = compiler.compile(source);
+  keep(key, code);
+  return code;
 }
 
 }  // namespace regraft::rocm

@@ -1,8 +1,9 @@
-// Compiled code, kept on disk for later runs.
+// Compiled code and the verdicts of tuning, kept on disk for later runs.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 #include "backends/rocm/runtime/compiler.hpp"
 
@@ -14,6 +15,8 @@ std::filesystem::path default_cache_folder();
 /// Any number of processes may share the folder. An entry that is damaged is replaced, and one that cannot be written
 /// is done without.
 struct Cache {
+  [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
+  void keep(const std::string& key, const std::string& contents) const;
   /// Compiles, unless the folder has the code already.
   [[nodiscard]] std::string compile(const Compiler& compiler, const std::string& source) const;
 

@@ -25,6 +25,8 @@ Driver::Driver(Platform platform) : platform_(platform), library_(find_driver(pl
     set_hip_device_.bind(library, "hipSetDevice");
   } else {
     set_cuda_context_.bind(library, "cuCtxSetCurrent");
+    set_cuda_attribute_.bind(library, "cuFuncSetAttribute");
+    launch_cuda_with_attributes_.bind(library, "cuLaunchKernelEx");
   }
 }
 
@@ -70,6 +72,32 @@ void Driver::enter() const {
   } else {
     call(set_cuda_context_, cuda_context_.get());
   }
+}
+
+void Driver::prepare(Handle function, const Launch& shape) const {
+  constexpr int kMostDynamicSharedBytes = 8;
+  if (platform_ != Platform::cuda || shape.shared_bytes == 0) return;
+  call(set_cuda_attribute_, function, kMostDynamicSharedBytes, static_cast<int>(shape.shared_bytes));
+}
+
+void Driver::start_kernel(Handle function, const Launch& shape, Handle stream, void** arguments) const {
+  if (platform_ != Platform::cuda || !shape.starts_early) {
+    call(launch, function, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes, stream, arguments, nullptr);
+    return;
+  }
+  // CUlaunchAttribute and CUlaunchConfig.
+  const struct {
+    int programmatic_stream_serialisation = 6;
+    alignas(8) std::array<int, 16> value{1};
+  } attribute;
+  const struct {
+    std::array<unsigned, 3> grid, block;
+    unsigned shared_bytes;
+    Handle stream;
+    const void* attributes;
+    unsigned attribute_count;
+  } configuration{{shape.blocks, 1, 1}, {shape.threads, 1, 1}, shape.shared_bytes, stream, &attribute, 1};
+  call(launch_cuda_with_attributes_, &configuration, function, arguments, nullptr);
 }
 
 void Driver::check(int status, const std::string& function) const {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "backends/rocm/architecture.hpp"
+#include "backends/rocm/program.hpp"
 #include "ir/error.hpp"
 #include "ir/shared_library.hpp"
 
@@ -115,6 +116,10 @@ class Driver {
   /// Directs this thread's calls to the device.
   void enter() const;
 
+  /// Lets a function have as much shared memory as its launch asks for.
+  void prepare(Handle function, const Launch& shape) const;
+  void start_kernel(Handle function, const Launch& shape, Handle stream, void** arguments) const;
+
  private:
   void check(int status, const std::string& function) const;
   [[nodiscard]] std::string hip_architecture(int device) const;
@@ -124,6 +129,8 @@ class Driver {
   SharedLibrary library_;
   Function<int> set_hip_device_;
   Function<Handle> set_cuda_context_;
+  Function<Handle, int, int> set_cuda_attribute_;
+  Function<const void*, Handle, void**, void**> launch_cuda_with_attributes_;
   std::shared_ptr<void> cuda_context_;
 };
 

@@ -55,12 +55,12 @@ class GpuDevice final : public Device {
     return [this, image, module](const Launch& launch, std::vector<void*> buffers) -> Work {
       Handle function = nullptr;
       driver_.call(driver_.find_function, &function, module.get(), launch.kernel.c_str());
+      driver_.prepare(function, launch);
       return [this, image, module, function, launch, buffers = std::move(buffers)]() mutable {
         std::vector<void*> arguments;
         arguments.reserve(buffers.size());
         for (void*& buffer : buffers) arguments.push_back(static_cast<void*>(&buffer));
-        driver_.call(driver_.launch, function, launch.blocks, 1, 1, launch.threads, 1, 1, 0, stream_.get(),
-                     arguments.data(), nullptr);
+        driver_.start_kernel(function, launch, stream_.get(), arguments.data());
       };
     };
   }

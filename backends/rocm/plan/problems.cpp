@@ -1,0 +1,147 @@
+#include "backends/rocm/plan/problems.hpp"
+
+#include "backends/rocm/plan/schedules.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+using ir::OperandId;
+
+/// Of the operators between a product and its softmax, or between an operand and its tensor.
+constexpr int kLongestChain = 16;
+constexpr std::int64_t kWidestKeys = 256;
+
+bool has_definition(const ir::Graph& graph, OperandId value) {
+  return find_definition(graph.kind_of(graph.producer(value))) != nullptr;
+}
+
+/// Reads through views, and takes everything else as stored, to show how an operand lies in memory.
+class ViewProbe final : public Context {
+ public:
+  explicit ViewProbe(ir::Graph& graph) : graph_(graph) {}
+
+  bool is_along_depth(const Operation& operation, const Product::Operand& operand, std::int64_t sides,
+                      std::int64_t depths) {
+    const Expr side = table_.variable("side", sides);
+    const Expr depth = table_.variable("depth", depths);
+    return runs_along_depth(operand({operation, *this, table_}, table_.index(0), side, depth), side, depth, sides == 1);
+  }
+
+  Expr element(OperandId value, Expr at) override {
+    if (has_definition(graph_, value) && views_++ < kLongestChain) {
+      const Site site(Operation(graph_, value), *this, table_);
+      if (site.role() <= Role::spread || site.role() == Role::conversion) return site.definition().element(site, at);
+    }
+    return stored(graph_.type(value).element, at);
+  }
+  Expr lookup(const ir::Tensor& tensor, Expr at) override { return stored(tensor.type(), at); }
+  Expr checked(Expr index, std::int64_t /*extent*/) override { return index; }
+  Expr combine(const std::string& /*combiner*/, Expr identity, std::int64_t /*count*/, Expr /*at*/,
+               const Term& /*term*/) override {
+    return identity;
+  }
+
+ private:
+  Expr stored(ElementType type, Expr at) { return load(table_.address(BufferId::none, type), at); }
+
+  ir::Graph& graph_;
+  Expressions table_;
+  int views_ = 0;
+};
+
+bool suits_rows(ir::Graph& graph, const Operation& operation, const Product& product) {
+  constexpr std::int64_t kThin = 4;
+  if (product.weights_are_left || std::min(product.rows, product.columns) > kThin) return false;
+  if (product.rows > product.columns) {
+    return ViewProbe(graph).is_along_depth(operation, product.left, product.rows, product.depth);
+  }
+  const OperandId weights = graph.input(operation.id(), 1);
+  const bool can_reorder =
+      graph.constant(weights) != nullptr && graph[weights].use_count == 1 && product.weight_order.moves_anything();
+  return can_reorder || ViewProbe(graph).is_along_depth(operation, product.right, product.columns, product.depth);
+}
+
+bool makes_scores(const Operation& candidate, const Operation& operation) {
+  const Attention attention = operation.definition().attention(operation);
+  const Product product = candidate.definition().product(candidate);
+  // All the rows of a block must have the same keys.
+  return !product.weights_are_left && candidate.element(0) == operation.element(1) &&
+         product.columns == attention.depth && ir::element_count(candidate.shape()) == attention.batch * attention.rows * attention.depth && product.rows % attention.rows == 0 && product.depth > 0 &&
+         product.depth <= kWidestKeys;
+}
+
+OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId value, int chain) {
+  if (value == OperandId::none || chain > kLongestChain || graph[value].use_count > 1 || !has_definition(graph, value) ||
+      count_of(graph, value) != ir::element_count(attention.shape(0))) {
+    return OperandId::none;
+  }
+  const Operation operation(graph, value);
+  const Role role = operation.role();
+  if (role == Role::product && makes_scores(operation, attention)) return value;
+  if (role != Role::reshape && role != Role::conversion && role != Role::elementwise) return OperandId::none;
+  for (const OperandId input : graph.inputs(operation.id())) {
+    if (const OperandId found = search_scores(graph, attention, input, chain + 1); found != OperandId::none) return found;
+  }
+  return OperandId::none;
+}
+
+}  // namespace
+
+std::vector<Estimate> Choices::candidates(const Problem& problem) const {
+  std::vector<Estimate> all = rank_methods(architecture, problem);
+  if (problem.suits_blas && blas != BlasUse::where_faster) {
+    std::erase_if(all, [&](const Estimate& estimate) {
+      return (estimate.method.kind == Method::Kind::blas) == (blas == BlasUse::never);
+    });
+  }
+  return all;
+}
+
+const Method& Choices::method_for(const Problem& problem) {
+  const auto [found, added] = methods.try_emplace(problem);
+  if (added) found->second = candidates(problem).at(0).method;
+  return found->second;
+}
+
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, bool has_epilogue) {
+  constexpr std::int64_t kLongest = INT32_MAX / 2;
+  constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
+  const Product product = operation.definition().product(operation);
+  const bool is_slight = product.depth < 8 || (product.rows * product.columns < 16 && product.depth < 256) ||
+                         (product.weights_are_left && product.rows < 4);
+  if (is_slight || std::max({product.batch, product.rows, product.columns, product.depth}) > kLongest) {
+    return std::nullopt;
+  }
+  const ElementType type = operation.element(0);
+  const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
+  return Problem{
+      .type = type,
+      .batch = product.batch,
+      .rows = product.rows,
+      .columns = product.columns,
+      .depth = product.depth,
+      .images = product.images,
+      .windows = product.windows,
+      .has_epilogue = has_epilogue,
+      // With a scale of 0, a BLAS skips its operands, and so their NaNs.
+      .suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0,
+      .suits_rows = suits_rows(graph, operation, product)};
+}
+
+OperandId find_scores(ir::Graph& graph, const Operation& attention) {
+  return search_scores(graph, attention, graph.input(attention.id(), 0), 0);
+}
+
+Problem attention_problem(ir::Graph& graph, const Operation& attention, OperandId scores) {
+  const Attention shape = attention.definition().attention(attention);
+  return {.type = attention.element(1),
+          .batch = shape.batch,
+          .rows = shape.rows,
+          .columns = shape.columns,
+          .depth = shape.depth,
+          .is_attention = true,
+          .is_causal = shape.reach < shape.depth,
+          .key_width = scores == OperandId::none ? 0 : Operation(graph, scores).shape(0).back()};
+}
+
+}  // namespace regraft::rocm

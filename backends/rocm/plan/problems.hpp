@@ -1,0 +1,31 @@
+// Describes the products and attentions of a graph as problems, and remembers the method for each.
+#pragma once
+
+#include <map>
+
+#include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/tiles/methods.hpp"
+
+namespace regraft::rocm {
+
+enum class BlasUse : std::uint8_t { never, where_faster, wherever_possible };
+
+struct Choices {
+  Architecture architecture;
+  BlasUse blas = BlasUse::never;
+  std::map<Problem, Method> methods;
+
+  /// Those that are allowed, the fastest first.
+  [[nodiscard]] std::vector<Estimate> candidates(const Problem& problem) const;
+  /// A problem that has no method yet gets its first candidate.
+  const Method& method_for(const Problem& problem);
+};
+
+/// Nothing if the product is too slight for anything but a loop in each thread.
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, bool has_epilogue);
+
+/// The product from which an attention's scores follow element by element, if its kernel can compute that too.
+ir::OperandId find_scores(ir::Graph& graph, const Operation& attention);
+Problem attention_problem(ir::Graph& graph, const Operation& attention, ir::OperandId scores);
+
+}  // namespace regraft::rocm

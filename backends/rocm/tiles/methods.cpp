@@ -1,0 +1,255 @@
+// The estimates are a roofline for each compute unit, with latency. A block's time for one slice of the depth is the
+// longest of what its multiplications, its reads of shared memory and its loads take, times the blocks that share its
+// unit; and no less than a trip to memory divided by the slices in flight. So large tiles win when there are enough to
+// fill the device, since they load less for each multiplication, and otherwise small ones or a split depth do:
+//
+//     4096 x 4096 x 4096    tiles of 128 x 128 are 1,024 blocks, and bound by the multiplications
+//     49 x 512 x 4608       the same tiles are 4 blocks, each loading for the whole time
+//
+// The constants were fitted to timings on an H100.
+#include "backends/rocm/tiles/methods.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "backends/rocm/loops/indices.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+// In cycles, and in bytes a cycle.
+constexpr double kLaunch = 2500;
+constexpr double kTrip = 700;
+constexpr double kBarrier = 60;
+constexpr double kLoadRate = 36;
+constexpr double kSharedRate = 128;
+constexpr double kBlasStart = 5500;
+/// The shares of the vendor's peak that our instructions and a BLAS reach.
+constexpr double kOwnShare = 0.55;
+constexpr double kBlasShare = 0.75;
+
+/// What a lane may hold of sums, fragments and loads in flight. Addresses take the rest of its 256 registers.
+constexpr int kMostRegisters = 200;
+constexpr int kMostRegistersWithLoads = 176;
+/// A compute unit issues from so many waves at once.
+constexpr int kPipes = 4;
+constexpr std::array kSplits{1, 2, 3, 4, 6, 8, 12, 16};
+
+double real(std::int64_t number) { return static_cast<double>(number); }
+
+/// One block of a kernel on tiles.
+struct Block {
+  std::int64_t shared_bytes = 0;
+  std::int64_t registers = 0;
+  std::int64_t slices = 0;
+  double multiplications = 0;  ///< These three are for one slice.
+  double shared_reads = 0;
+  double loads = 0;
+  double wait = 0;  ///< The least that a slice takes.
+};
+
+class Estimator {
+ public:
+  Estimator(const Architecture& architecture, const Problem& problem)
+      : hardware_(architecture.hardware), unit_(unit_for(architecture, problem.type)), problem_(problem) {}
+
+  std::vector<Estimate> run() {
+    problem_.is_attention ? add_attention_tiles() : add_product_tiles();
+    if (problem_.suits_rows) add_rows();
+    if (problem_.suits_blas) add_blas();
+    std::ranges::stable_sort(estimates_, {}, &Estimate::cycles);
+    return std::move(estimates_);
+  }
+
+ private:
+  [[nodiscard]] double results() const { return real(problem_.batch) * real(problem_.rows) * real(problem_.columns); }
+  [[nodiscard]] double pass(double bytes) const { return kLaunch + (bytes / hardware_.memory_rate); }
+  [[nodiscard]] double operand_bytes() const {
+    return real(problem_.batch) * real(problem_.depth) * unit_.element_bytes *
+           ((real(problem_.rows) / real(problem_.images)) + real(problem_.columns));
+  }
+
+  void add(const Tiling& tiling, int splits, std::int64_t tiles, const Block& block) {
+    const int most = unit_.copies_directly ? kMostRegisters : kMostRegistersWithLoads;
+    if (block.shared_bytes > hardware_.shared_bytes || block.registers > most) return;
+    const std::int64_t threads = std::int64_t{tiling.waves()} * unit_.lanes;
+    const std::int64_t room = std::min(hardware_.shared_bytes / block.shared_bytes,
+                                       hardware_.registers / (threads * (block.registers + 256 - kMostRegisters)));
+    const double queued = real(divide_up(tiles * splits, hardware_.units));
+    const double together = std::clamp(real(room), 1.0, queued);
+    const double pipes = std::min(1.0, together * tiling.waves() / kPipes);
+    const std::array work{block.multiplications / (kOwnShare * unit_.rate * pipes), block.shared_reads / kSharedRate,
+                          block.loads / kLoadRate};
+    const double busy = (0.8 * std::ranges::max(work)) + (0.2 * (work[0] + work[1] + work[2]));
+    const double slice = std::max((together * busy) + kBarrier, block.wait);
+    const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
+    const double ending = together * sums * ((2.0 * tiling.waves_deep / kSharedRate) + ((splits > 1 ? 1 : 0.5) / kLoadRate));
+    double cycles = std::max(kLaunch + (queued / together * ((2 * kTrip) + (real(block.slices) * slice) + ending)),
+                             pass(problem_.windows ? 0 : operand_bytes()));
+    if (splits > 1) {
+      const double bytes = results() * splits * unit_.sum_bytes;
+      cycles += (bytes / hardware_.memory_rate) + (problem_.has_epilogue ? kLaunch : 0);
+    }
+    estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles});
+  }
+
+  /// Calls `visit(splits, slices)` for each split that leaves no block idle, and is not for a full device.
+  template <class Visit>
+  void each_split(std::int64_t tiles, std::int64_t slices, std::span<const int> choices, const Visit& visit) const {
+    for (const int splits : choices) {
+      const std::int64_t each = divide_up(slices, splits);
+      const bool is_useful = tiles * splits <= std::int64_t{4} * hardware_.units && each * (splits - 1) < slices;
+      if (splits == 1 || is_useful) visit(splits, each);
+    }
+  }
+
+  /// Powers of two, up to the first that covers the extent.
+  static std::vector<int> sides(int least, int most, std::int64_t extent) {
+    std::vector all{least};
+    while (all.back() < std::min<std::int64_t>(most, extent)) all.push_back(2 * all.back());
+    return all;
+  }
+
+  void add_product_tiles() {
+    for (const int rows : sides(kUnitSide, 256, problem_.rows)) {
+      for (const int columns : sides(kUnitSide, 256, problem_.columns * problem_.images)) {
+        for (const int depth : sides(4 * unit_.per_chunk(), 32 * unit_.per_chunk(), problem_.depth)) {
+          for (const int waves : {1, 4, 8}) add_wave_arrangements({rows, columns, depth}, waves);
+        }
+      }
+    }
+  }
+
+  /// Waves that do not share the depth take parts of the tile that are as square as can be.
+  void add_wave_arrangements(const Tiling& whole, int waves) {
+    for (int deep = 1; deep <= waves && deep * unit_.depth <= whole.depth; deep *= 2) {
+      Tiling tiling = whole;
+      tiling.waves_deep = deep;
+      while (tiling.waves() < waves) {
+        (tiling.rows / tiling.waves_down > tiling.columns / tiling.waves_along ? tiling.waves_down : tiling.waves_along) *= 2;
+      }
+      if (tiling.rows < kUnitSide * tiling.waves_down || tiling.columns < kUnitSide * tiling.waves_along) continue;
+      add_product(tiling);
+    }
+  }
+
+  void add_product(Tiling tiling) {
+    const std::int64_t down = tiling.rows / tiling.waves_down / kUnitSide;
+    const std::int64_t along = tiling.columns / tiling.waves_along / kUnitSide;
+    const std::int64_t fragments = (down * unit_.left_registers) + (along * unit_.right_registers);
+    const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit_.element_bytes;
+    const std::int64_t in_flight = stage / 4 / tiling.waves() / unit_.lanes;
+    if (in_flight > 64) return;
+    const std::int64_t tiles = problem_.batch / problem_.images * divide_up(problem_.rows, tiling.rows) *
+                               divide_up(problem_.columns * problem_.images, tiling.columns);
+    each_split(tiles, divide_up(problem_.depth, tiling.depth), kSplits, [&](int splits, std::int64_t slices) {
+      // Past the stages that cover a trip to memory, more would only take the room of another block.
+      const std::int64_t covering = std::clamp<std::int64_t>((96 << 10) / stage, 3, 6);
+      tiling.stages = static_cast<int>(unit_.copies_directly ? std::min(covering, slices + 1) : 2);
+      add(tiling, splits, tiles,
+          {.shared_bytes = product_shared_bytes(unit_, tiling, slices),
+           .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + (unit_.copies_directly ? 0 : in_flight),
+           .slices = slices,
+           .multiplications = real(tiling.rows) * tiling.columns * tiling.depth,
+           .shared_reads = real(stage + (fragments * 4 * unit_.lanes * tiling.waves_down * tiling.waves_along * tiling.depth / unit_.depth)),
+           .loads = real(stage),
+           .wait = slices < tiling.stages ? 0 : kTrip / (tiling.stages - 1)});
+    });
+  }
+
+  void add_attention_tiles() {
+    const std::int64_t width = round_up(problem_.columns, kUnitSide);
+    // Values that are too wide for the registers are shared among blocks, each of which makes the scores again.
+    for (std::int64_t pieces = 1; pieces == 1 || (estimates_.empty() && pieces < width); pieces *= 2) {
+      const auto columns = static_cast<int>(round_up(divide_up(width, pieces), kUnitSide));
+      for (const int rows : {16, 32, 64, 128}) {
+        for (const int keys : sides(std::max(kUnitSide, unit_.depth), 128, problem_.depth)) {
+          for (const int waves : {1, 2, 4, 8}) {
+            if (rows == waves * kUnitSide || (rows == waves * 2 * kUnitSide && waves == kPipes)) {
+              add_attention({.rows = rows, .columns = columns, .depth = keys, .waves_down = waves});
+            }
+          }
+        }
+      }
+    }
+  }
+
+  void add_attention(const Tiling& tiling) {
+    constexpr std::int64_t kFewQueries = 16;
+    /// A score's exponential and the rest of its softmax cost as much as so many cycles of a unit.
+    constexpr double kSoftmax = 0.06;
+    static constexpr std::array kKeySplits{1, 2, 4, 8, 16, 32, 64};
+    const std::int64_t key_width = padded_key_width(unit_, problem_.key_width);
+    const std::int64_t widths = key_width + tiling.columns;
+    const std::int64_t down = tiling.rows / tiling.waves_down / kUnitSide;
+    const std::int64_t in_flight = std::max<std::int64_t>(key_width, tiling.columns) * tiling.depth *
+                                   unit_.element_bytes / 4 / tiling.waves() / unit_.lanes;
+    if (in_flight > 64) return;
+    const std::int64_t tiles =
+        problem_.batch * divide_up(problem_.rows, tiling.rows) * divide_up(problem_.columns, tiling.columns);
+    const std::int64_t seen = problem_.is_causal ? std::max(problem_.depth / 2, problem_.depth - (problem_.rows / 2)) : problem_.depth;
+    const auto choices = std::span(kKeySplits).first(problem_.rows <= kFewQueries ? kKeySplits.size() : 1);
+    each_split(tiles, divide_up(problem_.depth, tiling.depth), choices, [&](int splits, std::int64_t slices) {
+      const double scores = real(tiling.rows) * tiling.depth;
+      const double fragment = 4.0 * unit_.lanes / (kUnitSide * unit_.depth);
+      add(tiling, splits, tiles,
+          {.shared_bytes = attention_shared_bytes(unit_, tiling, problem_.key_width),
+           .registers = (down * (tiling.columns + tiling.depth) / kUnitSide * unit_.sum_registers()) +
+                        (unit_.copies_directly && !unit_.is_plain ? 0 : in_flight + (4 * std::int64_t{unit_.right_registers})),
+           .slices = std::min(slices, divide_up(seen + (problem_.is_causal ? std::max(tiling.rows, tiling.depth) / 2 : 0), tiling.depth)),
+           .multiplications = scores * (real(widths) + (kSoftmax * kOwnShare * unit_.rate)),
+           .shared_reads = fragment * (real(widths * tiling.depth * tiling.waves() * unit_.right_registers) +
+                                       real(key_width * tiling.rows * unit_.left_registers)),
+           .loads = real(widths * tiling.depth * unit_.element_bytes),
+           .wait = 2 * kTrip});
+    });
+  }
+
+  /// Each element of the result reads its own row and column.
+  void add_rows() {
+    const double bytes = results() * real(problem_.depth) * unit_.element_bytes;
+    estimates_.push_back({{Method::Kind::rows}, kTrip + pass(bytes)});
+  }
+
+  void add_blas() {
+    constexpr std::int64_t kTile = 64;
+    const double multiplications = real(problem_.batch) * real(round_up(problem_.rows, kTile)) *
+                                   real(round_up(problem_.columns, kTile)) * real(problem_.depth);
+    const double result_bytes = results() * unit_.element_bytes;
+    double cycles = kBlasStart + std::max(multiplications / (kBlasShare * unit_.rate * hardware_.units),
+                                          (operand_bytes() + result_bytes) / hardware_.memory_rate);
+    if (problem_.windows) cycles += pass(operand_bytes());
+    if (problem_.has_epilogue) cycles += pass(2 * result_bytes);
+    estimates_.push_back({{Method::Kind::blas}, cycles});
+  }
+
+  const Hardware& hardware_;
+  Unit unit_;
+  const Problem& problem_;
+  std::vector<Estimate> estimates_;
+};
+
+}  // namespace
+
+std::vector<Estimate> rank_methods(const Architecture& architecture, const Problem& problem) {
+  return Estimator(architecture, problem).run();
+}
+
+std::int64_t product_shared_bytes(const Unit& unit, const Tiling& tiling, std::int64_t slices) {
+  const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit.element_bytes;
+  const std::int64_t sums = std::int64_t{tiling.rows} * tiling.columns * tiling.waves_deep * unit.sum_bytes;
+  return std::max(std::min<std::int64_t>(tiling.stages, slices) * stage, sums);
+}
+
+std::int64_t padded_key_width(const Unit& unit, std::int64_t key_width) {
+  return round_up(std::max<std::int64_t>(key_width, 1), unit.depth);
+}
+
+std::int64_t attention_shared_bytes(const Unit& unit, const Tiling& tiling, std::int64_t key_width) {
+  const std::int64_t elements = (padded_key_width(unit, key_width) * (tiling.rows + tiling.depth)) +
+                                (std::int64_t{tiling.depth} * (tiling.columns + (unit.is_plain ? tiling.rows : 0)));
+  return std::max(elements * unit.element_bytes, std::int64_t{tiling.rows} * tiling.columns * unit.sum_bytes);
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,158 @@
+// All problems are timed together. Round `n` compiles the whole model with each problem's candidate number `n`, and
+// charges each problem the time of its own steps, and of the one that finishes it if its epilogue is not fused. So a
+// model of any size takes a dozen compilations, and each kernel is timed just as it would run.
+#define CALIBRATE
+#include "backends/rocm/tune.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <random>
+#include <thread>
+
+#include "backends/rocm/runtime/bytes.hpp"
+#include "backends/rocm/session.hpp"
+#include "ir/error.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+#ifdef CALIBRATE
+const std::size_t kRounds = getenv("ROUNDS") ? std::atoi(getenv("ROUNDS")) : 12;
+#else
+constexpr std::size_t kRounds = 12;
+#endif
+
+struct Trial {
+  std::vector<Method> candidates;
+  std::string key;
+  std::size_t best = 0;
+  double seconds = HUGE_VAL;
+};
+
+std::string describe(const Method& method) {
+  const auto& [rows, columns, depth, down, along, deep, stages] = method.tiling;
+  return fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(method.kind), rows, columns, depth, down, along, deep,
+                     stages, method.splits);
+}
+
+std::string describe(const Problem& problem) {
+  const auto& [type, batch, rows, columns, depth, images, windows, epilogue, blas, thin, attention, causal, width] = problem;
+  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {}", name(type), batch, rows, columns, depth, images, windows,
+                     epilogue, blas, thin, attention, causal, width);
+}
+
+/// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the
+/// roughest.
+std::vector<Method> shortlist(const std::vector<Estimate>& estimates) {
+  std::vector<Method> methods;
+  for (const Estimate& estimate : estimates) methods.push_back(estimate.method);
+  std::ranges::stable_partition(methods, [](const Method& method) { return method.kind != Method::Kind::tiles; });
+#ifdef CALIBRATE
+  if (methods.size() > kRounds) {
+    std::mt19937 random(1);
+    std::shuffle(methods.begin() + kRounds / 3, methods.begin() + std::min(methods.size(), 4 * kRounds), random);
+  }
+#endif
+  methods.resize(std::min(methods.size(), kRounds));
+  return methods;
+}
+
+/// Matrix units run faster on zeros, so floats are random. Integers may be indices, and 0 is the likeliest to be valid.
+Inputs sample_inputs(const Program& program, Inputs inputs) {
+  std::mt19937 random(0);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): timings should repeat
+  for (const Binding& input : program.inputs) {
+    if (input.has_default || inputs.contains(input.name)) continue;
+    std::vector<double> numbers(ir::element_count(input.shape));
+    if (is_float(input.type)) std::ranges::generate(numbers, [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); });
+    inputs.emplace(input.name, ir::Tensor::from_numbers(input.type, input.shape, numbers));
+  }
+  return inputs;
+}
+
+class Tuner {
+ public:
+  Tuner(Choices& choices, const Tuning& tuning) : choices_(choices), tuning_(tuning) {}
+
+  void run() {
+    static_cast<void>(tuning_.plan(choices_));
+    std::size_t rounds = 0;
+    for (auto& [problem, method] : choices_.methods) {
+      Trial trial{shortlist(choices_.candidates(problem))};
+      trial.key = key_of(problem, trial.candidates);
+      const std::optional<std::string> verdict = tuning_.cache.find(trial.key);
+      const auto known = std::ranges::find(trial.candidates, verdict, [](const Method& each) { return describe(each); });
+      if (known != trial.candidates.end()) {
+        method = *known;
+      } else if (trial.candidates.size() > 1) {
+        rounds = std::max(rounds, trial.candidates.size());
+        trials_.emplace(problem, std::move(trial));
+      }
+    }
+    const std::size_t at_once = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, 16);
+    for (std::size_t first = 0; first < rounds; first += at_once) {
+      tuning_.progress(fmt::format("tuning, round {} of {}", first + 1, rounds));
+      run_rounds(first, std::min(first + at_once, rounds));
+    }
+    for (const auto& [problem, trial] : trials_) {
+      choices_.methods[problem] = trial.candidates[trial.best];
+      tuning_.cache.keep(trial.key, describe(trial.candidates[trial.best]));
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string key_of(const Problem& problem, const std::vector<Method>& candidates) const {
+    std::string key = fmt::format("{}\n{}\n{}\n{}", tuning_.device.name(), tuning_.compiler.identity, library_, describe(problem));
+    for (const Method& method : candidates) key += '\n' + describe(method);
+    return key;
+  }
+
+  Plan plan_round(std::size_t round) {
+    Choices choices = choices_;
+    for (const auto& [problem, trial] : trials_) {
+      choices.methods[problem] = trial.candidates[std::min(round, trial.candidates.size() - 1)];
+    }
+    return tuning_.plan(choices);
+  }
+
+  /// Compiles them side by side, and times them once the host is quiet. A plan holds its own rearranged weights, so it
+  /// is made again for the timing and not kept.
+  void run_rounds(std::size_t first, std::size_t last) {
+    std::vector<std::future<std::string>> codes;
+    for (std::size_t round = first; round < last; ++round) {
+      codes.push_back(std::async(std::launch::async, tuning_.compiler.compile, plan_round(round).program.source));
+    }
+    for (const std::future<std::string>& code : codes) code.wait();
+    for (std::size_t round = first; round < last; ++round) {
+      Plan plan = plan_round(round);
+      plan.program.code = codes[round - first].get();
+      if (round == 0) inputs_ = sample_inputs(plan.program, tuning_.inputs);
+      const Timings timings = Session(std::move(plan.program), tuning_.device).measure(inputs_);
+      for (auto& [problem, trial] : trials_) {
+        const auto steps = plan.steps.find(problem);
+        if (round >= trial.candidates.size() || steps == plan.steps.end()) continue;
+        double seconds = 0;
+        for (const std::size_t step : steps->second.steps) seconds += timings.steps[step] / steps->second.count;
+#ifdef CALIBRATE
+        fmt::print(stderr, "T {} | {} | {} {:.2f}\n", describe(problem), describe(trial.candidates[round]), steps->second.count, seconds * 1e6);
+#endif
+        if (seconds < trial.seconds) std::tie(trial.best, trial.seconds) = std::tie(round, seconds);
+      }
+#ifdef CALIBRATE
+      fmt::print(stderr, "W {} {:.1f}\n", round, timings.whole * 1e6);
+#endif
+    }
+  }
+
+  Choices& choices_;
+  const Tuning& tuning_;
+  std::string library_ = digest(complete_source(""));
+  std::map<Problem, Trial> trials_;
+  Inputs inputs_;
+};
+
+}  // namespace
+
+void tune(Choices& choices, const Tuning& tuning) { Tuner(choices, tuning).run(); }
+
+}  // namespace regraft::rocm

@@ -1,0 +1,26 @@
+// Chooses the method for each product and attention by timing the likeliest on a device.
+#pragma once
+
+#include <functional>
+
+#include "backends/rocm/plan/planner.hpp"
+#include "backends/rocm/runtime/cache.hpp"
+#include "backends/rocm/session.hpp"
+
+namespace regraft::rocm {
+
+struct Tuning {
+  Device& device;
+  const Cache& cache;
+  const Compiler& compiler;
+  const Inputs& inputs;  ///< Any of them. The rest are made up.
+  /// Plans the whole model with these choices, and adds those that were missing.
+  std::function<Plan(Choices&)> plan;
+  std::function<void(const std::string&)> progress;
+};
+
+/// Sets the method of every problem in the model. The cache keeps each verdict, for any model that has the same problem
+/// on the same GPU and compiler.
+void tune(Choices& choices, const Tuning& tuning);
+
+}  // namespace regraft::rocm

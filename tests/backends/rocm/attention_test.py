@@ -1,0 +1,90 @@
+"""Fused attention: its results, and the forms that are recognised."""
+
+import numpy as np
+import pytest
+
+from tests.backends.rocm.cases import text_case
+from tests.backends.rocm.kernels_test import assert_like_reference, compiled
+from tests.backends.rocm.products_test import check
+
+
+def attention(element, heads, shared, queries, keys, width, options="", *, mask="", values=None):
+    values = values or width
+    return f"""({element}[1,{heads},{queries},{width}] q, {element}[1,{shared},{keys},{width}] k,
+        {element}[1,{shared},{keys},{values}] v {f", {mask} mask" if mask else ""})
+        => ({element}[1,{heads},{queries},{values}] y) {{
+        y = Attention{f"<{options}>" if options else ""}(q, k, v {", mask" if mask else ""}) }}"""
+
+
+STANDARD = {
+    "whole tiles": attention("float16", 2, 2, 128, 128, 64),
+    "odd sizes": attention("float16", 2, 1, 37, 71, 20, values=9),
+    "causal": attention("float16", 4, 2, 192, 192, 32, "is_causal = 1"),
+    "causal, with heads that share a tile": attention("bfloat16", 6, 2, 50, 50, 48, "is_causal = 1"),
+    "causal, with more keys": attention("float", 2, 1, 20, 150, 16, "is_causal = 1"),
+    "a bias": attention("float16", 2, 2, 40, 72, 32, mask="float16[2,40,72]"),
+    "a mask and a cap": attention("float", 2, 1, 24, 90, 24, "softcap = 2.0", mask="bool[24,90]"),
+    "a head of 80": attention("float16", 1, 1, 70, 70, 80),
+    "a head of 256": attention("float16", 1, 1, 40, 70, 256),
+    "a head of 256 in f32": attention("float", 1, 1, 20, 40, 256),
+    "one query": attention("float16", 6, 2, 1, 1500, 64),
+    "one query with a mask": attention("float", 2, 1, 1, 700, 16, mask="bool[1,700]"),
+    "joined heads and a cache": """(float16[2,5,64] q, float16[2,5,32] k, float16[2,5,32] v, float16[2,2,300,16] a,
+        float16[2,2,300,16] b) => (float16[2,5,64] y, float16[2,2,305,16] c, float16[2,2,305,16] d) {
+        y, c, d = Attention<q_num_heads = 4, kv_num_heads = 2, is_causal = 1>(q, k, v, "", a, b) }""",
+}
+
+
+def written_out(queries, keys, body, inputs=""):
+    return f"""(float[2,3,{queries},16] q, float[2,3,{keys},16] k, float[2,3,{keys},16] v {inputs})
+        => (float[?,?,?,?] y) <float zero = {{0}}, float four = {{4}}, float lowest = {{-3.4028235e38}},
+        int64[3] flat = {{6, -1, 16}}, int64[4] heads = {{2, 3, {queries}, -1}}, int64[3] rows = {{6, {queries}, -1}}> {{
+        t = Transpose<perm = [0, 1, 3, 2]>(k)  {body} }}"""
+
+
+ZEROED = "p = MatMul(q, t)  s = Add(p, mask)  w = Softmax(s)  n = IsNaN(w)  z = Where(n, zero, w)  y = MatMul(z, v)"
+WRITTEN_OUT = {
+    "zeroed rows": written_out(24, 40, ZEROED, ", float[2,1,24,40] mask"),
+    "heads in the batch, as in wav2vec2": written_out(
+        24,
+        40,
+        """a = Reshape(q, flat)  b = Reshape(k, flat)  c = Reshape(v, flat)  u = Transpose<perm = [0, 2, 1]>(b)
+        p = MatMul(a, u)  h = Reshape(p, heads)  m = Add(h, mask)  s = Reshape(m, rows)  w = Softmax(s)
+        o = MatMul(w, c)  y = Reshape(o, heads)""",
+        ", float[2,1,1,40] mask",
+    ),
+    "relative positions and a filled mask, as in DeBERTa": written_out(
+        24,
+        24,
+        """p = MatMul(q, t)  r = GatherElements<axis = 3>(table, places)  d = Div(r, four)  a = Add(p, d)
+        s = Where(mask, lowest, a)  w = Softmax(s)  y = MatMul(w, v)""",
+        ", float[2,3,24,8] table, int64[2,3,24,24] places, bool[2,1,24,24] mask",
+    ),
+    "scores from no product": written_out(24, 40, "w = Softmax(s)  y = MatMul(w, v)", ", float[2,3,24,40] s"),
+}
+
+
+def test_the_standard_operator_matches_the_reference():
+    assert_like_reference([text_case(name, text) for name, text in STANDARD.items()], check)
+
+
+def test_written_out_forms_match_the_reference():
+    assert_like_reference([text_case(name, text, opset=20) for name, text in WRITTEN_OUT.items()], check)
+
+
+@pytest.mark.parametrize("name", WRITTEN_OUT)
+def test_a_written_out_form_is_one_kernel(name, tmp_path):
+    plan, _ = compiled(tmp_path, WRITTEN_OUT[name], opset=20)
+    assert [step["launch"]["kernel"] for step in plan["steps"]] == ["attention_0"]
+
+
+@pytest.mark.parametrize("queries", [1, 24])
+@pytest.mark.parametrize("body", [ZEROED, "p = MatMul(q, t)  s = Add(p, mask)  w = Softmax(s)  y = MatMul(w, v)"])
+def test_rows_that_are_hidden_or_not_finite_match_the_reference(queries, body):
+    keys = 600
+    case = text_case("case", written_out(queries, keys, body, f", float[2,3,{queries},{keys}] mask"), opset=20)
+    mask = case.inputs[3]
+    mask[0, 0], mask[0, 1], mask[0, 2, :, :500] = -np.inf, np.finfo(np.float32).min, -np.inf
+    mask[1, 0, :, 300], mask[1, 1, :, 599], mask[1, 2, :, 100:] = np.nan, np.inf, np.finfo(np.float32).min
+    with np.errstate(invalid="ignore"):
+        assert_like_reference([case], check)
