@@ -34,12 +34,13 @@ regraft_library(standard standard.cpp
 
 regraft_library(tasks
   tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
+  tasks/doctor.cpp tasks/self_test.cpp
   PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp
   regraft/test.cpp regraft/compile.cpp regraft/npy.cpp regraft/run.cpp regraft/tensors.cpp regraft/verify.cpp
-  regraft/fmt.cpp regraft/page.cpp regraft/show.cpp lsp/document.cpp lsp/server.cpp
+  regraft/doctor.cpp regraft/fmt.cpp regraft/page.cpp regraft/show.cpp lsp/document.cpp lsp/server.cpp
   LIBRARIES regraft::tasks CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS regraft/page.html)

@@ -20,7 +20,7 @@ regraft_library(rocm_runtime
   architecture.cpp program.cpp session.cpp
   runtime/blas.cpp runtime/bounds.cpp
   runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
-  runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp
+  runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp runtime/versions.cpp
   PUBLIC regraft::ir
   HEADERS nlohmann_json::nlohmann_json)
 

@@ -56,6 +56,10 @@ struct RunArguments : CompilingArguments {
   bool bench = false;
 };
 
+struct DoctorArguments {
+  std::string device = "auto";
+};
+
 struct TestArguments {
   std::vector<std::string> paths;
   std::vector<std::string> folders;
@@ -84,6 +88,7 @@ struct ShowArguments {
 int opt(const OptArguments& arguments);
 int compile(const CompileArguments& arguments);
 int run(const RunArguments& arguments);
+int doctor(const DoctorArguments& arguments);
 int explain(const ExplainArguments& arguments);
 int test(const TestArguments& arguments);
 int verify_rules(const VerifyArguments& arguments);

@@ -72,6 +72,11 @@ void declare_run(CLI::App& command, RunArguments& arguments) {
   command.get_option("IN")->description("An .onnx or .onnxtxt model, or a folder that `compile` wrote");
 }
 
+void declare_doctor(CLI::App& command, DoctorArguments& arguments) {
+  command.add_option("--device", arguments.device, "What to test; by default a GPU if there is one")
+      ->check(CLI::IsMember({"auto", "hip", "cuda", "host"}));
+}
+
 void add_rule_paths(CLI::App& command, TestArguments& arguments) {
   command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
   add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
@@ -132,6 +137,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
   });
   commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
   commands.add("run", "Runs a model or a compiled folder", run, declare_run);
+  commands.add("doctor", "Says what GPUs and libraries it finds, and tests them", doctor, declare_doctor);
   commands.add(
       "explain", "Says why a rule does not match", explain, [](CLI::App& command, ExplainArguments& arguments) {
         command.add_option("--rule", arguments.rule, "The rule to explain")->required()->option_text("NAME");

@@ -1,0 +1,3 @@
+from tests.backends.rocm.conftest import cache
+
+__all__ = ["cache"]
