@@ -48,6 +48,7 @@ def test_one_that_does_not_load_is_done_without(tmp_path, rocm):
         (["library/TensileLibrary_lazy_gfx90a.dat"], True),
         (["library/TensileLibrary_gfx90a.yaml"], True),
         (["library/gfx90a/TensileLibrary_lazy_gfx90a.dat"], True),
+        (["4/library/TensileLibrary_lazy_gfx90a.dat"], True),
         (["4.4.0/library/TensileLibrary_lazy_gfx90a.dat"], True),
         (["library/TensileLibrary.dat", "library/Kernels.so-000-gfx90a-xnack-.hsaco"], True),
         (["library/TensileLibrary.dat", "library/Kernels.so-000-gfx908.hsaco"], False),
