@@ -20,7 +20,8 @@ bool is_readable(const fs::path& path) { return access(path.c_str(), R_OK) == 0;
 fs::path kernel_folder(const fs::path& library) {
   if (std::string chosen = environment("ROCBLAS_TENSILE_LIBPATH"); !chosen.empty()) return chosen;
   const fs::path beside = library.parent_path();
-  // Debian keeps those of librocblas.so.5.2 in rocblas/5/library, and those of librocblas.so.5.1 in rocblas/5.1.0/library.
+  // Debian keeps those of librocblas.so.5.2 in rocblas/5/library, and those of librocblas.so.5.1 in
+  // rocblas/5.1.0/library.
   for (const fs::path& release : entries_of(beside / "rocblas")) {
     const std::string version = release.filename();
     const std::string name = fmt::format("librocblas.so.{}.", version.substr(0, version.find('.')));

@@ -33,7 +33,9 @@ std::string rocm_version(Library library, const SharedLibrary& loaded) {
   if (library != Library::rocblas) return "";
   std::array<char, 256> text{};
   ask(loaded, "rocblas_get_version_string", text.data(), text.size() - 1);
-  return text.data();
+  // The last part names a commit, and Debian leaves it empty.
+  const std::string version = text.data();
+  return version.substr(0, version.find_last_not_of('.') + 1);
 }
 
 std::string cuda_version(Library library, const SharedLibrary& loaded) {
