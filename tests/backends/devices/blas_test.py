@@ -5,6 +5,7 @@ import pytest
 from tests.backends.devices.fakes import BLAS, RUNTIME, call, doctor, install, product
 
 MULTIPLIES = "hipBLAS multiplies"
+LARGE = 2048  # A product that the compiler would rather give to the BLAS.
 
 
 def add_files(folder, names):
@@ -22,7 +23,7 @@ def rocm(tmp_path):
 
 
 def test_auto_uses_it_only_where_it_has_kernels(tmp_path, rocm):
-    command = "run", product(tmp_path), "--bench"
+    command = "run", product(tmp_path, LARGE), "--bench"
     assert MULTIPLIES in call(*command, FAKE_GPUS="gfx942", **rocm).stderr
     assert MULTIPLIES not in call(*command, FAKE_GPUS="gfx1100", **rocm).stderr
 
@@ -37,7 +38,7 @@ def test_a_program_that_needs_it_is_refused_where_it_has_none(tmp_path, rocm):
 
 def test_one_that_does_not_load_is_done_without(tmp_path, rocm):
     (tmp_path / "lib/librocblas.so.4").write_text("damaged")
-    command = "run", product(tmp_path), "--bench"
+    command = "run", product(tmp_path, LARGE), "--bench"
     assert MULTIPLIES not in call(*command, FAKE_GPUS="gfx942", **rocm).stderr
     assert "file too short" in call(*command, "--blas", "on", status=1, FAKE_GPUS="gfx942", **rocm).stderr
 

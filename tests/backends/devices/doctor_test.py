@@ -2,7 +2,11 @@
 
 import re
 
+import pytest
+
 from tests.backends.devices.fakes import BLAS, RUNTIME, call, doctor, install, rows
+from tests.backends.rocm.amd.emulator import ARCHITECTURES, Emulated
+from tests.harness import regraft
 
 
 def verdicts(report):
@@ -17,6 +21,14 @@ def test_with_no_gpu_it_tests_the_compiler_and_the_host(cache):
     for name, verdict in verdicts(report).items():
         assert verdict.startswith("skipped" if "BLAS" in name else "ok"), name
     assert report.endswith("Nothing failed. No GPU was tested.\n")
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_an_emulated_gpu_passes(architecture):
+    report = regraft("doctor", "--device", "hip", env=Emulated(architecture).environment()).stdout
+    assert rows(report)["GPU 0"].endswith(architecture)
+    assert verdicts(report)["attention, f16"].startswith("ok")
+    assert report.endswith("Nothing failed.\n")
 
 
 def test_a_gpu_that_is_asked_for_must_be_there(tmp_path):

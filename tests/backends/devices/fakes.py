@@ -13,7 +13,7 @@ FAKES = Path(REGRAFT).parent.parent / "tests/fakes"
 RUNTIME = ["libamdhip64.so.6", "libhsa-runtime64.so.1"]
 BLAS = ["libhipblas.so.2", "librocblas.so.4"]
 PRODUCT = """<ir_version: 10, opset_import: ["": 21]>
-g (float[64, 64] a, float[64, 64] b) => (float[64, 64] y) { y = MatMul(a, b) }"""
+g (float[{0}, {0}] a, float[{0}, {0}] b) => (float[{0}, {0}] y) {{ y = MatMul(a, b) }}"""
 
 
 def call(*arguments, status=0, **variables):
@@ -51,7 +51,7 @@ def install(folder, fakes=RUNTIME, compiler=False, versions=True):
     return folder
 
 
-def product(folder):
+def product(folder, size=64):
     """A model of one matrix product."""
-    (folder / "product.onnxtxt").write_text(PRODUCT)
+    (folder / "product.onnxtxt").write_text(PRODUCT.format(size))
     return folder / "product.onnxtxt"
