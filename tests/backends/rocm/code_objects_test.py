@@ -10,7 +10,8 @@ from tests.backends.rocm.kernels_test import CORNERS, FUSED
 from tests.backends.rocm.random_graphs import random_case
 from tests.harness import regraft
 
-MACHINES = {"gfx90a": 0x3F, "gfx942": 0x4C, "gfx1100": 0x41}  # EF_AMDGPU_MACH in an ELF header's flags.
+# EF_AMDGPU_MACH in an ELF header's flags.
+MACHINES = {"gfx90a": 0x3F, "gfx942": 0x4C, "gfx1100": 0x41, "gfx1201": 0x4E}
 MATH = [
     "Acos",
     "Acosh",

@@ -9,7 +9,7 @@ import onnx
 import pytest
 from onnx import TensorProto
 
-from tests.backends.rocm.cases import DEVICES, GPU, Case, mismatches, run, write
+from tests.backends.rocm.cases import DEVICES, EMULATED, GPU, Case, mismatches, run, write
 from tests.harness import NODE_TESTS, ROOT, read_test_data, regraft
 
 # The manual's list is the one that is tested.
@@ -71,7 +71,7 @@ def check(actual, expected):
 def test_results_are_the_expected_ones(opset):
     cases, expected = zip(*BY_OPSET[opset], strict=True)
     for actual in run(cases, DEVICES):
-        assert mismatches(cases, actual, expected, check) == {}
+        assert mismatches(cases, actual, expected, check) == {}, actual.device
 
 
 @pytest.mark.parametrize("case", [case for case, _ in CASES if REFUSED.search(case.name)], ids=lambda case: case.name)
@@ -108,15 +108,13 @@ def retyped(case):
         yield Case(f"{case.name}_{dtype}", model, inputs)
 
 
-def test_every_element_type_matches_the_reference(tmp_path_factory):
+def test_every_element_type_matches_the_reference():
     firsts = {case.model.graph.node[0].op_type: case for case, _ in reversed(CASES) if not REFUSED.search(case.name)}
     by_opset = defaultdict(list)
     for case in firsts.values():
         if case.inputs and len(case.model.graph.node) == 1 and "dequantize" not in case.name:
             by_opset[case.model.opset_import[0].version] += retyped(case)
     for cases in filter(None, by_opset.values()):
-        expected, actual = run(cases, [["--device", "reference"], DEVICES[0]])
-        assert mismatches(cases, actual, expected, check) == {}
-        if GPU is None:
-            folder = tmp_path_factory.mktemp("cases")
-            regraft("compile", write(cases, folder), "--inputs", folder, "--arch", "gfx942", "-o", folder / "out")
+        expected, *others = run(cases, [["--device", "reference"], DEVICES[0], *([] if GPU else EMULATED)])
+        for actual in others:
+            assert mismatches(cases, actual, expected, check) == {}, actual.device

@@ -24,4 +24,4 @@ def test_random_graphs_match_the_reference(batch):
     cases = [random_case(seed) for seed in range(batch * BATCH, (batch + 1) * BATCH)]
     expected, *others = run(cases, [["--device", "reference"], *DEVICES, ["--device", "host", "--blas", "on"]])
     for actual in others:
-        assert mismatches(cases, actual, expected, check) == {}
+        assert mismatches(cases, actual, expected, check) == {}, actual.device

@@ -8,7 +8,7 @@ add_library(emulator SHARED
   opcodes/accesses.cpp opcodes/bits.cpp opcodes/comparisons.cpp opcodes/control.cpp opcodes/conversions.cpp
   opcodes/division.cpp opcodes/exchanges.cpp opcodes/floats.cpp opcodes/integers.cpp opcodes/matrices.cpp
   opcodes/scalars.cpp opcodes/table.cpp
-  hip/device.cpp hip/exports.cpp hip/plan.cpp hip/streams.cpp)
+  runtime/device.cpp runtime/exports.cpp runtime/plan.cpp runtime/streams.cpp)
 target_include_directories(emulator SYSTEM PRIVATE ${COMGR_INCLUDE_DIR})
 target_link_libraries(emulator PRIVATE regraft::rocm_runtime nlohmann_json::nlohmann_json ${COMGR_LIBRARY})
 # Loops over lanes are most of its time.
@@ -25,3 +25,15 @@ file(MAKE_DIRECTORY ${installation})
 foreach(name IN LISTS compilers)
   file(CREATE_LINK ${real}/${name} ${installation}/${name} SYMBOLIC)
 endforeach()
+
+regraft_pytest(device_test.py)
+# These load the library into Python, which an instrumented one does not allow.
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
+  regraft_pytest(calls_test.py counts_test.py faults_test.py numbers_test.py)
+  # Triton is a gigabyte, which `./dev test --all` installs.
+  set(triton tests/backends/rocm/amd/triton_test.py)
+  add_test(NAME ${triton} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} COMMAND sh -c
+           [[test -n "$REGRAFT_PYPI_PYTHON" || exit 77; "$REGRAFT_PYPI_PYTHON" -m pytest -q "$0"]] ${triton})
+  set_tests_properties(${triton} PROPERTIES LABELS "python;slow" SKIP_RETURN_CODE 77
+                       ENVIRONMENT "REGRAFT=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/regraft")
+endif()

@@ -3,6 +3,7 @@
 #include <amd_comgr/amd_comgr.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "ir/error.hpp"
 
@@ -25,11 +26,29 @@ Decoder::Decoder(CodeObject code) : code_(std::move(code)), decoded_(code_.image
 
 Decoder::~Decoder() { amd_comgr_destroy_disassembly_info({disassembler_}); }
 
-const Instruction& Decoder::decode(u64 offset) {
+u64 Decoder::disassemble(u64 offset) {
   u64 size = 0;
-  if (offset / 4 >= decoded_.size() ||
-      amd_comgr_disassemble_instruction({disassembler_}, offset, this, &size) != AMD_COMGR_STATUS_SUCCESS)
-    throw Error("there is no instruction at {:#x}", offset);
+  const auto succeeds = [&] {
+    return amd_comgr_disassemble_instruction({disassembler_}, offset, this, &size) == AMD_COMGR_STATUS_SUCCESS;
+  };
+  if (offset + 8 > code_.image.size()) throw Error("it jumps to {:#x}, which is outside the code", offset);
+  // On RDNA, newer assemblers such as Triton's put the constant 0 in the sources that a long instruction does not use.
+  // The hardware ignores those, but ROCm 6's disassembler wants them clear.
+  constexpr u64 kConstantZero = 0x80;
+  for (const u32 source : {50, 41}) {
+    if (succeeds()) return size;
+    u64 bits = 0;
+    std::memcpy(&bits, &code_.image[offset], sizeof(bits));
+    if (code_.target->family == Family::cdna || (bits >> source & low_bits(9)) != kConstantZero) break;
+    bits ^= kConstantZero << source;
+    std::memcpy(&code_.image[offset], &bits, sizeof(bits));
+  }
+  if (!succeeds()) throw Error("comgr cannot disassemble the instruction at {:#x}", offset);
+  return size;
+}
+
+const Instruction& Decoder::decode(u64 offset) {
+  const u64 size = disassemble(offset);
   std::string_view text = printed_;
   text.remove_prefix(text.find_first_not_of(" \t"));
   text = text.substr(0, text.find_last_not_of(" \t\n") + 1);

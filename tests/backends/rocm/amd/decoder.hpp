@@ -24,6 +24,8 @@ class Decoder {
   }
 
  private:
+  /// Returns the size, and leaves the text in `printed_`.
+  u64 disassemble(u64 offset);
   const Instruction& decode(u64 offset);
 
   CodeObject code_;

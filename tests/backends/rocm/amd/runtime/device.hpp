@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "tests/backends/rocm/amd/hip/plan.hpp"
-#include "tests/backends/rocm/amd/hip/streams.hpp"
+#include "tests/backends/rocm/amd/runtime/plan.hpp"
+#include "tests/backends/rocm/amd/runtime/streams.hpp"
 
 namespace regraft::amd {
 

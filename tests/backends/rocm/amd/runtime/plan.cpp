@@ -1,4 +1,4 @@
-#include "tests/backends/rocm/amd/hip/plan.hpp"
+#include "tests/backends/rocm/amd/runtime/plan.hpp"
 
 #include <algorithm>
 

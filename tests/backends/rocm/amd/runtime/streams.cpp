@@ -1,4 +1,4 @@
-#include "tests/backends/rocm/amd/hip/streams.hpp"
+#include "tests/backends/rocm/amd/runtime/streams.hpp"
 
 #include <utility>
 

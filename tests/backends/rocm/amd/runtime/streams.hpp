@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "tests/backends/rocm/amd/hip/handles.hpp"
+#include "tests/backends/rocm/amd/runtime/handles.hpp"
 
 namespace regraft::amd {
 

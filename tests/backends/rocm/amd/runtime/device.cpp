@@ -1,4 +1,4 @@
-#include "tests/backends/rocm/amd/hip/device.hpp"
+#include "tests/backends/rocm/amd/runtime/device.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "tests/backends/rocm/amd/hip/device.hpp"
+#include "tests/backends/rocm/amd/runtime/device.hpp"
 
 namespace regraft::amd {
 namespace {
@@ -57,6 +57,12 @@ const char* hipGetErrorString(Status /*status*/) { return last_reason.c_str(); }
 
 Status hipInit(unsigned flags) {
   return call([&](Device&) { require_flags(flags, 0); });
+}
+/// The next call reads the environment again.
+Status hipDeviceReset() {
+  const std::scoped_lock held(lock);
+  the_device.reset();
+  return Status::success;
 }
 Status hipRuntimeGetVersion(int* version) {
   *version = kVersion;
