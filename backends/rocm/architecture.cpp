@@ -25,7 +25,7 @@ struct Row {
 // clang-format off
 constexpr auto kRows = std::to_array<Row>({
     {"gfx90a", {cdna,   104,  64 << 10, 128 << 10,  512,  960}},               // MI210
-    {"gfx942", {cdna,   304,  64 << 10, 128 << 10, 1024, 2520},       kFnuz},  // MI300X
+    {"gfx942", {cdna,   228,  64 << 10, 128 << 10, 1024, 2520},       kFnuz},  // MI300A
     {"gfx950", {cdna,   256, 160 << 10, 128 << 10, 2048, 3330},       kOcp},   // MI355X
     {"gfx110", {rdna3,   48,  64 << 10, 192 << 10,  512,  380}},               // RX 7900 XTX
     {"gfx115", {rdna3,   20,  64 << 10, 192 << 10,  512,   90}},               // Radeon 8060S

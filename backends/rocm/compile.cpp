@@ -6,6 +6,7 @@
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
+#include "backends/rocm/runtime/scratch.hpp"
 #include "backends/rocm/tune.hpp"
 
 namespace regraft::rocm {
@@ -35,6 +36,17 @@ BlasUse blas_use(const CompileOptions& options) {
   return Blas::is_usable(options.architecture) ? BlasUse::where_faster : BlasUse::never;
 }
 
+/// Gives a smaller method to each problem whose kernel spills its registers. Returns whether any got one.
+bool avoid_scratch(const Plan& planned, Choices& choices) {
+  const std::set<std::string> spilling = kernels_with_scratch(planned.program.code);
+  bool has_changed = false;
+  for (const auto& [problem, charge] : planned.steps) {
+    const auto spills = [&](const std::string& kernel) { return spilling.contains(kernel); };
+    if (std::ranges::any_of(charge.kernels, spills)) has_changed |= choices.save_registers(problem);
+  }
+  return has_changed;
+}
+
 }  // namespace
 
 Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
@@ -57,10 +69,15 @@ Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOp
   const auto plan_with = [&](Choices& chosen) { return plan(graph, fixed, chosen); };
   if (options.tune_on != nullptr) tune(choices, {*options.tune_on, options.cache, compiler, options.inputs, plan_with, announce});
 
-  announce("generating kernels");
-  compiled.program = plan_with(choices).program;
-  announce("compiling kernels for " + architecture.name);
-  compiled.program.code = options.cache.compile(compiler, compiled.program.source);
+  // Only the compiler knows whether a tile fits in registers. A choice that was timed stands either way.
+  for (bool has_changed = true; has_changed;) {
+    announce("generating kernels");
+    Plan planned = plan_with(choices);
+    announce("compiling kernels for " + architecture.name);
+    planned.program.code = options.cache.compile(compiler, planned.program.source);
+    has_changed = architecture.platform == Platform::hip && options.tune_on == nullptr && avoid_scratch(planned, choices);
+    compiled.program = std::move(planned.program);
+  }
   return compiled;
 }
 

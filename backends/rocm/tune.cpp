@@ -37,9 +37,9 @@ std::string describe(const Method& method) {
 }
 
 std::string describe(const Problem& problem) {
-  const auto& [type, batch, rows, columns, depth, images, windows, epilogue, blas, thin, attention, causal, width] = problem;
-  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {}", name(type), batch, rows, columns, depth, images, windows,
-                     epilogue, blas, thin, attention, causal, width);
+  const auto& [type, batch, rows, columns, depth, images, windows, epilogue, blas, thin, left, right, attention, causal, width] = problem;
+  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d}", name(type), batch, rows, columns, depth, images, windows,
+                     epilogue, blas, thin, attention, causal, width, left, right);
 }
 
 /// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the

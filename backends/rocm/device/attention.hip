@@ -48,6 +48,9 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
   using QueryTile = Operand<Unit, kShape.rows, kShape.key_width, true, kThreads>;
   using KeyTile = Operand<Unit, kKeys, kShape.key_width, true, kThreads>;
   using ValueTile = Operand<Unit, kShape.value_width, kKeys, false, kThreads>;
+  // Unrolled further, AMD's compiler reads fragments so early that they spill. Sums must be chained in unrolled code.
+  constexpr int kScoreSteps = !Unit::kChains ? 1 : kCopiesDirectly ? 16 : 4;
+  constexpr int kMixSteps = Unit::kChains ? 16 : 1;
   using Weights = Tile<T, kKeys>;
   using Results = Tile<f32, kShape.value_width>;
   constexpr u32 kOperandBytes = QueryTile::kBytes + KeyTile::kBytes + ValueTile::kBytes;
@@ -82,6 +85,9 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
   const auto keys_past_first = [](int j, int at) INLINE { return Unit::depth_of_column(j * 16 + Unit::column(at)); };
   const auto greater = [](f32 x, f32 y) INLINE { return REGRAFT_MATH(fmaxf)(x, y); };
   const auto usable = [&](f32 weight) INLINE { return kShape.zeroes_nan ? greater(weight, 0.0F) : weight; };
+  // Weights are up to 2¹⁵ times too large, which cancels. As f16, thousands of slight ones would else be subnormal, and
+  // gfx90a takes those for 0.
+  constexpr f32 kLift = kSame<T, f16> ? 15 : 0;
   const f32 rate = scale * 1.44269504F;
 
   QueryTile query_transfer;
@@ -99,7 +105,7 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
     UNROLL for (f32& each : greatest[i]) each = -3.40282347e38F;
   }
 
-  NO_UNROLL for (u32 tile = first_tile; tile < end_tile; ++tile) {
+  UNROLL_BY(1) for (u32 tile = first_tile; tile < end_tile; ++tile) {
     key_transfer.end(keys_of(tile), key_area);
     await_copies<0>();
     barrier();
@@ -107,7 +113,7 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
     group_copies();
 
     Sums scores[kDown][kAlong] = {};
-    UNROLL for (int step = 0; step < kShape.key_width / Unit::kDepth; ++step) {
+    UNROLL_BY(kScoreSteps) for (int step = 0; step < kShape.key_width / Unit::kDepth; ++step) {
       typename Unit::Left left[kDown];
       UNROLL for (int i = 0; i < kDown; ++i) left[i] = QueryTile::template fragment<true>(own_queries, i * 16, step);
       UNROLL for (int j = 0; j < kAlong; ++j) {
@@ -159,7 +165,7 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
         total[i][own] *= decay;
         each_in_row(kWide, [&](int j, int at) INLINE { mixed[i][j][at] *= usable(decay); });
         each_in_row(kAlong, [&](int j, int at) INLINE {
-          const f32 weight = quick_exp2((scores[i][j][at] - peak) * rate);
+          const f32 weight = quick_exp2(REGRAFT_MATH(fmaf)(scores[i][j][at] - peak, rate, kLift));
           total[i][own] += weight;
           scores[i][j][at] = usable(weight);
         });
@@ -172,7 +178,7 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
       });
       barrier();
     }
-    UNROLL for (int step = 0; step < kKeys / Unit::kDepth; ++step) {
+    UNROLL_BY(kMixSteps) for (int step = 0; step < kKeys / Unit::kDepth; ++step) {
       typename Unit::Left left[kDown];
       UNROLL for (int i = 0; i < kDown; ++i) {
         if constexpr (Unit::kChains) {

@@ -1,9 +1,9 @@
-// Matrix instructions, behind one interface. A unit multiplies 16 rows by 16 columns over a few depths at a time, with
+// Matrix instructions, behind one interface. A unit multiplies `kSide` rows by as many columns over a few depths at a time, with
 // both operands and the sums spread over the `kLanes` lanes of a wave:
 //
 //     Element, Sum                  the types of the operands and of the sums
 //     kDepth                        the depth of one multiplication
-//     left(place), right(place)     the fragment of 16 lines that starts at this place in a tile
+//     left(place), right(place)     the fragment of `kSide` lines that starts at this place in a tile
 //     multiply(sums, left, right)   adds their product to the lane's `kHeld` sums
 //     first_row(), first_column()   where the lane's first sum lies
 //     row(at), column(at)           how far from that its sum number `at` does; `kRun` in a row are adjacent
@@ -36,7 +36,7 @@ template <class T>
 struct InQuads {
   using Element = T;
   using Sum = SumOf<T>;
-  static constexpr int kLanes = 32, kHeld = 8, kRun = 2, kOwnRows = 2;
+  static constexpr int kSide = 16, kLanes = 32, kHeld = 8, kRun = 2, kOwnRows = 2;
   static constexpr int kNearestInRow = 1, kFarthestInRow = 2;  ///< The lanes of a row differ in these bits.
   using Sums = Pack<Sum, kHeld>;
 
@@ -101,7 +101,7 @@ template <class T, int kWave>
 struct InRuns {
   using Element = T;
   using Sum = SumOf<T>;
-  static constexpr int kLanes = kWave, kHeld = 256 / kWave, kRun = kHeld, kOwnRows = 1;
+  static constexpr int kSide = 16, kLanes = kWave, kHeld = 256 / kWave, kRun = kHeld, kOwnRows = 1;
   static constexpr int kNearestInRow = 16, kFarthestInRow = kWave / 2;
   static constexpr bool kReadsAcross = false, kChains = true;
   using Sums = Vector<Sum, kHeld>;
@@ -181,6 +181,40 @@ struct Mfma : InRuns<T, 64> {
       IN_PARTS(i64, __builtin_amdgcn_mfma_f32_16x16x32_bf8_bf8(a, b, c, 0, 0, 0));
     } else {
       IN_PARTS(i64, __builtin_amdgcn_mfma_f32_16x16x32_fp8_fp8(a, b, c, 0, 0, 0));
+    }
+  }
+};
+
+/// Their larger form, for products of 16-bit floats: half as many instructions, with half as many operands.
+template <class T>
+struct WideMfma {
+  using Element = T;
+  using Sum = f32;
+  static constexpr int kSide = 32, kLanes = 64, kHeld = 16, kRun = 4, kDepth = 16;
+  static constexpr bool kReadsAcross = false;
+  using Left = Chunk;
+  using Right = Chunk;
+  using Sums = Vector<f32, kHeld>;
+
+  static REGRAFT_SCALAR i32 first_row() { return lane_index<32>(); }
+  static REGRAFT_SCALAR i32 first_column() { return lane_index<64>() / 32 * kRun; }
+  static REGRAFT_SCALAR constexpr int row(int) { return 0; }
+  static REGRAFT_SCALAR constexpr int column(int at) { return at / kRun * 8 + at % kRun; }
+
+  template <class Tile>
+  static REGRAFT_SCALAR Chunk left(Tile place) {
+    return place.moved(lane_index<32>(), lane_index<64>() / 32 * kPerChunk<T>).chunk();
+  }
+  template <class Tile>
+  static REGRAFT_SCALAR Chunk right(Tile place) {
+    return left(place);
+  }
+
+  static REGRAFT_SCALAR void multiply(Sums& sums, Chunk left, Chunk right) {
+    if constexpr (kSame<T, f16>) {
+      IN_PARTS(Halves4, __builtin_amdgcn_mfma_f32_32x32x8f16(a, b, c, 0, 0, 0));
+    } else {
+      IN_PARTS(Shorts4, __builtin_amdgcn_mfma_f32_32x32x8bf16_1k(a, b, c, 0, 0, 0));
     }
   }
 };
@@ -383,16 +417,19 @@ REGRAFT_SCALAR void write_sums(Tile<T, kLength> place, const typename Unit::Sums
 template <int kRows, int kRun, int kCopies, int kThreads, class Sum, int kColumns, class Finish>
 REGRAFT_SCALAR void deliver(Tile<Sum, kColumns> tile, const Finish& finish) {
   constexpr u32 kRuns = kColumns / kRun;
-  UNROLL_TWICE for (u32 first = 0; first < kRows * kRuns; first += kThreads) {
-    const u32 piece = first + thread_index();
-    if (kRows * kRuns % kThreads != 0 && piece >= kRows * kRuns) break;
-    const auto place = tile.moved(piece / kRuns, piece % kRuns * kRun);
+  const u32 own = remainder<kThreads>(thread_index());
+  UNROLL_BY(4) for (u32 first = 0; first < kRows * kRuns; first += kThreads) {
+    if (kRows * kRuns % kThreads != 0 && first + own >= kRows * kRuns) break;
+    // Mostly a thread keeps its columns, and what depends on them alone is then loaded once.
+    const i32 row = kThreads % kRuns == 0 ? own / kRuns + first / kRuns : (own + first) / kRuns;
+    const i32 run = (kThreads % kRuns == 0 ? own : own + first) % kRuns;
+    const auto place = tile.moved(row, run * kRun);
     Pack<Sum, kRun> totals = place.template read<kRun>();
     UNROLL for (int copy = 1; copy < kCopies; ++copy) {
       const Pack<Sum, kRun> more = place.moved(copy * kRows, 0).template read<kRun>();
       UNROLL for (int at = 0; at < kRun; ++at) totals[at] = add(totals[at], more[at]);
     }
-    finish(piece / kRuns, piece % kRuns, totals);
+    finish(row, run, totals);
   }
 }
 

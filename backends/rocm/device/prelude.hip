@@ -5,12 +5,17 @@
 #if defined(__HIP__) || defined(__CUDACC__)
 
 #define REGRAFT_SCALAR __device__ inline __attribute__((always_inline))
+#ifdef __HIP__
+// Room for two waves on each SIMD. On CDNA that also keeps sums in ordinary registers, where they are not copied about.
+#define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads, threads > 512 ? 4 : 2) void
+#else
 #define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads) void
+#endif
 #define ENTRY(kernel)
 #define SHARED __shared__
 #define UNROLL _Pragma("unroll")
-#define UNROLL_TWICE _Pragma("unroll 2")
-#define NO_UNROLL _Pragma("unroll 1")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 
 namespace regraft::scalar {
 
@@ -35,7 +40,9 @@ REGRAFT_SCALAR float quick_exp2(float x) {
 // waited for them it touches only weights.
 REGRAFT_SCALAR void await_earlier_kernels() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#if !defined(LATE) && !defined(NEVER)
   asm volatile("griddepcontrol.launch_dependents;");
+#endif
 }
 
 /// The whole launch brings the start of a weight into the cache.
@@ -61,8 +68,7 @@ REGRAFT_SCALAR void prefetch(const void* weight) {
   }
 #define SHARED static
 #define UNROLL
-#define UNROLL_TWICE
-#define NO_UNROLL
+#define UNROLL_BY(count)
 
 namespace regraft::scalar {
 

@@ -23,8 +23,8 @@ struct ProductShape {
 template <class Unit, ProductShape kShape, class Left, class Right, class Finish>
 REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish& finish) {
   constexpr int kThreads = kShape.waves_down * kShape.waves_along * kShape.waves_deep * Unit::kLanes;
-  constexpr int kDown = kShape.rows / kShape.waves_down / 16;
-  constexpr int kAlong = kShape.columns / kShape.waves_along / 16;
+  constexpr int kDown = kShape.rows / kShape.waves_down / Unit::kSide;
+  constexpr int kAlong = kShape.columns / kShape.waves_along / Unit::kSide;
   constexpr int kSteps = kShape.depth / kShape.waves_deep / Unit::kDepth;
   constexpr u32 kStages = kShape.stages, kSlices = kShape.slices;
   using Lefts = Operand<Unit, kShape.rows, kShape.depth, kShape.left_along_depth, kThreads>;
@@ -36,8 +36,8 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
 
   Chunk* const area = shared_chunks<kShape.shared_bytes>();
   const u32 wave = quotient<Unit::kLanes>(thread_index());
-  const u32 first_column = wave % kShape.waves_along * kAlong * 16;
-  const u32 first_row = wave / kShape.waves_along % kShape.waves_down * kDown * 16;
+  const u32 first_column = wave % kShape.waves_along * kAlong * Unit::kSide;
+  const u32 first_row = wave / kShape.waves_along % kShape.waves_down * kDown * Unit::kSide;
   const u32 layer = wave / (kShape.waves_along * kShape.waves_down) % kShape.waves_deep;
 
   Lefts lefts;
@@ -71,10 +71,10 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
     const auto own_right = Rights::past(right_tile(slice), first_column, layer * kSteps);
     Fragments fragments;
     UNROLL for (int i = 0; i < kDown; ++i) {
-      fragments.left[i] = Lefts::template fragment<true>(own_left, i * 16, step);
+      fragments.left[i] = Lefts::template fragment<true>(own_left, i * Unit::kSide, step);
     }
     UNROLL for (int j = 0; j < kAlong; ++j) {
-      fragments.right[j] = Rights::template fragment<false>(own_right, j * 16, step);
+      fragments.right[j] = Rights::template fragment<false>(own_right, j * Unit::kSide, step);
     }
     return fragments;
   };
@@ -94,29 +94,41 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
     return first;
   };
 
-  NO_UNROLL for (u32 slice = 0; slice + 1 < kStages; ++slice) {
+  UNROLL_BY(1) for (u32 slice = 0; slice + 1 < kStages; ++slice) {
     begin(slice);
     if (slice + 2 < kStages) end(slice);
   }
   Fragments current = enter(0);
-  NO_UNROLL for (u32 slice = 0;;) {
+  const auto finish_slice = [&](u32 slice) INLINE {
     UNROLL for (int step = 1; step < kSteps; ++step) {
       const Fragments next = read(slice, step);
       accumulate(current);
       current = next;
     }
-    if (++slice == kSlices) break;
-    const Fragments next = enter(slice);
+  };
+  const auto advance = [&](u32 slice) INLINE {
+    finish_slice(slice);
+    const Fragments next = enter(slice + 1);
     accumulate(current);
     current = next;
+  };
+  // With a turn of the loop for both stages, their addresses are constants.
+  constexpr u32 kInTurn = kCopiesDirectly || kStages != 2 ? 1 : 2;
+  UNROLL_BY(1) for (u32 turn = 0; turn < (kSlices - 1) / kInTurn; ++turn) {
+    UNROLL for (u32 slice = 0; slice < kInTurn; ++slice) advance(turn * kInTurn + slice);
   }
+  if constexpr ((kSlices - 1) % kInTurn != 0) advance(kSlices - 2);
+  finish_slice(kSlices - 1);
   accumulate(current);
 
+#ifdef LATE
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
   barrier();
   const Results own_results = Results{area}.moved(layer * kShape.rows + first_row, first_column);
   UNROLL for (int i = 0; i < kDown; ++i) {
     UNROLL for (int j = 0; j < kAlong; ++j) {
-      write_sums<Unit>(own_results.moved(i * 16, j * 16), sums[i][j]);
+      write_sums<Unit>(own_results.moved(i * Unit::kSide, j * Unit::kSide), sums[i][j]);
     }
   }
   barrier();

@@ -69,6 +69,16 @@ struct Tile {
   }
 };
 
+/// An element within 4 GB of the start of its buffer. AMD's loads add such an offset themselves.
+template <class T>
+REGRAFT_SCALAR const void* nearby(const T* buffer, i32 index) {
+#ifdef __HIP__
+  return reinterpret_cast<const char*>(buffer) + static_cast<u32>(index) * u32{sizeof(T)};
+#else
+  return buffer + index;
+#endif
+}
+
 /// A chunk that lies in global memory just as it is wanted, or else is all zeros.
 struct Source {
   const void* address;
@@ -101,16 +111,28 @@ template <int kLatest>
 REGRAFT_SCALAR void await_copies() {}
 #endif
 
+/// Each byte of the selector numbers one of the eight bytes of the two words.
+REGRAFT_SCALAR u32 pick_bytes(u32 low, u32 high, u32 selector) {
+#ifdef __HIP__
+  return __builtin_amdgcn_perm(high, low, selector);
+#else
+  u32 picked = 0;
+  UNROLL for (int at = 0; at < 32; at += 8) picked |= u32((u64{high} << 32 | low) >> (selector >> at & 7) * 8 & 255) << at;
+  return picked;
+#endif
+}
+
 /// Fills a tile in two halves, so that the block can compute while its loads are in flight. `read(line, chunk)` gives
 /// a `Source`, or a pack that it has computed, of a matrix of `kLines` by `kLength`.
 ///
 /// With `kTurns`, the tile is the transpose of that matrix. A thread then takes one chunk from each of a few adjacent
-/// lines, and writes eight bytes to each line of the tile that those chunks cross.
+/// lines, and writes eight bytes to each line of the tile that those chunks cross, or four if threads would be idle.
 template <class T, int kLines, int kLength, bool kTurns, int kThreads>
 struct Transfer {
   static constexpr u32 kChunks = kLength / kPerChunk<T>;
-  static constexpr int kTogether = kTurns ? 8 / sizeof(T) : 1;
-  /// The threads side by side on a line. A turn is free of bank conflicts if sixteen take two groups of lines.
+  static constexpr int kTurnedBytes = sizeof(T) < 8 && kLines * kChunks * sizeof(T) < 8 * kThreads ? 4 : 8;
+  static constexpr int kTogether = kTurns ? kTurnedBytes / sizeof(T) : 1;
+  /// The threads side by side on a line. A turn is free of bank conflicts if each eight take one group of lines.
   static constexpr u32 kAbreast = kTurns && kChunks % 8 == 0 ? 8 : kChunks & -kChunks;
   static constexpr u32 kGroups = kLines / kTogether;
   static constexpr int kRounds = (kGroups * kChunks + kThreads - 1) / kThreads;
@@ -179,19 +201,20 @@ struct Transfer {
   }
 
   /// The element at one place of each chunk. Whole words are moved, as compilers do that best.
-  static REGRAFT_SCALAR Pack<u32, 2> across(const Pack<Chunk, kTogether>& chunks, int place) {
-    if constexpr (sizeof(T) == 8) {
-      return {chunks[0][2 * place], chunks[0][2 * place + 1]};
-    } else {
-      constexpr int kInWord = 4 / sizeof(T);
-      constexpr int kBits = 32 / kInWord;
-      Pack<u32, 2> words = {};
-      UNROLL for (int next = 0; next < kTogether; ++next) {
-        const u32 element = chunks[next][place / kInWord] >> (place % kInWord * kBits) & ~0U >> (32 - kBits);
-        words[next / kInWord] |= element << (next % kInWord * kBits);
-      }
-      return words;
+  static REGRAFT_SCALAR auto across(const Pack<Chunk, kTogether>& chunks, int place) {
+    const int word = place * sizeof(T) / 4;
+    const auto pair = [&](int first) INLINE {
+      const u32 selector = sizeof(T) == 2 ? 0x05040100 + place % 2 * 0x02020202 : 0x0400 + place % 4 * 0x0101;
+      return pick_bytes(chunks[first][word], chunks[first + 1][word], selector);
+    };
+    Pack<u32, kTurnedBytes / 4> words;
+    UNROLL for (int at = 0; at < kTurnedBytes / 4; ++at) {
+      if constexpr (sizeof(T) == 8) words[at] = chunks[0][word + at];
+      if constexpr (sizeof(T) == 4) words[at] = chunks[at][word];
+      if constexpr (sizeof(T) == 2) words[at] = pair(2 * at);
+      if constexpr (sizeof(T) == 1) words[at] = pick_bytes(pair(4 * at), pair(4 * at + 2), 0x05040100);
     }
+    return words;
   }
 };
 

@@ -242,7 +242,9 @@ class Printer {
     if (callback.result->form == Form::pack) {
       const std::string address = spell(callback.result->operands[0]);
       const std::string offset = spell(callback.result->operands[1]);
-      line("return Source{{{} + {}, {}}};", address, offset, spell(callback.condition));
+      const bool is_near = callback.result->operands[1]->range.high <= std::int64_t{INT32_MAX} * 16 / std::max(16, info(callback.result->type).bits);
+      const std::string place = is_near ? fmt::format("nearby({}, {})", address, offset) : address + " + " + offset;
+      line("return Source{{{}, {}}};", place, spell(callback.condition));
       return;
     }
     Expr place = kernel_.table->index(0);

@@ -70,7 +70,7 @@ class Planner {
     }
     buffers_.lay_out(program_);
     program_.architecture = architecture_.name;
-    program_.source = complete_source(program_.source);
+    program_.source = std::string(getenv("DEFS") ? getenv("DEFS") : "") + "\n" + complete_source(program_.source);
     return {std::move(program_), std::move(charges_)};
   }
 
@@ -110,6 +110,9 @@ class Planner {
     const std::size_t first = program_.steps.size();
     group.schedule == Schedule::library ? add_gemm(group) : add_kernel(group);
     for (const Problem& problem : group.problems) ++charges_[problem].count;
+    if (group.schedule == Schedule::tiled || group.schedule == Schedule::attention) {
+      charges_[group.problems[0]].kernels.insert(std::get<Launch>(program_.steps.back().work).kernel);
+    }
     for (std::size_t step = first; step < program_.steps.size(); ++step) {
       for (const Problem& problem : group.problems) charges_[problem].steps.insert(step);
       for (const Problem& problem : group.finishes) charges_[problem].steps.insert(step);
@@ -163,6 +166,11 @@ class Planner {
     const Hardware& hardware = architecture_.hardware;
     if (!hardware.overlaps_kernels || getenv("NO_PDL")) return std::nullopt;
     const bool is_short = kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units && !getenv("NO_PREFETCH");
+    if (getenv("BIG") && !kernel.callee.empty()) {
+      std::uint64_t total = 0;
+      for (const auto& [buffer, bytes] : traffic) total += buffers_.is_weight(buffer) ? bytes : 0;
+      if (total < 1 << 20) return std::nullopt;
+    }
     EarlyStart weights;
     for (const auto& [buffer, bytes] : traffic) {
       if (!buffers_.is_weight(buffer)) continue;

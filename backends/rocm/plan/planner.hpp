@@ -19,6 +19,7 @@ struct Plan {
   struct Charge {
     std::set<std::size_t> steps;
     int count = 0;
+    std::set<std::string> kernels;  ///< Those on tiles that compute it.
   };
 
   Program program;  ///< It lacks only its code.

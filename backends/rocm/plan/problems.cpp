@@ -49,16 +49,18 @@ class ViewProbe final : public Context {
   int views_ = 0;
 };
 
-bool suits_rows(ir::Graph& graph, const Operation& operation, const Product& product) {
+/// The operands of a convolution are put in the order that suits it, as are weights that nothing else reads.
+void probe_operands(Problem& problem, ir::Graph& graph, const Operation& operation, const Product& product) {
   constexpr std::int64_t kThin = 4;
-  if (product.weights_are_left || std::min(product.rows, product.columns) > kThin) return false;
-  if (product.rows > product.columns) {
-    return ViewProbe(graph).is_along_depth(operation, product.left, product.rows, product.depth);
-  }
+  if (product.weights_are_left) return;
   const OperandId weights = graph.input(operation.id(), 1);
   const bool can_reorder =
       graph.constant(weights) != nullptr && graph[weights].use_count == 1 && product.weight_order.moves_anything();
-  return can_reorder || ViewProbe(graph).is_along_depth(operation, product.right, product.columns, product.depth);
+  problem.left_is_across = !ViewProbe(graph).is_along_depth(operation, product.left, product.rows, product.depth);
+  problem.right_is_across =
+      !can_reorder && !ViewProbe(graph).is_along_depth(operation, product.right, product.columns, product.depth);
+  problem.suits_rows = std::min(product.rows, product.columns) <= kThin &&
+                       !(product.rows > product.columns ? problem.left_is_across : problem.right_is_across);
 }
 
 bool makes_scores(const Operation& candidate, const Operation& operation) {
@@ -100,7 +102,18 @@ std::vector<Estimate> Choices::candidates(const Problem& problem) const {
 const Method& Choices::method_for(const Problem& problem) {
   const auto [found, added] = methods.try_emplace(problem);
   if (added) found->second = candidates(problem).at(0).method;
+  if (const char* f = getenv("FORCE")) { auto& t = found->second.tiling; sscanf(f, "%d %d %d %d %d %d %d %d", &t.rows, &t.columns, &t.depth, &t.waves_down, &t.waves_along, &t.waves_deep, &t.stages, &found->second.splits); }
   return found->second;
+}
+
+bool Choices::save_registers(const Problem& problem) {
+  Method& method = methods.at(problem);
+  const std::vector<Estimate> all = candidates(problem);
+  const std::int64_t present = std::ranges::find(all, method, &Estimate::method)->registers;
+  const std::int64_t most = std::max(present * 3 / 4, std::ranges::min(all, {}, &Estimate::registers).registers);
+  if (most >= present) return false;
+  method = std::ranges::find_if(all, [&](const Estimate& estimate) { return estimate.registers <= most; })->method;
+  return true;
 }
 
 std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, bool has_epilogue) {
@@ -114,7 +127,7 @@ std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operat
   }
   const ElementType type = operation.element(0);
   const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
-  return Problem{
+  Problem problem{
       .type = type,
       .batch = product.batch,
       .rows = product.rows,
@@ -124,8 +137,9 @@ std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operat
       .windows = product.windows,
       .has_epilogue = has_epilogue,
       // With a scale of 0, a BLAS skips its operands, and so their NaNs.
-      .suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0,
-      .suits_rows = suits_rows(graph, operation, product)};
+      .suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0};
+  probe_operands(problem, graph, operation, product);
+  return problem;
 }
 
 OperandId find_scores(ir::Graph& graph, const Operation& attention) {

@@ -76,13 +76,13 @@ class AttentionKernel {
 
   Callback read_queries() {
     return read_factor("queries", {}, tiling_.rows, [&](const Site& site, Expr batch, Expr line, Expr depth) {
-      return scores_->left(site, batch, whole_row(own_row(line)) % scores_->rows, depth);
+      return any_outside(unit_, first_row_ + line, attention_.rows, [&](Expr row) { return scores_->left(site, batch, whole_row(row) % scores_->rows, depth); });
     });
   }
 
   Callback read_keys() {
     return read_factor("keys", {tile_}, tiling_.depth, [&](const Site& site, Expr batch, Expr line, Expr depth) {
-      return scores_->right(site, batch, confine(key(line), attention_.depth), depth);
+      return any_outside(unit_, key(line), attention_.depth, [&](Expr own) { return scores_->right(site, batch, own, depth); });
     });
   }
 

@@ -33,6 +33,10 @@ Expr zero_outside(Expr index, std::int64_t extent, const std::function<Expr(Expr
   return select(inside(index, extent), value, value->table->number(value->type, 0));
 }
 
+Expr any_outside(const Unit& unit, Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element) {
+  return unit.copies_directly ? zero_outside(index, extent, element) : element(confine(index, extent));
+}
+
 Callback chunk_reader(std::string name, Builder& builder, const Unit& unit, std::vector<Expr> parameters,
                       std::int64_t lines, std::int64_t length,
                       const std::function<Expr(Expr line, Expr place)>& element) {

@@ -11,6 +11,10 @@ namespace regraft::rocm {
 /// The element where the index is inside the extent, and elsewhere 0.
 Expr zero_outside(Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element);
 
+/// The same for a row or a column, whose results past the end are dropped. Any value will do there, so it is 0 only
+/// where that saves the load: many copies of one line at once are slow.
+Expr any_outside(const Unit& unit, Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element);
+
 /// Reads one chunk of a tile with `lines` of `length` elements, with the widest loads that its elements allow. Its
 /// parameters are the given ones, and then the line and the chunk.
 Callback chunk_reader(std::string name, Builder& builder, const Unit& unit, std::vector<Expr> parameters,

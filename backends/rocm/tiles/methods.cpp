@@ -1,12 +1,15 @@
-// The estimates are a roofline for each compute unit, with latency. A block's time for one slice of the depth is the
-// longest of what its multiplications, its reads of shared memory and its loads take, times the blocks that share its
-// unit; and no less than a trip to memory divided by the slices in flight. So large tiles win when there are enough to
-// fill the device, since they load less for each multiplication, and otherwise small ones or a split depth do:
+// A block's time for one slice of the depth has three bounds, and is close to the greatest:
 //
-//     4096 x 4096 x 4096    tiles of 128 x 128 are 1,024 blocks, and bound by the multiplications
-//     49 x 512 x 4608       the same tiles are 4 blocks, each loading for the whole time
+// - throughput: what its multiplications, its reads of shared memory and its loads take of a compute unit, times the
+//   blocks that share that unit;
+// - issue: what one wave takes for its own instructions and the barrier;
+// - latency: a trip to memory, divided by the slices in flight.
 //
-// The constants were fitted to timings on an H100.
+// So large tiles win when there are enough to fill the device, since they load less for each multiplication, and
+// otherwise small ones or a split depth do. Tiles of 128 by 128 make 1,024 blocks of a 4096 x 4096 result, but only 4 of
+// a 49 x 512 one.
+//
+// The constants are a least-squares fit to timings on an H200. No AMD GPU has been timed.
 #include "backends/rocm/tiles/methods.hpp"
 
 #include <algorithm>
@@ -18,20 +21,31 @@
 namespace regraft::rocm {
 namespace {
 
-// In cycles, and in bytes a cycle.
-constexpr double kLaunch = 2500;
-constexpr double kTrip = 700;
-constexpr double kBarrier = 60;
-constexpr double kLoadRate = 36;
-constexpr double kSharedRate = 128;
+// In cycles.
+constexpr double kLaunch = 1600;
+constexpr double kTrip = 725;
+constexpr double kBarrier = 166;
 constexpr double kBlasStart = 5500;
+constexpr double kSoftmax = 0.077;  ///< For each score.
+// In bytes a cycle, for a compute unit.
+constexpr double kLoadRate = 70;
+constexpr double kSharedRate = 142;
+constexpr double kExchangeRate = 44;  ///< Of sums, through shared memory.
+constexpr double kStoreRate = 21;
+// In bytes a cycle, for one wave.
+constexpr double kCopyRate = 220;
+constexpr double kStagingRate = 30;   ///< Through registers, or with the addresses of windows.
+constexpr double kEpilogueRate = 4;
 /// The shares of the vendor's peak that our instructions and a BLAS reach.
-constexpr double kOwnShare = 0.55;
-constexpr double kBlasShare = 0.75;
+constexpr double kOwnShare = 0.8;
+constexpr double kBlasShare = 0.8;
 
-/// What a lane may hold of sums, fragments and loads in flight. Addresses take the rest of its 256 registers.
+/// What a lane may hold of sums, fragments and loads in flight. Indices take the rest of its 256 registers.
 constexpr int kMostRegisters = 200;
-constexpr int kMostRegistersWithLoads = 176;
+/// A chunk on its way through registers takes two or three more for its addresses.
+constexpr int kRegistersOfLoad = 6;
+/// The chunks that one thread loads at a time, which bounds the size of the code.
+constexpr std::int64_t kMostLoads = 16;
 /// A compute unit issues from so many waves at once.
 constexpr int kPipes = 4;
 constexpr std::array kSplits{1, 2, 3, 4, 6, 8, 12, 16};
@@ -43,10 +57,11 @@ struct Block {
   std::int64_t shared_bytes = 0;
   std::int64_t registers = 0;
   std::int64_t slices = 0;
-  double multiplications = 0;  ///< These three are for one slice.
+  double arithmetic = 0;  ///< In cycles. These are for one slice.
   double shared_reads = 0;
   double loads = 0;
-  double wait = 0;  ///< The least that a slice takes.
+  double turned = 0;  ///< Of those loads.
+  double trips = 0;
 };
 
 class Estimator {
@@ -70,28 +85,31 @@ class Estimator {
            ((real(problem_.rows) / real(problem_.images)) + real(problem_.columns));
   }
 
+  [[nodiscard]] std::int64_t staging_registers(const Tiling& tiling, std::int64_t bytes) const {
+    return unit_.copies_directly ? 0 : divide_up(bytes / kChunkBytes, std::int64_t{tiling.waves()} * unit_.lanes) * kRegistersOfLoad;
+  }
+
   void add(const Tiling& tiling, int splits, std::int64_t tiles, const Block& block) {
-    const int most = unit_.copies_directly ? kMostRegisters : kMostRegistersWithLoads;
-    if (block.shared_bytes > hardware_.shared_bytes || block.registers > most) return;
-    const std::int64_t threads = std::int64_t{tiling.waves()} * unit_.lanes;
-    const std::int64_t room = std::min(hardware_.shared_bytes / block.shared_bytes,
-                                       hardware_.registers / (threads * (block.registers + 256 - kMostRegisters)));
+    if (block.shared_bytes > hardware_.shared_bytes || block.registers > kMostRegisters) return;
+    const double waves = tiling.waves();
+    const std::int64_t registers = (block.registers + 256 - kMostRegisters) * tiling.waves() * unit_.lanes;
+    const std::int64_t room = std::min(hardware_.shared_bytes / block.shared_bytes, hardware_.registers / registers);
     const double queued = real(divide_up(tiles * splits, hardware_.units));
     const double together = std::clamp(real(room), 1.0, queued);
-    const double pipes = std::min(1.0, together * tiling.waves() / kPipes);
-    const std::array work{block.multiplications / (kOwnShare * unit_.rate * pipes), block.shared_reads / kSharedRate,
-                          block.loads / kLoadRate};
-    const double busy = (0.8 * std::ranges::max(work)) + (0.2 * (work[0] + work[1] + work[2]));
-    const double slice = std::max((together * busy) + kBarrier, block.wait);
+
+    const double throughput = together * std::hypot(block.arithmetic, block.shared_reads / kSharedRate, block.loads / kLoadRate);
+    const double load_rate = unit_.copies_directly && !problem_.windows ? kCopyRate : kStagingRate;
+    const double issue = kBarrier + ((block.loads + (unit_.reads_across ? 0 : block.turned)) / load_rate / waves);
+    const double slice = std::max({std::hypot(throughput, issue), block.arithmetic * kPipes / waves, block.trips * kTrip});
+    const double start = kTrip + (together * block.loads / kLoadRate);
     const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
-    const double ending = together * sums * ((2.0 * tiling.waves_deep / kSharedRate) + ((splits > 1 ? 1 : 0.5) / kLoadRate));
-    double cycles = std::max(kLaunch + (queued / together * ((2 * kTrip) + (real(block.slices) * slice) + ending)),
-                             pass(problem_.windows ? 0 : operand_bytes()));
-    if (splits > 1) {
-      const double bytes = results() * splits * unit_.sum_bytes;
-      cycles += (bytes / hardware_.memory_rate) + (problem_.has_epilogue ? kLaunch : 0);
-    }
-    estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles});
+    const double end = (together * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate))) +
+                       (problem_.has_epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0);
+
+    double cycles = kLaunch + (queued / together * (start + (real(block.slices) * slice) + end));
+    cycles = std::max(cycles, pass(problem_.windows ? 0 : operand_bytes()));
+    if (splits > 1) cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.has_epilogue ? 0 : kLaunch);
+    estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles, block.registers});
   }
 
   /// Calls `visit(splits, slices)` for each split that leaves no block idle, and is not for a full device.
@@ -115,7 +133,8 @@ class Estimator {
     for (const int rows : sides(kUnitSide, 256, problem_.rows)) {
       for (const int columns : sides(kUnitSide, 256, problem_.columns * problem_.images)) {
         for (const int depth : sides(4 * unit_.per_chunk(), 32 * unit_.per_chunk(), problem_.depth)) {
-          for (const int waves : {1, 4, 8}) add_wave_arrangements({rows, columns, depth}, waves);
+          const int most = std::min(kPipes, rows / kUnitSide * (columns / kUnitSide) * (depth / unit_.depth));
+          for (const int waves : {most, 2 * kPipes}) add_wave_arrangements({rows, columns, depth}, waves);
         }
       }
     }
@@ -139,8 +158,7 @@ class Estimator {
     const std::int64_t along = tiling.columns / tiling.waves_along / kUnitSide;
     const std::int64_t fragments = (down * unit_.left_registers) + (along * unit_.right_registers);
     const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit_.element_bytes;
-    const std::int64_t in_flight = stage / 4 / tiling.waves() / unit_.lanes;
-    if (in_flight > 64) return;
+    if (stage > kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
     const std::int64_t tiles = problem_.batch / problem_.images * divide_up(problem_.rows, tiling.rows) *
                                divide_up(problem_.columns * problem_.images, tiling.columns);
     each_split(tiles, divide_up(problem_.depth, tiling.depth), kSplits, [&](int splits, std::int64_t slices) {
@@ -149,19 +167,20 @@ class Estimator {
       tiling.stages = static_cast<int>(unit_.copies_directly ? std::min(covering, slices + 1) : 2);
       add(tiling, splits, tiles,
           {.shared_bytes = product_shared_bytes(unit_, tiling, slices),
-           .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + (unit_.copies_directly ? 0 : in_flight),
+           .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + staging_registers(tiling, stage),
            .slices = slices,
-           .multiplications = real(tiling.rows) * tiling.columns * tiling.depth,
+           .arithmetic = real(tiling.rows) * tiling.columns * tiling.depth / (kOwnShare * unit_.rate),
            .shared_reads = real(stage + (fragments * 4 * unit_.lanes * tiling.waves_down * tiling.waves_along * tiling.depth / unit_.depth)),
            .loads = real(stage),
-           .wait = slices < tiling.stages ? 0 : kTrip / (tiling.stages - 1)});
+           .turned = real(unit_.element_bytes) * tiling.depth * ((problem_.left_is_across ? tiling.rows : 0) + (problem_.right_is_across ? tiling.columns : 0)),
+           .trips = slices < tiling.stages ? 0 : 1.0 / (tiling.stages - 1)});
     });
   }
 
   void add_attention_tiles() {
     const std::int64_t width = round_up(problem_.columns, kUnitSide);
-    // Values that are too wide for the registers are shared among blocks, each of which makes the scores again.
-    for (std::int64_t pieces = 1; pieces == 1 || (estimates_.empty() && pieces < width); pieces *= 2) {
+    // Wide values may be shared among blocks, each of which makes the scores again.
+    for (std::int64_t pieces = 1; pieces == 1 || pieces * 32 <= width; pieces *= 2) {
       const auto columns = static_cast<int>(round_up(divide_up(width, pieces), kUnitSide));
       for (const int rows : {16, 32, 64, 128}) {
         for (const int keys : sides(std::max(kUnitSide, unit_.depth), 128, problem_.depth)) {
@@ -177,32 +196,30 @@ class Estimator {
 
   void add_attention(const Tiling& tiling) {
     constexpr std::int64_t kFewQueries = 16;
-    /// A score's exponential and the rest of its softmax cost as much as so many cycles of a unit.
-    constexpr double kSoftmax = 0.06;
     static constexpr std::array kKeySplits{1, 2, 4, 8, 16, 32, 64};
     const std::int64_t key_width = padded_key_width(unit_, problem_.key_width);
     const std::int64_t widths = key_width + tiling.columns;
     const std::int64_t down = tiling.rows / tiling.waves_down / kUnitSide;
-    const std::int64_t in_flight = std::max<std::int64_t>(key_width, tiling.columns) * tiling.depth *
-                                   unit_.element_bytes / 4 / tiling.waves() / unit_.lanes;
-    if (in_flight > 64) return;
+    const std::int64_t stage = widths * tiling.depth * unit_.element_bytes;
+    if (stage > 2 * kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
     const std::int64_t tiles =
         problem_.batch * divide_up(problem_.rows, tiling.rows) * divide_up(problem_.columns, tiling.columns);
     const std::int64_t seen = problem_.is_causal ? std::max(problem_.depth / 2, problem_.depth - (problem_.rows / 2)) : problem_.depth;
     const auto choices = std::span(kKeySplits).first(problem_.rows <= kFewQueries ? kKeySplits.size() : 1);
     each_split(tiles, divide_up(problem_.depth, tiling.depth), choices, [&](int splits, std::int64_t slices) {
-      const double scores = real(tiling.rows) * tiling.depth;
       const double fragment = 4.0 * unit_.lanes / (kUnitSide * unit_.depth);
       add(tiling, splits, tiles,
           {.shared_bytes = attention_shared_bytes(unit_, tiling, problem_.key_width),
            .registers = (down * (tiling.columns + tiling.depth) / kUnitSide * unit_.sum_registers()) +
-                        (unit_.copies_directly && !unit_.is_plain ? 0 : in_flight + (4 * std::int64_t{unit_.right_registers})),
+                        (2 * std::int64_t{unit_.right_registers}) + staging_registers(tiling, stage),
            .slices = std::min(slices, divide_up(seen + (problem_.is_causal ? std::max(tiling.rows, tiling.depth) / 2 : 0), tiling.depth)),
-           .multiplications = scores * (real(widths) + (kSoftmax * kOwnShare * unit_.rate)),
+           // Scaling down the sums so far costs about a quarter as much for each as a score does.
+           .arithmetic = (real(tiling.rows) * tiling.depth * real(widths) / (kOwnShare * unit_.rate)) + (kSoftmax * tiling.rows * (tiling.depth + (tiling.columns / 4.0))),
            .shared_reads = fragment * (real(widths * tiling.depth * tiling.waves() * unit_.right_registers) +
                                        real(key_width * tiling.rows * unit_.left_registers)),
-           .loads = real(widths * tiling.depth * unit_.element_bytes),
-           .wait = 2 * kTrip});
+           .loads = real(stage),
+           .turned = real(unit_.element_bytes) * tiling.depth * tiling.columns,
+           .trips = 2});
     });
   }
 

@@ -22,7 +22,9 @@ struct Problem {
   bool windows = false;       ///< Likewise.
   bool has_epilogue = false;  ///< Elementwise operators follow, and need a kernel of their own unless it takes them.
   bool suits_blas = false;
-  bool suits_rows = false;  ///< Its larger operand is adjacent along the depth.
+  bool suits_rows = false;    ///< It is thin, and its larger operand is adjacent along the depth.
+  bool left_is_across = false;  ///< The operand is adjacent along its side.
+  bool right_is_across = false;
 
   // Of attention.
   bool is_attention = false;
@@ -64,6 +66,7 @@ struct Method {
 struct Estimate {
   Method method;
   double cycles = 0;
+  std::int64_t registers = 0;  ///< Of a lane, short of those for indices.
 };
 
 /// Every method that fits the architecture, the fastest first. There is always one that needs no BLAS.

@@ -69,9 +69,10 @@ Reader read_operand(std::string name, Builder& builder, const Unit& unit, const 
   const bool along_depth =
       runs_along_depth(side.element(batch, any_side, any_depth), any_side, any_depth, side.usually_along_depth);
   const auto element = [&](Expr line, Expr place) {
-    const Expr own = confine(first + (along_depth ? line : place), side.extent);
-    return zero_outside(depths.first + (along_depth ? place : line), depths.whole,
-                        [&](Expr depth) { return side.element(batch, own, depth); });
+    return any_outside(unit, first + (along_depth ? line : place), side.extent, [&](Expr own) {
+      return zero_outside(depths.first + (along_depth ? place : line), depths.whole,
+                          [&](Expr depth) { return side.element(batch, own, depth); });
+    });
   };
   return {chunk_reader(std::move(name), builder, unit, {depths.slice}, along_depth ? count : depths.in_slice,
                        along_depth ? depths.in_slice : count, element),
@@ -116,13 +117,15 @@ Scheduled schedule_product(const Task& task) {
   // Registers hold one slice, so more stages would only lengthen the start.
   if (left.callback.result->form != Form::pack || right.callback.result->form != Form::pack) tiling.stages = 2;
 
+  const int wave_side = std::min(tiling.rows / tiling.waves_down, tiling.columns / tiling.waves_along);
+  const bool is_wide = !unit.wide_name.empty() && wave_side > kUnitSide;
   kernel.shared_bytes = product_shared_bytes(unit, tiling, slices);
   kernel.callbacks = {left.callback, right.callback, finish};
   kernel.callee = fmt::format(
       "multiply<{}, ProductShape{{.rows = {}, .columns = {}, .depth = {}, .waves_down = {}, .waves_along = {}, "
       ".waves_deep = {},\n      .slices = {}, .stages = {}, .left_along_depth = {}, .right_along_depth = {}, .run = {}, "
       ".shared_bytes = {}}}>",
-      unit.name, tiling.rows, tiling.columns, tiling.depth, tiling.waves_down, tiling.waves_along, tiling.waves_deep,
+      is_wide ? unit.wide_name : unit.name, tiling.rows, tiling.columns, tiling.depth, tiling.waves_down, tiling.waves_along, tiling.waves_deep,
       slices, tiling.stages, left.along_depth, right.along_depth, finish.loops[0]->extent(), kernel.shared_bytes);
   std::set<ir::OperandId> computed = builder.computed();
   computed.insert(task.group.products[0]);

@@ -38,6 +38,7 @@ Unit unit_for(const Architecture& architecture, ElementType type) {
   switch (has_instruction(architecture, type) ? hardware.matrix_cores : MatrixCores::none) {
     case MatrixCores::cdna:
       family = "Mfma";
+      if (unit.element_bytes == 2) unit.wide_name = fmt::format("WideMfma<{}>", name(type));
       unit.lanes = 64;
       unit.depth = 4 * unit.per_chunk();
       break;
@@ -49,6 +50,7 @@ Unit unit_for(const Architecture& architecture, ElementType type) {
     case MatrixCores::rdna4:
     case MatrixCores::nvidia:
       family = unit.copies_directly ? "Mma" : "Wmma";
+      unit.reads_across = unit.copies_directly && unit.element_bytes == 2;
       unit.depth = 2 * unit.per_chunk();
       break;
     case MatrixCores::none:

@@ -14,6 +14,7 @@ inline constexpr int kUnitSide = 16;
 
 struct Unit {
   std::string name;  ///< Its type in a kernel: `Mfma<f16>`.
+  std::string wide_name;  ///< Of a form with twice the side, if there is one.
   int element_bytes = 0;
   int sum_bytes = 0;
   int lanes = 0;
@@ -22,6 +23,7 @@ struct Unit {
   int right_registers = 0;  ///< Likewise.
   double rate = 0;          ///< Multiply-adds in one cycle of a compute unit, at the vendor's peak.
   bool is_plain = false;    ///< It has no matrix instruction, and passes attention's weights through shared memory.
+  bool reads_across = false;     ///< Whether it takes an operand that is adjacent along its side as it is.
   bool copies_directly = false;  ///< Whether tiles reach shared memory without passing through registers.
 
   [[nodiscard]] int per_chunk() const { return kChunkBytes / element_bytes; }
