@@ -25,7 +25,7 @@ from onnx import numpy_helper
 
 from bench.gpu_workloads import FP8, WORKLOADS, Workload
 
-ROW = "{:<11}{:>11}{:>10}{:>13}{:>7}{:>9}{:>11}{:>13}"
+ROW = "{:<19}{:>11}{:>10}{:>13}{:>13}{:>9}{:>11}{:>13}"
 TOLERANCE = 1e-2
 
 
@@ -71,9 +71,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 def architecture() -> str:
     properties = torch.cuda.get_device_properties(0)
-    return (
-        str(properties.gcnArchName).split(":")[0] if torch.version.hip else f"sm_{properties.major}{properties.minor}"
-    )
+    return str(properties.gcnArchName) if torch.version.hip else f"sm_{properties.major}{properties.minor}"
 
 
 def measure(options: argparse.Namespace, folder: Path) -> bool:
@@ -81,23 +79,26 @@ def measure(options: argparse.Namespace, folder: Path) -> bool:
         empty_cache = os.environ | {"REGRAFT_CACHE": str(folder / "cache")}
         return subprocess.check_output([options.regraft, *arguments], env=empty_cache, text=True)
 
+    workload = make(folder.name)
     compiled, outputs = folder / "compiled", folder / "outputs"
-    cold = seconds(lambda: regraft("compile", folder / "model.onnx", "--arch", architecture(), "-o", compiled))
+    choices = ["--arch", architecture(), *workload.options, *(["--tune"] if options.tune else [])]
+    cold = seconds(lambda: regraft("compile", folder / "model.onnx", *choices, "-o", compiled))
     report = regraft("run", compiled, "--inputs", folder, "--outputs", outputs, "--bench")
     latency = float(re.findall(r"latency: ([\d.]+) us", report)[0])
     result = torch.from_numpy(
         numpy_helper.to_array(onnx.load_tensor(outputs / "output_0.pb")).astype(np.float32)
     ).cuda()
 
-    workload = make(folder.name)
     function = workload.function.cuda() if isinstance(workload.function, torch.nn.Module) else workload.function
     inputs = [tensor.cuda() for tensor in workload.inputs]
     expected = function(*inputs)
     error = float((result - expected.float()).norm() / expected.float().norm())
-    rate = f"{sum(tensor.nbytes for tensor in [*inputs, expected]) / latency / 1e6:.2f}" if workload.text else ""
+    rate = f"{sum(tensor.nbytes for tensor in [*inputs, expected]) / latency / 1e6:.2f} TB/s" if workload.text else ""
+    if workload.operations:
+        rate = f"{workload.operations / latency / 1e6:.0f} TFLOP/s"
     eager = f"{microseconds(partial(function, *inputs)):.0f}"
     peer, peer_cold = "", ""
-    if not options.eager_only:
+    if not options.eager_only and not workload.operations:
         fused = partial(torch.compile(function, dynamic=False), *inputs)
         peer_cold, peer = f"{seconds(fused):.1f}", f"{microseconds(fused):.0f}"
     print(
@@ -114,6 +115,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", default=list(WORKLOADS), help=f"of {', '.join(WORKLOADS)}")
     parser.add_argument("--regraft", default=Path(__file__).parent.parent / "build/bin/regraft")
     parser.add_argument("--eager-only", action="store_true", help="leave out torch.compile, which takes minutes")
+    parser.add_argument("--tune", action="store_true", help="compile with --tune")
     parser.add_argument("--kernels", action="store_true", help="print the time of each of regraft's kernels")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as root, torch.no_grad():
@@ -124,7 +126,7 @@ def main() -> int:
         copy = microseconds(partial(torch.empty_like(source).copy_, source))
         copy_rate = 2 * source.nbytes / copy / 1e6
         print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}, copy {copy_rate:.2f} TB/s")
-        print(ROW.format("", "regraft us", "eager us", "compiled us", "TB/s", "error", "compile s", "PyTorch's s"))
+        print(ROW.format("", "regraft us", "eager us", "compiled us", "rate", "error", "compile s", "PyTorch's s"))
         agreements = [measure(options, Path(root) / name) for name in options.names]
     return 0 if all(agreements) else 1
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 import torchvision
 import transformers
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 ROWS, COLUMNS = 32768, 4096
 MATRIX = f"[{ROWS},{COLUMNS}]"
@@ -21,12 +23,14 @@ class Workload:
     function: Callable[..., Any]
     inputs: list[torch.Tensor]
     text: str | None = None  # Without it, the function is a module and is exported.
+    options: tuple[str, ...] = ()  # For `regraft compile`.
+    operations: float = 0  # If it is bound by arithmetic. Its peer is then one kernel, which torch.compile only calls.
 
     def save(self, path: Path) -> None:
         if self.text is None:
             torch.onnx.export(self.function, tuple(self.inputs), path, opset_version=20, optimize=False, verbose=False)
         else:
-            onnx.save(onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 20]> workload {self.text}'), path)
+            onnx.save(onnx.parser.parse_model(f'<ir_version: 11, opset_import: ["": 23]> workload {self.text}'), path)
 
 
 def noise(*shape: int) -> torch.Tensor:
@@ -79,6 +83,25 @@ def transpose_add() -> Workload:
     )
 
 
+def product(side: int) -> Workload:
+    square = f"float16[{side},{side}]"
+    text = f"({square} a, {square} b) => ({square} y) {{ y = MatMul(a, b) }}"
+    return Workload(torch.matmul, [noise(side, side), noise(side, side)], text, ("--blas", "off"), 2 * side**3)
+
+
+def attention(tokens: int, width: int, causal: bool) -> Workload:
+    """8,192 tokens in all, with 2,048 features each."""
+
+    def flash(*inputs: torch.Tensor) -> torch.Tensor:
+        with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
+            return functional.scaled_dot_product_attention(*inputs, is_causal=causal)
+
+    shape = [8192 // tokens, 2048 // width, tokens, width]
+    heads = f"float16{shape}"
+    text = f"({heads} q, {heads} k, {heads} v) => ({heads} y) {{ y = Attention<is_causal = {causal:d}>(q, k, v) }}"
+    return Workload(flash, [noise(*shape) for _ in "qkv"], text, operations=(2 if causal else 4) * 8192 * 2048 * tokens)
+
+
 class Bert(torch.nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
@@ -110,6 +133,13 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     "layernorm": residual_layer_norm,
     "softmax": scaled_softmax,
     "transpose": transpose_add,
+    "product": partial(product, 4096),
+    **{
+        f"{'causal' if causal else 'attention'}-{tokens}x{width}": partial(attention, tokens, width, causal)
+        for tokens in (2048, 8192)
+        for width in (64, 128)
+        for causal in (False, True)
+    },
     "bert-1": lambda: bert(1),
     "bert-32": lambda: bert(32),
     "resnet": resnet,

@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 
 # Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
 regraft_library(rocm_runtime
-  architecture.cpp program.cpp session.cpp
+  architecture.cpp program.cpp samples.cpp session.cpp
   runtime/blas.cpp runtime/bounds.cpp
   runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp runtime/versions.cpp
@@ -25,7 +25,7 @@ regraft_library(rocm_runtime
   HEADERS nlohmann_json::nlohmann_json)
 
 regraft_library(rocm
-  compile.cpp tune.cpp
+  compile.cpp generate.cpp tune.cpp
   loops/expressions.cpp loops/indices.cpp loops/kernel.cpp
   operators/definition.cpp operators/elementwise.cpp operators/folds.cpp operators/gathers.cpp operators/products.cpp
   operators/reductions.cpp operators/views.cpp operators/windows.cpp

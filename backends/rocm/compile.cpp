@@ -6,8 +6,7 @@
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
-#include "backends/rocm/runtime/scratch.hpp"
-#include "backends/rocm/tune.hpp"
+#include "backends/rocm/stages.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -36,49 +35,25 @@ BlasUse blas_use(const CompileOptions& options) {
   return Blas::is_usable(options.architecture) ? BlasUse::where_faster : BlasUse::never;
 }
 
-/// Gives a smaller method to each problem whose kernel spills its registers. Returns whether any got one.
-bool avoid_scratch(const Plan& planned, Choices& choices) {
-  const std::set<std::string> spilling = kernels_with_scratch(planned.program.code);
-  bool has_changed = false;
-  for (const auto& [problem, charge] : planned.steps) {
-    const auto spills = [&](const std::string& kernel) { return spilling.contains(kernel); };
-    if (std::ranges::any_of(charge.kernels, spills)) has_changed |= choices.save_registers(problem);
-  }
-  return has_changed;
-}
-
 }  // namespace
 
-Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
-  const auto announce = [&](const std::string& stage) {
-    if (options.progress) options.progress(stage);
-  };
+Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
   const Architecture& architecture = options.architecture;
   fix_shapes(graph, options.inputs);
-  const Inputs fixed = fix_structure(graph, options.inputs);
+  Lowered lowered{.fixed = fix_structure(graph, options.inputs)};
 
-  announce("rewriting");
+  if (options.progress) options.progress("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8");
   pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower"));
   const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
-  Compiled compiled{.outcome = rewrite(graph, pipeline, rewriting)};
+  lowered.outcome = rewrite(graph, pipeline, rewriting);
   check_support(graph);
+  return lowered;
+}
 
-  Choices choices{architecture, blas_use(options)};
-  const Compiler compiler = find_compiler(architecture);
-  const auto plan_with = [&](Choices& chosen) { return plan(graph, fixed, chosen); };
-  if (options.tune_on != nullptr) tune(choices, {*options.tune_on, options.cache, compiler, options.inputs, plan_with, announce});
-
-  // Only the compiler knows whether a tile fits in registers. A choice that was timed stands either way.
-  for (bool has_changed = true; has_changed;) {
-    announce("generating kernels");
-    Plan planned = plan_with(choices);
-    announce("compiling kernels for " + architecture.name);
-    planned.program.code = options.cache.compile(compiler, planned.program.source);
-    has_changed = architecture.platform == Platform::hip && options.tune_on == nullptr && avoid_scratch(planned, choices);
-    compiled.program = std::move(planned.program);
-  }
-  return compiled;
+Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
+  Lowered lowered = lower(graph, book, options);
+  return {generate(graph, lowered.fixed, {options.architecture, blas_use(options)}, options), std::move(lowered.outcome)};
 }
 
 }  // namespace regraft::rocm

@@ -11,8 +11,7 @@
 #include <thread>
 
 #include "backends/rocm/runtime/bytes.hpp"
-#include "backends/rocm/session.hpp"
-#include "ir/error.hpp"
+#include "backends/rocm/samples.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -37,9 +36,9 @@ std::string describe(const Method& method) {
 }
 
 std::string describe(const Problem& problem) {
-  const auto& [type, batch, rows, columns, depth, images, windows, epilogue, blas, thin, left, right, attention, causal, width] = problem;
+  const auto& [type, batch, rows, columns, depth, images, windows, reader, blas, thin, left, right, attention, causal, width] = problem;
   return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d}", name(type), batch, rows, columns, depth, images, windows,
-                     epilogue, blas, thin, attention, causal, width, left, right);
+                     static_cast<int>(reader), blas, thin, attention, causal, width, left, right);
 }
 
 /// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the
@@ -56,18 +55,6 @@ std::vector<Method> shortlist(const std::vector<Estimate>& estimates) {
 #endif
   methods.resize(std::min(methods.size(), kRounds));
   return methods;
-}
-
-/// Matrix units run faster on zeros, so floats are random. Integers may be indices, and 0 is the likeliest to be valid.
-Inputs sample_inputs(const Program& program, Inputs inputs) {
-  std::mt19937 random(0);  // NOLINT(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): timings should repeat
-  for (const Binding& input : program.inputs) {
-    if (input.has_default || inputs.contains(input.name)) continue;
-    std::vector<double> numbers(ir::element_count(input.shape));
-    if (is_float(input.type)) std::ranges::generate(numbers, [&] { return std::uniform_real_distribution(-1.0, 1.0)(random); });
-    inputs.emplace(input.name, ir::Tensor::from_numbers(input.type, input.shape, numbers));
-  }
-  return inputs;
 }
 
 class Tuner {
@@ -126,7 +113,7 @@ class Tuner {
     for (std::size_t round = first; round < last; ++round) {
       Plan plan = plan_round(round);
       plan.program.code = codes[round - first].get();
-      if (round == 0) inputs_ = sample_inputs(plan.program, tuning_.inputs);
+      invent_inputs(plan.program.inputs, inputs_);
       const Timings timings = Session(std::move(plan.program), tuning_.device).measure(inputs_);
       for (auto& [problem, trial] : trials_) {
         const auto steps = plan.steps.find(problem);
@@ -148,7 +135,7 @@ class Tuner {
   const Tuning& tuning_;
   std::string library_ = digest(complete_source(""));
   std::map<Problem, Trial> trials_;
-  Inputs inputs_;
+  Inputs inputs_ = tuning_.inputs;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "backends/rocm/samples.hpp"
 #include "ir/error.hpp"
 #include "ir/eval/evaluation.hpp"
 #include "tools/regraft/compile.hpp"

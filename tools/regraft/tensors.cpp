@@ -2,9 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cstring>
-#include <random>
-
 #include "ir/error.hpp"
 #include "ir/onnx/model.hpp"
 #include "ir/output_file.hpp"
@@ -36,20 +33,6 @@ rocm::Inputs read_folder(const fs::path& folder, std::span<const rocm::Binding> 
   return inputs;
 }
 
-/// A short run of samples, repeated.
-ir::Tensor noise(ir::ElementType type, const ir::Extents& shape) {
-  std::mt19937 random(0);  // NOLINT(bugprone-random-generator-seed): timings should repeat
-  std::normal_distribution<double> normal;
-  std::vector<double> samples(65521);
-  if (is_float(type)) std::ranges::generate(samples, [&] { return normal(random); });
-  const ir::Tensor run = ir::Tensor::from_numbers(type, {std::ssize(samples)}, samples);
-  std::vector<std::byte> bytes(ir::byte_count(type, ir::element_count(shape)));
-  for (std::size_t at = 0; at < bytes.size(); at += run.bytes().size()) {
-    std::memcpy(&bytes[at], run.bytes().data(), std::min(run.bytes().size(), bytes.size() - at));
-  }
-  return {type, shape, std::move(bytes)};
-}
-
 std::string show(const ir::Tensor& tensor, std::int64_t at) {
   if (tensor.type() == ir::ElementType::string) return fmt::format("{:?}", tensor.strings()[at]);
   const bool is_exact = is_integer(tensor.type()) && tensor.number(at) < 0x1p63;
@@ -77,12 +60,6 @@ rocm::Inputs read_inputs(const CompilingArguments& arguments, std::span<const ro
     inputs.insert_or_assign(name, read_npy(assignment.substr(name.size() + 1), input->type));
   }
   return inputs;
-}
-
-void invent_inputs(std::span<const rocm::Binding> declared, rocm::Inputs& inputs) {
-  for (const rocm::Binding& input : declared) {
-    if (!input.has_default && !inputs.contains(input.name)) inputs.emplace(input.name, noise(input.type, input.shape));
-  }
 }
 
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder) {

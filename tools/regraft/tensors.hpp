@@ -17,8 +17,6 @@ std::vector<rocm::Binding> declared_inputs(const ir::Graph& graph);
 /// Those of `--inputs`, and then those of `--input`.
 rocm::Inputs read_inputs(const CompilingArguments& arguments, std::span<const rocm::Binding> declared);
 
-/// Makes up the inputs that are missing: floats are normally distributed, and all else is 0.
-void invent_inputs(std::span<const rocm::Binding> declared, rocm::Inputs& inputs);
 
 /// Nothing in the folder changes until all are written, and then only its outputs do.
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder);

@@ -72,6 +72,16 @@ REGRAFT_SCALAR auto as_words(Pack<T, kCount> pack) {
   }
 }
 
+/// An element within 4 GB of the start of its buffer. AMD's accesses add such an offset themselves.
+template <class T>
+REGRAFT_SCALAR T* nearby(T* buffer, i32 index) {
+#ifdef __HIP__
+  return (T*)((char*)buffer + static_cast<u32>(index) * u32{sizeof(T)});
+#else
+  return buffer + index;
+#endif
+}
+
 template <int kCount, class T>
 REGRAFT_SCALAR Pack<T, kCount> load(const T* address) {
   using Words = decltype(as_words(Pack<T, kCount>{}));

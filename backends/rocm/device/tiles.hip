@@ -42,7 +42,11 @@ struct Tile {
 
   REGRAFT_SCALAR Tile moved(u32 lines, u32 elements) const {
     constexpr u32 kMask = (kPeriod - 1) * sizeof(Chunk);
+#ifdef __GFX11__
+    u32 key = (lines ^ (lines / 2 & 4)) / (8 / kPeriod);  // Its right operands take lines 0 to 3 with 8 to 11.
+#else
     u32 key = lines / (8 / kPeriod);
+#endif
     if constexpr (kStride >= 8) key ^= lines / kStride;
     const u32 bytes = elements * u32{sizeof(T)};
     return {area, added + lines * kLength * u32{sizeof(T)} + (bytes & ~kMask), permuted ^ ((bytes ^ key * 16) & kMask)};
@@ -68,16 +72,6 @@ struct Tile {
     return bits_as<Pack<T, kCount>>(parts);
   }
 };
-
-/// An element within 4 GB of the start of its buffer. AMD's loads add such an offset themselves.
-template <class T>
-REGRAFT_SCALAR const void* nearby(const T* buffer, i32 index) {
-#ifdef __HIP__
-  return reinterpret_cast<const char*>(buffer) + static_cast<u32>(index) * u32{sizeof(T)};
-#else
-  return buffer + index;
-#endif
-}
 
 /// A chunk that lies in global memory just as it is wanted, or else is all zeros.
 struct Source {

@@ -169,10 +169,16 @@ class Printer {
       case Form::remainder: return fmt::format("remainder<{}>({})", value->numbers[0], parts[0]);
       case Form::load:
       case Form::element: return fmt::format("{}[{}]", parts[0], parts[1]);
-      case Form::pack: return fmt::format("load<{}>({} + {})", value->numbers[0], parts[0], parts[1]);
+      case Form::pack: return fmt::format("load<{}>({})", value->numbers[0], pointer(value->operands[0], value->operands[1]));
       case Form::call: return fmt::format("{}({})", value->text, fmt::join(parts, ", "));
       default: return value->text;
     }
+  }
+
+  std::string pointer(Expr address, Expr offset) {
+    const std::string index = spell(offset);
+    const bool is_near = offset->range.high <= std::int64_t{INT32_MAX} * 16 / std::max(16, info(address->type).bits);
+    return is_near ? fmt::format("nearby({}, {})", spell(address), index) : spell(address) + " + " + index;
   }
 
   static std::string sum_code(Expr sum, const std::vector<std::string>& parts) {
@@ -231,19 +237,15 @@ class Printer {
     }
     close_loops(std::span(loops).last(1));
     for (const auto& [store, pack] : packs) {
-      const std::string offset = spell(store.offset - loops.back());
-      const std::string address = spell(store.address);
-      line("{}store({} + {}, {});", guard(body.condition), address, offset, pack);
+      const std::string place = pointer(store.address, store.offset - loops.back());
+      line("{}store({}, {});", guard(body.condition), place, pack);
     }
     close_loops(std::span(loops).first(loops.size() - 1));
   }
 
   void print_result(const Callback& callback) {
     if (callback.result->form == Form::pack) {
-      const std::string address = spell(callback.result->operands[0]);
-      const std::string offset = spell(callback.result->operands[1]);
-      const bool is_near = callback.result->operands[1]->range.high <= std::int64_t{INT32_MAX} * 16 / std::max(16, info(callback.result->type).bits);
-      const std::string place = is_near ? fmt::format("nearby({}, {})", address, offset) : address + " + " + offset;
+      const std::string place = pointer(callback.result->operands[0], callback.result->operands[1]);
       line("return Source{{{}, {}}};", place, spell(callback.condition));
       return;
     }

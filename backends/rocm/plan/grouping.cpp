@@ -167,8 +167,9 @@ class Grouper {
       return {Schedule::attention, problem, choices_.method_for(problem), scores};
     }
     if (operation.role() != Role::product) return {Schedule::serial};
-    const bool has_epilogue = host && host->access == Access::ordered && groups_[host->group].schedule == Schedule::map;
-    const std::optional<Problem> problem = product_problem(graph_, operation, has_epilogue);
+    const Schedule next = host && host->access == Access::ordered ? groups_[host->group].schedule : Schedule::tiled;
+    const Reader reader = next == Schedule::map ? Reader::epilogue : next == Schedule::rows ? Reader::rows : Reader::none;
+    const std::optional<Problem> problem = product_problem(graph_, operation, reader);
     if (!problem) return {Schedule::serial};
     const Method& method = choices_.method_for(*problem);
     static constexpr std::array kSchedules{Schedule::tiled, Schedule::rows, Schedule::library};

@@ -116,7 +116,7 @@ bool Choices::save_registers(const Problem& problem) {
   return true;
 }
 
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, bool has_epilogue) {
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader) {
   constexpr std::int64_t kLongest = INT32_MAX / 2;
   constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
   const Product product = operation.definition().product(operation);
@@ -135,7 +135,7 @@ std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operat
       .depth = product.depth,
       .images = product.images,
       .windows = product.windows,
-      .has_epilogue = has_epilogue,
+      .reader = reader,
       // With a scale of 0, a BLAS skips its operands, and so their NaNs.
       .suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0};
   probe_operands(problem, graph, operation, product);

@@ -25,7 +25,7 @@ struct Choices {
 };
 
 /// Nothing if the product is too slight for anything but a loop in each thread.
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, bool has_epilogue);
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader);
 
 /// The product from which an attention's scores follow element by element, if its kernel can compute that too.
 ir::OperandId find_scores(ir::Graph& graph, const Operation& attention);

@@ -22,23 +22,26 @@ namespace regraft::rocm {
 namespace {
 
 // In cycles.
-constexpr double kLaunch = 1600;
-constexpr double kTrip = 725;
-constexpr double kBarrier = 166;
+constexpr double kLaunch = 1400;
+constexpr double kTrip = 720;
+constexpr double kBarrier = 210;
 constexpr double kBlasStart = 5500;
-constexpr double kSoftmax = 0.077;  ///< For each score.
+constexpr double kSoftmax = 0.066;  ///< For each score.
 // In bytes a cycle, for a compute unit.
-constexpr double kLoadRate = 70;
-constexpr double kSharedRate = 142;
-constexpr double kExchangeRate = 44;  ///< Of sums, through shared memory.
+constexpr double kLoadRate = 160;
+constexpr double kCacheRate = 105;  ///< Its share while all units are loading.
+constexpr double kSharedRate = 160;
+constexpr double kExchangeRate = 41;  ///< Of sums, through shared memory.
 constexpr double kStoreRate = 21;
 // In bytes a cycle, for one wave.
-constexpr double kCopyRate = 220;
-constexpr double kStagingRate = 30;   ///< Through registers, or with the addresses of windows.
-constexpr double kEpilogueRate = 4;
+constexpr double kCopyRate = 80;
+constexpr double kWindowRate = 27;
+constexpr double kEpilogueRate = 6.4;
 /// The shares of the vendor's peak that our instructions and a BLAS reach.
-constexpr double kOwnShare = 0.8;
+constexpr double kOwnShare = 0.67;
 constexpr double kBlasShare = 0.8;
+/// The part of the first slice's loads that nothing overlaps.
+constexpr double kExposed = 0.3;
 
 /// What a lane may hold of sums, fragments and loads in flight. Indices take the rest of its 256 registers.
 constexpr int kMostRegisters = 200;
@@ -89,26 +92,44 @@ class Estimator {
     return unit_.copies_directly ? 0 : divide_up(bytes / kChunkBytes, std::int64_t{tiling.waves()} * unit_.lanes) * kRegistersOfLoad;
   }
 
+  /// Loads that pass through registers take instructions from the pipes that multiply. These are counts from AMD's
+  /// code: three for a chunk and five more to turn it, one to read it back, and about 200 for a wave to start and end.
+  [[nodiscard]] double staging_cycles(const Tiling& tiling, const Block& block) const {
+    const double chunks = ((2 * block.loads) + (5 * block.turned) + block.shared_reads) / kChunkBytes / unit_.lanes;
+    const double instructions = chunks + (tiling.waves() * (8 + (200 / real(block.slices))));
+    return instructions * (unit_.lanes == 64 ? 4 : 1) / kPipes;
+  }
+
+  /// For so many blocks that share a unit, while that share of the device is `occupied`.
+  [[nodiscard]] double round_cycles(const Tiling& tiling, int splits, const Block& block, double blocks, double occupied) const {
+    const double waves = tiling.waves();
+    const double loading = block.loads * ((1 / kLoadRate) + (occupied / kCacheRate));
+    const double staging = unit_.copies_directly ? 0 : staging_cycles(tiling, block);
+    const double busy = block.arithmetic + staging;
+    const double throughput = blocks * std::hypot(busy, block.shared_reads / kSharedRate, loading);
+    const double issue = kBarrier + (block.loads / (problem_.windows ? kWindowRate : kCopyRate) / waves);
+    const double slice = std::max({std::hypot(throughput, issue), busy * kPipes / waves, block.trips * kTrip});
+    const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
+    const double storing = blocks * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate));
+    const double epilogue = problem_.reader == Reader::epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0;
+    return kTrip + (kExposed * blocks * loading) + (real(block.slices) * slice) + storing + epilogue;
+  }
+
   void add(const Tiling& tiling, int splits, std::int64_t tiles, const Block& block) {
     if (block.shared_bytes > hardware_.shared_bytes || block.registers > kMostRegisters) return;
-    const double waves = tiling.waves();
     const std::int64_t registers = (block.registers + 256 - kMostRegisters) * tiling.waves() * unit_.lanes;
     const std::int64_t room = std::min(hardware_.shared_bytes / block.shared_bytes, hardware_.registers / registers);
-    const double queued = real(divide_up(tiles * splits, hardware_.units));
-    const double together = std::clamp(real(room), 1.0, queued);
-
-    const double throughput = together * std::hypot(block.arithmetic, block.shared_reads / kSharedRate, block.loads / kLoadRate);
-    const double load_rate = unit_.copies_directly && !problem_.windows ? kCopyRate : kStagingRate;
-    const double issue = kBarrier + ((block.loads + (unit_.reads_across ? 0 : block.turned)) / load_rate / waves);
-    const double slice = std::max({std::hypot(throughput, issue), block.arithmetic * kPipes / waves, block.trips * kTrip});
-    const double start = kTrip + (together * block.loads / kLoadRate);
-    const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
-    const double end = (together * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate))) +
-                       (problem_.has_epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0);
-
-    double cycles = kLaunch + (queued / together * (start + (real(block.slices) * slice) + end));
-    cycles = std::max(cycles, pass(problem_.windows ? 0 : operand_bytes()));
-    if (splits > 1) cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.has_epilogue ? 0 : kLaunch);
+    const std::int64_t queued = divide_up(tiles * splits, hardware_.units);
+    const std::int64_t together = std::clamp<std::int64_t>(room, 1, queued);
+    const double occupied = real(tiles * splits) / real(queued * hardware_.units);
+    const auto round = [&](std::int64_t blocks) { return round_cycles(tiling, splits, block, real(blocks), occupied); };
+    double cycles = kLaunch + (real(queued / together) * round(together));
+    if (queued % together != 0) cycles += round(queued % together);
+    const double streaming = kTrip + pass(problem_.windows ? 0 : operand_bytes());
+    cycles = std::max(cycles, streaming) + (std::min(cycles, streaming) / 8);
+    if (splits > 1) cycles += pass(results() * splits * unit_.sum_bytes) + (problem_.reader == Reader::rows ? -kLaunch : kTrip);
+    // Making scores again fills a device with wasted work, so it is kept for when registers run out.
+    if (problem_.is_attention) cycles *= real(divide_up(problem_.columns, tiling.columns));
     estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles, block.registers});
   }
 
@@ -237,7 +258,7 @@ class Estimator {
     double cycles = kBlasStart + std::max(multiplications / (kBlasShare * unit_.rate * hardware_.units),
                                           (operand_bytes() + result_bytes) / hardware_.memory_rate);
     if (problem_.windows) cycles += pass(operand_bytes());
-    if (problem_.has_epilogue) cycles += pass(2 * result_bytes);
+    if (problem_.reader == Reader::epilogue) cycles += pass(2 * result_bytes);
     estimates_.push_back({{Method::Kind::blas}, cycles});
   }
 

@@ -9,6 +9,13 @@
 
 namespace regraft::rocm {
 
+/// The kernel that is the first to read a product, in the order of its elements.
+enum class Reader : std::uint8_t {
+  none,
+  epilogue,  ///< Elementwise operators, which are a launch of their own unless the product's kernel takes them.
+  rows,      ///< A launch in any case, which can add up the parts of a split on the way.
+};
+
 /// All that decides which method is fastest, so equal layers share one choice.
 struct Problem {
   ir::ElementType type = ir::ElementType::unknown;  ///< Of the operands.
@@ -20,7 +27,7 @@ struct Problem {
   // Of a product.
   std::int64_t images = 1;    ///< As in `Product`.
   bool windows = false;       ///< Likewise.
-  bool has_epilogue = false;  ///< Elementwise operators follow, and need a kernel of their own unless it takes them.
+  Reader reader = Reader::none;
   bool suits_blas = false;
   bool suits_rows = false;    ///< It is thin, and its larger operand is adjacent along the depth.
   bool left_is_across = false;  ///< The operand is adjacent along its side.

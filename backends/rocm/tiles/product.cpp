@@ -57,12 +57,12 @@ struct Depths {
   Expr first;  ///< Of that slice.
 };
 
-struct Reader {
+struct Reading {
   Callback callback;
   bool along_depth = false;
 };
 
-Reader read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
+Reading read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
                     std::int64_t count, const Depths& depths) {
   const Expr any_side = builder.table().variable("side", side.extent);
   const Expr any_depth = builder.table().variable("depth", depths.whole);
@@ -109,8 +109,8 @@ Scheduled schedule_product(const Task& task) {
   const std::int64_t slices = divide_up(divide_up(product.depth, tiling.depth), method.splits);
   const Expr slice = table.variable("slice", slices);
   const Depths depths{product.depth, tiling.depth, slice, ((part * slices) + slice) * tiling.depth};
-  const Reader left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
-  const Reader right =
+  const Reading left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
+  const Reading right =
       read_operand("right", builder, unit, matrices.right, batch, tile.first_column, tiling.columns, depths);
   const Callback finish = result_writer(task, builder, site, tiling, tile, part, sum_type(site.element(0)),
                                         [&](Expr total) { return product.finish(total, site.element()); });

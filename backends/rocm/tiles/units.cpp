@@ -50,7 +50,6 @@ Unit unit_for(const Architecture& architecture, ElementType type) {
     case MatrixCores::rdna4:
     case MatrixCores::nvidia:
       family = unit.copies_directly ? "Mma" : "Wmma";
-      unit.reads_across = unit.copies_directly && unit.element_bytes == 2;
       unit.depth = 2 * unit.per_chunk();
       break;
     case MatrixCores::none:

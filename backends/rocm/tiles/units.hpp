@@ -23,7 +23,6 @@ struct Unit {
   int right_registers = 0;  ///< Likewise.
   double rate = 0;          ///< Multiply-adds in one cycle of a compute unit, at the vendor's peak.
   bool is_plain = false;    ///< It has no matrix instruction, and passes attention's weights through shared memory.
-  bool reads_across = false;     ///< Whether it takes an operand that is adjacent along its side as it is.
   bool copies_directly = false;  ///< Whether tiles reach shared memory without passing through registers.
 
   [[nodiscard]] int per_chunk() const { return kChunkBytes / element_bytes; }

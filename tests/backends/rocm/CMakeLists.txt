@@ -10,5 +10,11 @@ else()
   message(WARNING "HIP's headers (Debian: libamdhip64-dev) are not installed, so the driver table is not tested")
 endif()
 
+add_executable(any_method any_method.cpp)
+target_link_libraries(any_method PRIVATE regraft::rocm regraft::onnx regraft::standard)
+set_target_properties(any_method PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+regraft_configure(any_method)
+
 add_subdirectory(amd)
+regraft_pytest(attention_test.py methods_test.py products_test.py released_test.py)
 regraft_pytest(commands_test.py code_objects_test.py kernels_test.py node_tests_test.py random_graphs_test.py)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from tests.backends.rocm.cases import text_case
+from tests.backends.rocm.amd.emulator import Emulated
+from tests.backends.rocm.cases import run, text_case
 from tests.backends.rocm.kernels_test import assert_like_reference, compiled
-from tests.backends.rocm.products_test import check
+from tests.backends.rocm.products_test import check, kinds, planned
 
 
 def attention(element, heads, shared, queries, keys, width, options="", *, mask="", values=None):
@@ -88,3 +89,25 @@ def test_rows_that_are_hidden_or_not_finite_match_the_reference(queries, body):
     mask[1, 0, :, 300], mask[1, 1, :, 599], mask[1, 2, :, 100:] = np.nan, np.inf, np.finfo(np.float32).min
     with np.errstate(invalid="ignore"):
         assert_like_reference([case], check)
+
+
+def test_causal_attention_is_one_launch_that_stores_no_scores():
+    [results] = run([text_case("case", attention("float16", 4, 2, 512, 512, 64, "is_causal = 1"))], [Emulated("gfx942")])
+    assert results.counts["launches"] == 1
+    assert results.counts["global_bytes"] < 6e6
+    assert 0 < results.counts["matrix_macs"] < 0.7 * 2 * 4 * 512 * 512 * 64
+
+
+def test_one_query_shares_its_keys_among_blocks(tmp_path):
+    plan, _ = planned(tmp_path, attention("float16", 8, 2, 1, 4096, 64), "gfx942")
+    assert kinds(plan) == ["attention", "map"]
+    assert plan["steps"][0]["launch"]["blocks"] >= 32
+
+
+def test_many_slight_weights_add_up():
+    """Beside one key with a score of 11, each of the others has a weight that is subnormal in f16."""
+    case = text_case("case", attention("float16", 1, 1, 32, 2048, 16, "scale = 1.0"))
+    queries, keys, values = (np.zeros_like(array) for array in case.inputs)
+    queries[..., 0], keys[:, :, 0, 0], values[:, :, 1:] = 1, 11, 1
+    case.inputs = [queries, keys, values]
+    assert_like_reference([case], check)

@@ -97,7 +97,7 @@ def test_a_damaged_or_newer_folder_is_refused(tmp_path):
         ("kernels.so", lambda data: data[:100], "do not match their checksum"),
         ("plan.json", lambda data: data.replace(b'"blocks": 1', b'"blocks": 9'), "do not match their checksum"),
         ("plan.json", lambda data: data[:50], "plan.json is damaged"),
-        ("plan.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "has format version 2"),
+        ("plan.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "has format version 3"),
     ]:
         path = tmp_path / "out" / name
         whole = path.read_bytes()

@@ -1,12 +1,15 @@
 """Matrix products and convolutions on tiles: their results, and what they fuse."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
 
-from tests.backends.rocm.cases import DEVICES, run, text_case
-from tests.backends.rocm.kernels_test import assert_like_reference, compiled
-from tests.harness import assert_close
+from tests.backends.rocm.amd.emulator import Emulated
+from tests.backends.rocm.cases import DEVICES, run, text_case, write
+from tests.backends.rocm.kernels_test import assert_like_reference
+from tests.harness import assert_close, regraft
 
 TOLERANCES = {"float16": 2e-3, "bfloat16": 2e-2, "float32": 1e-5, "float64": 1e-12}
 
@@ -102,3 +105,74 @@ def test_the_end_of_the_depth_adds_nothing_even_beside_infinities():
     case = text_case("case", product("float16", 16, 16, 40), inputs=[np.full((16, 40), np.inf, np.float16), np.ones((40, 16), np.float16)])
     for [[actual]] in run([case], DEVICES):
         assert (actual == np.inf).all()
+
+
+def kinds(plan):
+    return [step["launch"]["kernel"].split("_")[0] if "launch" in step else "blas" for step in plan["steps"]]
+
+
+def planned(folder, text, architecture, *options):
+    """The plan, and the kernels without what comes before them."""
+    regraft("compile", write(cases_of({"case": text}), folder), "--arch", architecture, "-o", folder / "out", *options)
+    source = (folder / "out/kernels.hip").read_text()
+    return json.loads((folder / "out/plan.json").read_text()), source[source.find("\nKERNEL(") :]
+
+
+@pytest.mark.parametrize(
+    ("architecture", "most"), [("gfx942", 702_400), ("gfx90a", 994_560), ("gfx1100", 1_959_680), ("gfx1201", 1_368_960)]
+)
+def test_a_large_product_takes_at_most_a_quarter_more_instructions_than_tritons(architecture, most):
+    case = text_case("case", product("float16", 1024, 1024, 1024))
+    [results] = run([case], [Emulated(architecture)])
+    check(results[0][0], (case.inputs[0].astype(np.float32) @ case.inputs[1].astype(np.float32)).astype(np.float16))
+    assert results.counts["matrix_macs"] == 1024**3
+    assert results.counts["instructions"] <= most
+
+
+@pytest.mark.parametrize(
+    ("architecture", "elements"),
+    [
+        ("gfx90a", ["bfloat16", "float"]),
+        ("gfx942", ["bfloat16", "float", "float8e4m3fnuz", "float8e5m2fnuz"]),
+        ("gfx1100", ["bfloat16"]),
+        ("gfx1201", ["bfloat16", "float8e4m3fn", "float8e5m2"]),
+    ],
+)
+def test_each_type_that_the_hardware_multiplies_is_on_its_matrix_cores(architecture, elements):
+    texts = [INTEGERS["signed bytes"], *(product(element, 32, 32, 64) for element in elements)]
+    [results] = run([text_case(f"case_{at}", text) for at, text in enumerate(texts)], [Emulated(architecture)])
+    assert [launch.counts["matrix_macs"] > 0 for launch in results.launches] == [True] * len(texts)
+
+
+def test_convolutions_pass_their_images_on_in_whole_chunks(tmp_path):
+    plan, source = planned(tmp_path, RESIDUAL, "host", "--blas", "off")
+    assert kinds(plan) == ["product"] * 3
+    # Only the first reads an image whose channels are not last: the model's input.
+    assert [kernel.count("Source{") for kernel in source.split("KERNEL(")[1:]] == [1, 2, 2]
+
+
+def test_quantised_weights_are_unpacked_in_the_product(tmp_path):
+    text = """(float16[16,64] x, int8[64,128] w, float16[128] w_scale) => (float16[16,128] y) {
+        d = DequantizeLinear(w, w_scale)  y = MatMul(x, d) }"""
+    assert kinds(planned(tmp_path, text, "host", "--blas", "off")[0]) == ["product"]
+    assert_like_reference(cases_of({"case": text}), check)
+
+
+def test_thin_products_share_a_kernel_with_each_other_and_their_epilogue(tmp_path):
+    text = """(float16[1,256] x, float16[256,512] w0, float16[256,512] w1) => (float16[1,512] y) {
+        a = MatMul(x, w0)  b = MatMul(x, w1)  g = Sigmoid(a)  y = Mul(g, b) }"""
+    assert kinds(planned(tmp_path, text, "gfx942", "--blas", "off")[0]) == ["rows"]
+
+
+def test_the_kernel_that_reads_a_split_product_joins_it(tmp_path):
+    plan, _ = planned(tmp_path, PRODUCTS["a split that a row reduction joins"], "gfx942", "--blas", "off")
+    assert kinds(plan) == ["product", "rows"]
+    assert plan["steps"][0]["launch"]["blocks"] > 4  # Its result has four tiles at most.
+
+
+def test_an_architecture_may_be_named_with_its_features(tmp_path):
+    text = product("float16", 16, 16, 16)
+    assert planned(tmp_path, text, "gfx942:sramecc+:xnack-", "--blas", "off")[0]["architecture"] == "gfx942"
+    for name in ("gfx942:", "gfx942:xnack", "gfx942:fast+", "sm_90:xnack-"):
+        refusal = regraft("compile", tmp_path / "model.onnx", "--arch", name, "-o", tmp_path / "out", status=1)
+        assert f"`{name}` is not an architecture" in refusal.stderr
