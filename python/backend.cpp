@@ -25,7 +25,7 @@ rocm::Program compile(Graph& graph, const Rules& rules, const rocm::Architecture
                                      .use_blas = blas,
                                      .simplification = rules.rules.pipeline,
                                      .rewriting = rules.options_for(),
-.tune_on = tune_on};
+                                     .tune_on = tune_on};
   return graph.work([&](tasks::Model& model) {
     if (!std::holds_alternative<onnx::Model>(model.contents)) throw Error("the backend runs only ONNX models");
     return rocm::compile(model.graph(), rules.rules.book, options).program;
@@ -85,7 +85,8 @@ void compile_folder(Graph& graph, const Rules& rules, const std::string& archite
 }  // namespace
 
 void bind_backend(nb::module_& module) {
-  module.def("compile", compile_folder, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  module.def("compile", compile_folder, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg());
   nb::class_<Session>(module, "Session")
       .def_static("compile", compile_session, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def_static("load", load_session)

@@ -53,7 +53,8 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
 
 Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
   Lowered lowered = lower(graph, book, options);
-  return {generate(graph, lowered.fixed, {options.architecture, blas_use(options)}, options), std::move(lowered.outcome)};
+  return {generate(graph, lowered.fixed, {options.architecture, blas_use(options)}, options),
+          std::move(lowered.outcome)};
 }
 
 }  // namespace regraft::rocm

@@ -139,8 +139,8 @@ Program load(const fs::path& folder) try {
     throw Error("{} is damaged: it nests too deeply, or has a real for an integer", (folder / kPlanFile).string());
   }
   if (plan.at("format") != 1 && plan.at("format") != kFormatVersion) {
-    throw Error("{} has format version {}, and this release reads versions 1 to {}: compile the model again", folder.string(),
-                plan.at("format").dump(), kFormatVersion);
+    throw Error("{} has format version {}, and this release reads versions 1 to {}: compile the model again",
+                folder.string(), plan.at("format").dump(), kFormatVersion);
   }
   const std::string expected = plan.at("checksum");
   plan.erase("checksum");

@@ -31,14 +31,16 @@ struct Trial {
 
 std::string describe(const Method& method) {
   const auto& [rows, columns, depth, down, along, deep, stages] = method.tiling;
-  return fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(method.kind), rows, columns, depth, down, along, deep,
-                     stages, method.splits);
+  return fmt::format("{} {} {} {} {} {} {} {} {}", static_cast<int>(method.kind), rows, columns, depth, down, along,
+                     deep, stages, method.splits);
 }
 
 std::string describe(const Problem& problem) {
-  const auto& [type, batch, rows, columns, depth, images, windows, reader, blas, thin, left, right, attention, causal, width] = problem;
-  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d}", name(type), batch, rows, columns, depth, images, windows,
-                     static_cast<int>(reader), blas, thin, attention, causal, width, left, right);
+  const auto& [type, batch, rows, columns, depth, images, windows, reader, blas, thin, left, right, attention, causal,
+               width] = problem;
+  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d}", name(type), batch, rows, columns,
+                     depth, images, windows, static_cast<int>(reader), blas, thin, attention, causal, width, left,
+                     right);
 }
 
 /// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the
@@ -68,7 +70,8 @@ class Tuner {
       Trial trial{shortlist(choices_.candidates(problem))};
       trial.key = key_of(problem, trial.candidates);
       const std::optional<std::string> verdict = tuning_.cache.find(trial.key);
-      const auto known = std::ranges::find(trial.candidates, verdict, [](const Method& each) { return describe(each); });
+      const auto known =
+          std::ranges::find(trial.candidates, verdict, [](const Method& each) { return describe(each); });
       if (known != trial.candidates.end()) {
         method = *known;
       } else if (trial.candidates.size() > 1) {
@@ -89,7 +92,8 @@ class Tuner {
 
  private:
   [[nodiscard]] std::string key_of(const Problem& problem, const std::vector<Method>& candidates) const {
-    std::string key = fmt::format("{}\n{}\n{}\n{}", tuning_.device.name(), tuning_.compiler.identity, library_, describe(problem));
+    std::string key =
+        fmt::format("{}\n{}\n{}\n{}", tuning_.device.name(), tuning_.compiler.identity, library_, describe(problem));
     for (const Method& method : candidates) key += '\n' + describe(method);
     return key;
   }
@@ -121,7 +125,8 @@ class Tuner {
         double seconds = 0;
         for (const std::size_t step : steps->second.steps) seconds += timings.steps[step] / steps->second.count;
 #ifdef CALIBRATE
-        fmt::print(stderr, "T {} | {} | {} {:.2f}\n", describe(problem), describe(trial.candidates[round]), steps->second.count, seconds * 1e6);
+        fmt::print(stderr, "T {} | {} | {} {:.2f}\n", describe(problem), describe(trial.candidates[round]),
+                   steps->second.count, seconds * 1e6);
 #endif
         if (seconds < trial.seconds) std::tie(trial.best, trial.seconds) = std::tie(round, seconds);
       }

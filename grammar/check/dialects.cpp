@@ -248,7 +248,8 @@ class DialectChecker {
     constexpr std::size_t kMostUses = 200;
     std::optional<Span> overgrown;
     // In the order of the source, so that the same operator of a cycle is always the one reported.
-    std::vector<std::pair<const OperatorInfo*, std::vector<const plan::Function*>>> starts(bodies_.begin(), bodies_.end());
+    std::vector<std::pair<const OperatorInfo*, std::vector<const plan::Function*>>> starts(bodies_.begin(),
+                                                                                           bodies_.end());
     std::ranges::stable_sort(starts, {}, [](const auto& start) { return start.second.front()->span.begin; });
     for (const auto& [start, own] : starts) {
       std::vector<const plan::Function*> pending = own;

@@ -56,7 +56,9 @@ class Session:
             self._core = _core.Session.load(os.fspath(model), device)
         else:
             graph = _scratch(model, rules, dims)
-            self._core = _core.Session.compile(graph._core, graph._rules._core, device, by_name(inputs, "inputs"), blas, tune)
+            self._core = _core.Session.compile(
+                graph._core, graph._rules._core, device, by_name(inputs, "inputs"), blas, tune
+            )
 
     @property
     def device(self) -> str:
@@ -94,4 +96,6 @@ def compile(
 ) -> None:
     """Writes a folder of kernels for an architecture such as "gfx942", "sm_90" or "host". Only `tune` needs the GPU."""
     graph = _scratch(model, rules, dims)
-    _core.compile(graph._core, graph._rules._core, arch, by_name(inputs, "inputs"), blas, tune, path_of(output, "output"))
+    _core.compile(
+        graph._core, graph._rules._core, arch, by_name(inputs, "inputs"), blas, tune, path_of(output, "output")
+    )

@@ -124,7 +124,9 @@ class Graph:
 
 class Session:
     @staticmethod
-    def compile(graph: Graph, rules: Rules, device: str, inputs: dict[str, Any], blas: bool | None, tune: bool, /) -> Session: ...
+    def compile(
+        graph: Graph, rules: Rules, device: str, inputs: dict[str, Any], blas: bool | None, tune: bool, /
+    ) -> Session: ...
     @staticmethod
     def load(folder: str, device: str, /) -> Session: ...
     @property

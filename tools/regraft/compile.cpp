@@ -69,7 +69,7 @@ rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const
                         .simplification = rewriting.pipeline,
                         .rewriting = rewriting.options,
                         .progress = [&](const std::string& stage) { progress.set(stage); },
-.tune_on = arguments.tune ? device : nullptr});
+                        .tune_on = arguments.tune ? device : nullptr});
 }
 
 int compile(const CompileArguments& arguments) {

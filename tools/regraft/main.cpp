@@ -49,7 +49,8 @@ void add_compiling(CLI::App& command, CompilingArguments& arguments) {
   add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Reads one input");
   command.add_option("--blas", arguments.blas, "Whether matrix products go to hipBLAS or cuBLAS")
       ->check(CLI::IsMember({"auto", "on", "off"}));
-  command.add_flag("--tune", arguments.tune, "Times the ways to compute each product on the device, and caches the best");
+  command.add_flag("--tune", arguments.tune,
+                   "Times the ways to compute each product on the device, and caches the best");
   add_rewriting(command, arguments);
 }
 

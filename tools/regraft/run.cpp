@@ -89,7 +89,8 @@ void run_model(const RunArguments& arguments) {
   if (arguments.device == "auto" && device->architecture().platform == rocm::Platform::host) {
     fmt::print(stderr, "regraft: no GPU can be used, so the kernels are emulated on the host\n");
   }
-  rocm::Program program = compile_graph(model.graph, rewriting, arguments, device->architecture(), inputs, device.get()).program;
+  rocm::Program program =
+      compile_graph(model.graph, rewriting, arguments, device->architecture(), inputs, device.get()).program;
   run_program(arguments, std::move(program), *device, std::move(inputs));
 }
 

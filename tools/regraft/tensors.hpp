@@ -17,7 +17,6 @@ std::vector<rocm::Binding> declared_inputs(const ir::Graph& graph);
 /// Those of `--inputs`, and then those of `--input`.
 rocm::Inputs read_inputs(const CompilingArguments& arguments, std::span<const rocm::Binding> declared);
 
-
 /// Nothing in the folder changes until all are written, and then only its outputs do.
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder);
 /// The type and the first values of each.

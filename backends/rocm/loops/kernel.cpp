@@ -169,7 +169,8 @@ class Printer {
       case Form::remainder: return fmt::format("remainder<{}>({})", value->numbers[0], parts[0]);
       case Form::load:
       case Form::element: return fmt::format("{}[{}]", parts[0], parts[1]);
-      case Form::pack: return fmt::format("load<{}>({})", value->numbers[0], pointer(value->operands[0], value->operands[1]));
+      case Form::pack:
+        return fmt::format("load<{}>({})", value->numbers[0], pointer(value->operands[0], value->operands[1]));
       case Form::call: return fmt::format("{}({})", value->text, fmt::join(parts, ", "));
       default: return value->text;
     }
@@ -264,7 +265,8 @@ class Printer {
     std::vector<std::string> declarations;
     declarations.reserve(callback.parameters.size());
     for (const Expr parameter : callback.parameters) {
-      declarations.push_back(parameter->is_constant() ? "i32" : (parameter->holds_data() ? "auto " : "i32 ") + parameter->text);
+      declarations.push_back(parameter->is_constant() ? "i32"
+                                                      : (parameter->holds_data() ? "auto " : "i32 ") + parameter->text);
     }
     scopes_.push_back({.variables = without_constants(callback.parameters)});
     callback.result ? print_result(callback) : print_stores(callback);

@@ -20,7 +20,18 @@ std::int64_t count_of(const ir::Graph& graph, ir::OperandId value);
 
 /// How an operator reads its inputs, which decides what it may be fused with. Each is a trait, such as `fuses_as_view`,
 /// that rules/onnx/fusion.rules explains. The order is that of growing cost.
-enum class Role : std::uint8_t { reshape, view, spread, gather, conversion, elementwise, reduction, window, product, attention };
+enum class Role : std::uint8_t {
+  reshape,
+  view,
+  spread,
+  gather,
+  conversion,
+  elementwise,
+  reduction,
+  window,
+  product,
+  attention
+};
 
 /// Throws if no trait gives the operator one.
 Role role_of(const ir::Schema& schema);
@@ -109,8 +120,8 @@ struct Product {
   std::int64_t depth = 1;
   Operand left;
   Operand right;
-  float scale = 1;       ///< Applied to each sum before it is rounded.
-  bool windows = false;  ///< The right operand is made of windows on the first input.
+  float scale = 1;                ///< Applied to each sum before it is rounded.
+  bool windows = false;           ///< The right operand is made of windows on the first input.
   bool weights_are_left = false;  ///< The left operand is the second input, as in a convolution.
   /// The batch is this many images, which have the same left operands, by their groups.
   std::int64_t images = 1;
@@ -133,8 +144,8 @@ struct Attention : Product {
 /// Its functions throw an `Error` with the reason if they meet a form of the operator that they do not cover.
 struct Definition {
   std::function<Expr(const Site&, Expr at)> element;  ///< Attention has none, since only whole tiles of it are made.
-  std::function<Reduced(const Operation&)> reduced;  ///< Of a reduction.
-  std::function<Product(const Operation&)> product;  ///< Of a product.
+  std::function<Reduced(const Operation&)> reduced;   ///< Of a reduction.
+  std::function<Product(const Operation&)> product;   ///< Of a product.
   std::function<Attention(const Operation&)> attention;
 };
 

@@ -51,7 +51,8 @@ class Buffers {
   void place(ir::OperandId value, Parts parts) { parts_[value] = parts; }
   /// Null unless the value was split.
   [[nodiscard]] const Parts* parts(ir::OperandId value) const;
-  /// Constants get their buffers, in any order that was placed for them, when first asked for. Any other value has none until it is placed.
+  /// Constants get their buffers, in any order that was placed for them, when first asked for. Any other value has none
+  /// until it is placed.
   const Placement& placement(ir::OperandId value);
 
   /// Replaces the buffer ids that stand for addresses in the program, and fills in its weights and its size. Buffers

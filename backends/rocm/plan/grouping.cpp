@@ -168,7 +168,9 @@ class Grouper {
     }
     if (operation.role() != Role::product) return {Schedule::serial};
     const Schedule next = host && host->access == Access::ordered ? groups_[host->group].schedule : Schedule::tiled;
-    const Reader reader = next == Schedule::map ? Reader::epilogue : next == Schedule::rows ? Reader::rows : Reader::none;
+    const Reader reader = next == Schedule::map    ? Reader::epilogue
+                          : next == Schedule::rows ? Reader::rows
+                                                   : Reader::none;
     const std::optional<Problem> problem = product_problem(graph_, operation, reader);
     if (!problem) return {Schedule::serial};
     const Method& method = choices_.method_for(*problem);
@@ -186,7 +188,9 @@ class Grouper {
     if (access != Access::ordered || schedule == Schedule::library) return false;
     if (schedule == Schedule::rows) {
       const Definition& definition = operation.definition();
-      return admit_rows(group, count, definition.reduced ? definition.reduced(operation) : Reduced{definition.product(operation).depth, false});
+      return admit_rows(
+          group, count,
+          definition.reduced ? definition.reduced(operation) : Reduced{definition.product(operation).depth, false});
     }
     const bool is_open =
         group.schedule == Schedule::map || (group.schedule == schedule && schedule == Schedule::serial);
@@ -241,8 +245,9 @@ class Grouper {
     const bool is_tiled = group.schedule == Schedule::tiled;
     if ((!is_tiled && group.schedule != Schedule::rows) || is_epilogue_[index(operand)]) return Access::repeated;
     const Tiling tile = is_tiled ? group.method.tiling : Tiling{1, 1};
-    const std::int64_t lines = (input == 1) == product.weights_are_left ? product.rows * divide_up(product.columns, tile.columns)
-                                                                        : product.columns * divide_up(product.rows, tile.rows);
+    const std::int64_t lines = (input == 1) == product.weights_are_left
+                                   ? product.rows * divide_up(product.columns, tile.columns)
+                                   : product.columns * divide_up(product.rows, tile.rows);
     const double reads = static_cast<double>(lines) * static_cast<double>(product.batch * product.depth);
     return reads <= 2.0 * static_cast<double>(count_of(graph_, operand)) ? Access::scattered : Access::repeated;
   }
@@ -261,7 +266,7 @@ class Grouper {
   ir::Graph& graph_;
   Choices& choices_;
   std::vector<std::vector<Use>> uses_;
-  std::vector<bool> is_epilogue_;            ///< Whether a value is all that follows a reduction, a window or a product.
+  std::vector<bool> is_epilogue_;  ///< Whether a value is all that follows a reduction, a window or a product.
   std::map<std::size_t, OperandId> scores_;  ///< The product that each attention's group expects.
   std::map<std::pair<OperandId, std::size_t>, std::size_t> ordered_uses_;  ///< Their places, by value and group.
   std::vector<Group> groups_;

@@ -15,9 +15,9 @@ namespace regraft::rocm {
 inline constexpr std::size_t kMostInputs = 200;
 
 enum class Schedule : std::uint8_t {
-  map,      ///< Each thread computes a few elements by itself.
-  serial,   ///< Each thread computes one element, with loops of its own.
-  rows,     ///< A team of threads reduces each row, and keeps it in registers for what follows.
+  map,        ///< Each thread computes a few elements by itself.
+  serial,     ///< Each thread computes one element, with loops of its own.
+  rows,       ///< A team of threads reduces each row, and keeps it in registers for what follows.
   tiled,      ///< A matrix product through shared memory, and what follows it.
   attention,  ///< Two of them with a softmax between, and what follows.
   library,    ///< A matrix product by the vendor's BLAS, after kernels for the operands that it cannot read in place.

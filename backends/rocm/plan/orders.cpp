@@ -50,10 +50,13 @@ class Orderer {
 
   /// Its readers have all made their wishes.
   void settle(const Group& group) {
-    const auto is_output = [&](OperandId value) { return std::ranges::count(graph_.outputs(ir::RegionId::root), value) > 0; };
+    const auto is_output = [&](OperandId value) {
+      return std::ranges::count(graph_.outputs(ir::RegionId::root), value) > 0;
+    };
     const bool is_free = group.schedule != Schedule::rows && group.schedule != Schedule::library &&
                          std::ranges::none_of(group.results, is_output);
-    const auto wished = std::ranges::find_if(group.results, [&](OperandId value) { return orders_[index(value)].moves_anything(); });
+    const auto wished =
+        std::ranges::find_if(group.results, [&](OperandId value) { return orders_[index(value)].moves_anything(); });
     const Swap order = is_free && wished != group.results.end() ? orders_[index(*wished)] : Swap{};
     if (order.moves_anything() && is_image_[index(*wished)]) want_images(group, shape_of(graph_, *wished));
     for (const OperandId result : group.results) orders_[index(result)] = order;
@@ -86,6 +89,8 @@ class Orderer {
 
 }  // namespace
 
-std::vector<Swap> choose_orders(ir::Graph& graph, const std::vector<Group>& groups) { return Orderer(graph).run(groups); }
+std::vector<Swap> choose_orders(ir::Graph& graph, const std::vector<Group>& groups) {
+  return Orderer(graph).run(groups);
+}
 
 }  // namespace regraft::rocm

@@ -58,7 +58,8 @@ class Planner {
 
   Plan run(const std::vector<Group>& groups, const std::map<std::string, ir::Tensor>& fixed) {
     orders_ = choose_orders(graph_, groups);
-    for (std::size_t at = 0; at < orders_.size(); ++at) buffers_.place(static_cast<OperandId>(at), Placement{.order = orders_[at]});
+    for (std::size_t at = 0; at < orders_.size(); ++at)
+      buffers_.place(static_cast<OperandId>(at), Placement{.order = orders_[at]});
     const ir::Region& main = graph_[ir::RegionId::root];
     for (const OperandId input : main.inputs) bind_input(input, fixed);
     const auto outputs = graph_.outputs(ir::RegionId::root);
@@ -154,7 +155,8 @@ class Planner {
     }
     Step& step = program_.steps.emplace_back(
         Launch{known->second, static_cast<std::uint32_t>(kernel.blocks), static_cast<std::uint32_t>(kernel.threads),
- architecture_.platform == Platform::cuda ? static_cast<std::uint32_t>(kernel.shared_bytes) : 0, early.has_value()});
+               architecture_.platform == Platform::cuda ? static_cast<std::uint32_t>(kernel.shared_bytes) : 0,
+               early.has_value()});
     for (const BufferId buffer : printed.arguments) step.arguments.push_back(static_cast<Address>(buffer));
     step.operators = operators;
     for (const std::uint64_t bytes : traffic | std::views::values) step.bytes += bytes;
@@ -165,7 +167,8 @@ class Planner {
     constexpr std::uint64_t kMostPrefetched = 8 << 20;
     const Hardware& hardware = architecture_.hardware;
     if (!hardware.overlaps_kernels || getenv("NO_PDL")) return std::nullopt;
-    const bool is_short = kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units && !getenv("NO_PREFETCH");
+    const bool is_short =
+        kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units && !getenv("NO_PREFETCH");
     if (getenv("BIG") && !kernel.callee.empty()) {
       std::uint64_t total = 0;
       for (const auto& [buffer, bytes] : traffic) total += buffers_.is_weight(buffer) ? bytes : 0;
@@ -258,8 +261,7 @@ class Planner {
     if (!std::ranges::all_of(offset.terms, is_stride) || !is_adjacent || pitch < inner->extent() || pitch > INT32_MAX) {
       return std::nullopt;
     }
-    return Operand{value->operands[0]->buffer(),
-                   {offset.constant, pitch, offset.coefficient(batch), column_major}};
+    return Operand{value->operands[0]->buffer(), {offset.constant, pitch, offset.coefficient(batch), column_major}};
   }
 
   ir::Graph& graph_;

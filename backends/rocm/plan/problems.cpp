@@ -68,13 +68,14 @@ bool makes_scores(const Operation& candidate, const Operation& operation) {
   const Product product = candidate.definition().product(candidate);
   // All the rows of a block must have the same keys.
   return !product.weights_are_left && candidate.element(0) == operation.element(1) &&
-         product.columns == attention.depth && ir::element_count(candidate.shape()) == attention.batch * attention.rows * attention.depth && product.rows % attention.rows == 0 && product.depth > 0 &&
-         product.depth <= kWidestKeys;
+         product.columns == attention.depth &&
+         ir::element_count(candidate.shape()) == attention.batch * attention.rows * attention.depth &&
+         product.rows % attention.rows == 0 && product.depth > 0 && product.depth <= kWidestKeys;
 }
 
 OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId value, int chain) {
-  if (value == OperandId::none || chain > kLongestChain || graph[value].use_count > 1 || !has_definition(graph, value) ||
-      count_of(graph, value) != ir::element_count(attention.shape(0))) {
+  if (value == OperandId::none || chain > kLongestChain || graph[value].use_count > 1 ||
+      !has_definition(graph, value) || count_of(graph, value) != ir::element_count(attention.shape(0))) {
     return OperandId::none;
   }
   const Operation operation(graph, value);
@@ -82,7 +83,8 @@ OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId 
   if (role == Role::product && makes_scores(operation, attention)) return value;
   if (role != Role::reshape && role != Role::conversion && role != Role::elementwise) return OperandId::none;
   for (const OperandId input : graph.inputs(operation.id())) {
-    if (const OperandId found = search_scores(graph, attention, input, chain + 1); found != OperandId::none) return found;
+    if (const OperandId found = search_scores(graph, attention, input, chain + 1); found != OperandId::none)
+      return found;
   }
   return OperandId::none;
 }
@@ -102,7 +104,11 @@ std::vector<Estimate> Choices::candidates(const Problem& problem) const {
 const Method& Choices::method_for(const Problem& problem) {
   const auto [found, added] = methods.try_emplace(problem);
   if (added) found->second = candidates(problem).at(0).method;
-  if (const char* f = getenv("FORCE")) { auto& t = found->second.tiling; sscanf(f, "%d %d %d %d %d %d %d %d", &t.rows, &t.columns, &t.depth, &t.waves_down, &t.waves_along, &t.waves_deep, &t.stages, &found->second.splits); }
+  if (const char* f = getenv("FORCE")) {
+    auto& t = found->second.tiling;
+    sscanf(f, "%d %d %d %d %d %d %d %d", &t.rows, &t.columns, &t.depth, &t.waves_down, &t.waves_along, &t.waves_deep,
+           &t.stages, &found->second.splits);
+  }
   return found->second;
 }
 

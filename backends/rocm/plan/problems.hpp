@@ -19,8 +19,8 @@ struct Choices {
   [[nodiscard]] std::vector<Estimate> candidates(const Problem& problem) const;
   /// A problem that has no method yet gets its first candidate.
   const Method& method_for(const Problem& problem);
-  /// Changes to the fastest method that needs clearly fewer registers, or else to the one that needs the fewest. False if
-  /// it has that already.
+  /// Changes to the fastest method that needs clearly fewer registers, or else to the one that needs the fewest. False
+  /// if it has that already.
   bool save_registers(const Problem& problem);
 };
 

@@ -20,7 +20,8 @@ class Rehearsal final : public Context {
 
   void run(const Definition& definition, OperandId value) {
     const std::int64_t count = count_of(graph_, value);
-    if (count > 0 && definition.element) definition.element({Operation(graph_, value), *this, table_}, table_.variable("at", count));
+    if (count > 0 && definition.element)
+      definition.element({Operation(graph_, value), *this, table_}, table_.variable("at", count));
   }
 
   Expr element(OperandId value, Expr /*at*/) override { return table_.parameter("x", graph_.type(value).element); }

@@ -63,7 +63,9 @@ class DeviceCompiler {
 /// Without contraction into fused multiply-adds, every device rounds each operation as the reference does.
 Words device_options(const Architecture& architecture) {
   const bool is_hip = architecture.platform == Platform::hip;
-  Words options = is_hip ? Words{"-std=c++20", "-O3", "-ffp-contract=off"} : Words{"-std=c++20", "--fmad=false", "--device-as-default-execution-space", "--split-compile=0"};
+  Words options = is_hip
+                      ? Words{"-std=c++20", "-O3", "-ffp-contract=off"}
+                      : Words{"-std=c++20", "--fmad=false", "--device-as-default-execution-space", "--split-compile=0"};
   for (const ir::ElementType type : architecture.native_fp8) options.push_back(fmt::format("-DNATIVE_{}", name(type)));
   options.push_back((is_hip ? "--offload-arch=" : "--gpu-architecture=") + architecture.name);
   return options;

@@ -23,7 +23,9 @@ T read(std::string_view code, std::uint64_t offset) {
 /// The symbol `NAME.kd` is a kernel's descriptor, whose second word is the scratch memory of each thread.
 std::set<std::string> kernels_with_scratch(std::string_view code) {
   const auto header = read<Elf64_Ehdr>(code, 0);
-  const auto section = [&](std::size_t at) { return read<Elf64_Shdr>(code, header.e_shoff + (at * sizeof(Elf64_Shdr))); };
+  const auto section = [&](std::size_t at) {
+    return read<Elf64_Shdr>(code, header.e_shoff + (at * sizeof(Elf64_Shdr)));
+  };
   std::set<std::string> kernels;
   for (std::size_t at = 0; at < header.e_shnum; ++at) {
     const Elf64_Shdr symbols = section(at);
@@ -35,7 +37,8 @@ std::set<std::string> kernels_with_scratch(std::string_view code) {
       if (!name.ends_with(".kd")) continue;
       const Elf64_Shdr home = section(symbol.st_shndx);
       const std::uint64_t descriptor = home.sh_offset + (symbol.st_value - home.sh_addr);
-      if (read<std::uint32_t>(code, descriptor + sizeof(std::uint32_t)) > 0) kernels.emplace(name.substr(0, name.rfind('.')));
+      if (read<std::uint32_t>(code, descriptor + sizeof(std::uint32_t)) > 0)
+        kernels.emplace(name.substr(0, name.rfind('.')));
     }
   }
   return kernels;

@@ -67,8 +67,9 @@ class AttentionKernel {
     const auto element = [&](Expr line, Expr place) {
       if (!scores_) return table_.number(site_.element(1), 0);
       const Site site = builder_.site(task_.group.products[0]);
-      return zero_outside(place, scores_->depth,
-                          [&](Expr depth) { return factor(site, batch_ / (scores_->rows / attention_.rows), line, depth); });
+      return zero_outside(place, scores_->depth, [&](Expr depth) {
+        return factor(site, batch_ / (scores_->rows / attention_.rows), line, depth);
+      });
     };
     return chunk_reader(std::move(name), builder_, unit_, std::move(parameters), lines,
                         padded_key_width(unit_, scores_ ? scores_->depth : 0), element);
@@ -76,13 +77,15 @@ class AttentionKernel {
 
   Callback read_queries() {
     return read_factor("queries", {}, tiling_.rows, [&](const Site& site, Expr batch, Expr line, Expr depth) {
-      return any_outside(unit_, first_row_ + line, attention_.rows, [&](Expr row) { return scores_->left(site, batch, whole_row(row) % scores_->rows, depth); });
+      return any_outside(unit_, first_row_ + line, attention_.rows,
+                         [&](Expr row) { return scores_->left(site, batch, whole_row(row) % scores_->rows, depth); });
     });
   }
 
   Callback read_keys() {
     return read_factor("keys", {tile_}, tiling_.depth, [&](const Site& site, Expr batch, Expr line, Expr depth) {
-      return any_outside(unit_, key(line), attention_.depth, [&](Expr own) { return scores_->right(site, batch, own, depth); });
+      return any_outside(unit_, key(line), attention_.depth,
+                         [&](Expr own) { return scores_->right(site, batch, own, depth); });
     });
   }
 

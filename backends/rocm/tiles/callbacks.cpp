@@ -9,7 +9,8 @@ namespace {
 
 /// Whether some load takes the lanes one at a time.
 bool gathers(Expr value, Expr lane) {
-  return std::ranges::any_of(reachable({value}), [&](Expr part) { return part->form == Form::load && part->depends_on(lane); });
+  return std::ranges::any_of(reachable({value}),
+                             [&](Expr part) { return part->form == Form::load && part->depends_on(lane); });
 }
 
 /// Makes the callback give a `Source`, if it only loads a whole chunk, or zeros in its place.
@@ -61,7 +62,8 @@ Callback result_writer(const Task& task, Builder& builder, const Site& site, con
   constexpr std::int64_t kLongestRun = 8;
   Expressions& table = builder.table();
   const Parts* parts = task.buffers.parts(site.result());
-  const std::int64_t longest = std::min(kLongestRun, std::int64_t{kChunkBytes} * 8 / info(parts != nullptr ? sum_type : site.element()).bits);
+  const std::int64_t longest =
+      std::min(kLongestRun, std::int64_t{kChunkBytes} * 8 / info(parts != nullptr ? sum_type : site.element()).bits);
   for (std::int64_t lanes = std::gcd(tile.columns, longest);; lanes /= 2) {
     const Expr row = table.variable("row", tiling.rows);
     const Expr run = table.variable("run", tiling.columns / lanes);

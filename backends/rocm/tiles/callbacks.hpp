@@ -18,7 +18,8 @@ Expr any_outside(const Unit& unit, Expr index, std::int64_t extent, const std::f
 /// Reads one chunk of a tile with `lines` of `length` elements, with the widest loads that its elements allow. Its
 /// parameters are the given ones, and then the line and the chunk.
 Callback chunk_reader(std::string name, Builder& builder, const Unit& unit, std::vector<Expr> parameters,
-                      std::int64_t lines, std::int64_t length, const std::function<Expr(Expr line, Expr place)>& element);
+                      std::int64_t lines, std::int64_t length,
+                      const std::function<Expr(Expr line, Expr place)>& element);
 
 /// Where a block's tile of results lies in a matrix of `rows` by `columns`.
 struct ResultTile {
@@ -32,6 +33,7 @@ struct ResultTile {
 /// Takes runs of sums as `deliver` gives them. It stores them as they are if the depth is split, and otherwise hands
 /// what `finish` makes of them to the task.
 Callback result_writer(const Task& task, Builder& builder, const Site& site, const Tiling& tiling,
-                       const ResultTile& tile, Expr part, ElementType sum_type, const std::function<Expr(Expr)>& finish);
+                       const ResultTile& tile, Expr part, ElementType sum_type,
+                       const std::function<Expr(Expr)>& finish);
 
 }  // namespace regraft::rocm

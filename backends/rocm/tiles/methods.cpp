@@ -6,8 +6,8 @@
 // - latency: a trip to memory, divided by the slices in flight.
 //
 // So large tiles win when there are enough to fill the device, since they load less for each multiplication, and
-// otherwise small ones or a split depth do. Tiles of 128 by 128 make 1,024 blocks of a 4096 x 4096 result, but only 4 of
-// a 49 x 512 one.
+// otherwise small ones or a split depth do. Tiles of 128 by 128 make 1,024 blocks of a 4096 x 4096 result, but only 4
+// of a 49 x 512 one.
 //
 // The constants are a least-squares fit to timings on an H200. No AMD GPU has been timed.
 #include "backends/rocm/tiles/methods.hpp"
@@ -25,7 +25,8 @@ namespace {
 constexpr double kLaunch = 1400;
 constexpr double kTrip = 720;
 constexpr double kBarrier = 210;
-constexpr double kBlasStart = 5500;
+constexpr double kBlasStart = 4200;
+constexpr double kBlasStep = 2.2;   ///< For each depth, up to where a BLAS splits it.
 constexpr double kSoftmax = 0.066;  ///< For each score.
 // In bytes a cycle, for a compute unit.
 constexpr double kLoadRate = 160;
@@ -49,6 +50,8 @@ constexpr int kMostRegisters = 200;
 constexpr int kRegistersOfLoad = 6;
 /// The chunks that one thread loads at a time, which bounds the size of the code.
 constexpr std::int64_t kMostLoads = 16;
+/// Larger slices leave no room on a unit for the first blocks of the next kernel.
+constexpr std::int64_t kLargestStage = 48 << 10;
 /// A compute unit issues from so many waves at once.
 constexpr int kPipes = 4;
 constexpr std::array kSplits{1, 2, 3, 4, 6, 8, 12, 16};
@@ -82,14 +85,16 @@ class Estimator {
 
  private:
   [[nodiscard]] double results() const { return real(problem_.batch) * real(problem_.rows) * real(problem_.columns); }
-  [[nodiscard]] double pass(double bytes) const { return kLaunch + (bytes / hardware_.memory_rate); }
+  [[nodiscard]] double pass(double bytes) const { return kLaunch + kTrip + (bytes / hardware_.memory_rate); }
   [[nodiscard]] double operand_bytes() const {
     return real(problem_.batch) * real(problem_.depth) * unit_.element_bytes *
            ((real(problem_.rows) / real(problem_.images)) + real(problem_.columns));
   }
 
   [[nodiscard]] std::int64_t staging_registers(const Tiling& tiling, std::int64_t bytes) const {
-    return unit_.copies_directly ? 0 : divide_up(bytes / kChunkBytes, std::int64_t{tiling.waves()} * unit_.lanes) * kRegistersOfLoad;
+    return unit_.copies_directly
+               ? 0
+               : divide_up(bytes / kChunkBytes, std::int64_t{tiling.waves()} * unit_.lanes) * kRegistersOfLoad;
   }
 
   /// Loads that pass through registers take instructions from the pipes that multiply. These are counts from AMD's
@@ -101,7 +106,8 @@ class Estimator {
   }
 
   /// For so many blocks that share a unit, while that share of the device is `occupied`.
-  [[nodiscard]] double round_cycles(const Tiling& tiling, int splits, const Block& block, double blocks, double occupied) const {
+  [[nodiscard]] double round_cycles(const Tiling& tiling, int splits, const Block& block, double blocks,
+                                    double occupied) const {
     const double waves = tiling.waves();
     const double loading = block.loads * ((1 / kLoadRate) + (occupied / kCacheRate));
     const double staging = unit_.copies_directly ? 0 : staging_cycles(tiling, block);
@@ -110,7 +116,8 @@ class Estimator {
     const double issue = kBarrier + (block.loads / (problem_.windows ? kWindowRate : kCopyRate) / waves);
     const double slice = std::max({std::hypot(throughput, issue), busy * kPipes / waves, block.trips * kTrip});
     const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
-    const double storing = blocks * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate));
+    const double storing =
+        blocks * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate));
     const double epilogue = problem_.reader == Reader::epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0;
     return kTrip + (kExposed * blocks * loading) + (real(block.slices) * slice) + storing + epilogue;
   }
@@ -125,9 +132,10 @@ class Estimator {
     const auto round = [&](std::int64_t blocks) { return round_cycles(tiling, splits, block, real(blocks), occupied); };
     double cycles = kLaunch + (real(queued / together) * round(together));
     if (queued % together != 0) cycles += round(queued % together);
-    const double streaming = kTrip + pass(problem_.windows ? 0 : operand_bytes());
+    const double streaming = pass(problem_.windows ? 0 : operand_bytes());
     cycles = std::max(cycles, streaming) + (std::min(cycles, streaming) / 8);
-    if (splits > 1) cycles += pass(results() * splits * unit_.sum_bytes) + (problem_.reader == Reader::rows ? -kLaunch : kTrip);
+    if (splits > 1)
+      cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.reader == Reader::rows ? kLaunch + kTrip : 0);
     // Making scores again fills a device with wasted work, so it is kept for when registers run out.
     if (problem_.is_attention) cycles *= real(divide_up(problem_.columns, tiling.columns));
     estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles, block.registers});
@@ -167,7 +175,8 @@ class Estimator {
       Tiling tiling = whole;
       tiling.waves_deep = deep;
       while (tiling.waves() < waves) {
-        (tiling.rows / tiling.waves_down > tiling.columns / tiling.waves_along ? tiling.waves_down : tiling.waves_along) *= 2;
+        (tiling.rows / tiling.waves_down > tiling.columns / tiling.waves_along ? tiling.waves_down
+                                                                               : tiling.waves_along) *= 2;
       }
       if (tiling.rows < kUnitSide * tiling.waves_down || tiling.columns < kUnitSide * tiling.waves_along) continue;
       add_product(tiling);
@@ -179,7 +188,7 @@ class Estimator {
     const std::int64_t along = tiling.columns / tiling.waves_along / kUnitSide;
     const std::int64_t fragments = (down * unit_.left_registers) + (along * unit_.right_registers);
     const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit_.element_bytes;
-    if (stage > kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
+    if (stage > std::min(kLargestStage, kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes)) return;
     const std::int64_t tiles = problem_.batch / problem_.images * divide_up(problem_.rows, tiling.rows) *
                                divide_up(problem_.columns * problem_.images, tiling.columns);
     each_split(tiles, divide_up(problem_.depth, tiling.depth), kSplits, [&](int splits, std::int64_t slices) {
@@ -191,9 +200,11 @@ class Estimator {
            .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + staging_registers(tiling, stage),
            .slices = slices,
            .arithmetic = real(tiling.rows) * tiling.columns * tiling.depth / (kOwnShare * unit_.rate),
-           .shared_reads = real(stage + (fragments * 4 * unit_.lanes * tiling.waves_down * tiling.waves_along * tiling.depth / unit_.depth)),
+           .shared_reads = real(stage + (fragments * 4 * unit_.lanes * tiling.waves_down * tiling.waves_along *
+                                         tiling.depth / unit_.depth)),
            .loads = real(stage),
-           .turned = real(unit_.element_bytes) * tiling.depth * ((problem_.left_is_across ? tiling.rows : 0) + (problem_.right_is_across ? tiling.columns : 0)),
+           .turned = real(unit_.element_bytes) * tiling.depth *
+                     ((problem_.left_is_across ? tiling.rows : 0) + (problem_.right_is_across ? tiling.columns : 0)),
            .trips = slices < tiling.stages ? 0 : 1.0 / (tiling.stages - 1)});
     });
   }
@@ -225,7 +236,8 @@ class Estimator {
     if (stage > 2 * kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
     const std::int64_t tiles =
         problem_.batch * divide_up(problem_.rows, tiling.rows) * divide_up(problem_.columns, tiling.columns);
-    const std::int64_t seen = problem_.is_causal ? std::max(problem_.depth / 2, problem_.depth - (problem_.rows / 2)) : problem_.depth;
+    const std::int64_t seen =
+        problem_.is_causal ? std::max(problem_.depth / 2, problem_.depth - (problem_.rows / 2)) : problem_.depth;
     const auto choices = std::span(kKeySplits).first(problem_.rows <= kFewQueries ? kKeySplits.size() : 1);
     each_split(tiles, divide_up(problem_.depth, tiling.depth), choices, [&](int splits, std::int64_t slices) {
       const double fragment = 4.0 * unit_.lanes / (kUnitSide * unit_.depth);
@@ -233,9 +245,12 @@ class Estimator {
           {.shared_bytes = attention_shared_bytes(unit_, tiling, problem_.key_width),
            .registers = (down * (tiling.columns + tiling.depth) / kUnitSide * unit_.sum_registers()) +
                         (2 * std::int64_t{unit_.right_registers}) + staging_registers(tiling, stage),
-           .slices = std::min(slices, divide_up(seen + (problem_.is_causal ? std::max(tiling.rows, tiling.depth) / 2 : 0), tiling.depth)),
+           .slices = std::min(
+               slices,
+               divide_up(seen + (problem_.is_causal ? std::max(tiling.rows, tiling.depth) / 2 : 0), tiling.depth)),
            // Scaling down the sums so far costs about a quarter as much for each as a score does.
-           .arithmetic = (real(tiling.rows) * tiling.depth * real(widths) / (kOwnShare * unit_.rate)) + (kSoftmax * tiling.rows * (tiling.depth + (tiling.columns / 4.0))),
+           .arithmetic = (real(tiling.rows) * tiling.depth * real(widths) / (kOwnShare * unit_.rate)) +
+                         (kSoftmax * tiling.rows * (tiling.depth + (tiling.columns / 4.0))),
            .shared_reads = fragment * (real(widths * tiling.depth * tiling.waves() * unit_.right_registers) +
                                        real(key_width * tiling.rows * unit_.left_registers)),
            .loads = real(stage),
@@ -247,7 +262,7 @@ class Estimator {
   /// Each element of the result reads its own row and column.
   void add_rows() {
     const double bytes = results() * real(problem_.depth) * unit_.element_bytes;
-    estimates_.push_back({{Method::Kind::rows}, kTrip + pass(bytes)});
+    estimates_.push_back({{Method::Kind::rows}, pass(bytes)});
   }
 
   void add_blas() {
@@ -255,8 +270,9 @@ class Estimator {
     const double multiplications = real(problem_.batch) * real(round_up(problem_.rows, kTile)) *
                                    real(round_up(problem_.columns, kTile)) * real(problem_.depth);
     const double result_bytes = results() * unit_.element_bytes;
-    double cycles = kBlasStart + std::max(multiplications / (kBlasShare * unit_.rate * hardware_.units),
-                                          (operand_bytes() + result_bytes) / hardware_.memory_rate);
+    double cycles = kBlasStart + std::max({multiplications / (kBlasShare * unit_.rate * hardware_.units),
+                                           (operand_bytes() + result_bytes) / hardware_.memory_rate,
+                                           kBlasStep * std::min(real(problem_.depth), 4096.0)});
     if (problem_.windows) cycles += pass(operand_bytes());
     if (problem_.reader == Reader::epilogue) cycles += pass(2 * result_bytes);
     estimates_.push_back({{Method::Kind::blas}, cycles});

@@ -25,11 +25,11 @@ struct Problem {
   std::int64_t depth = 1;  ///< For attention, the number of keys.
 
   // Of a product.
-  std::int64_t images = 1;    ///< As in `Product`.
-  bool windows = false;       ///< Likewise.
+  std::int64_t images = 1;  ///< As in `Product`.
+  bool windows = false;     ///< Likewise.
   Reader reader = Reader::none;
   bool suits_blas = false;
-  bool suits_rows = false;    ///< It is thin, and its larger operand is adjacent along the depth.
+  bool suits_rows = false;      ///< It is thin, and its larger operand is adjacent along the depth.
   bool left_is_across = false;  ///< The operand is adjacent along its side.
   bool right_is_across = false;
 

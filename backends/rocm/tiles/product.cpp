@@ -28,7 +28,8 @@ struct Matrices {
     const auto whole_batch = [&product, groups = batch](Expr group, Expr column) {
       return (column / product.columns * groups) + group;
     };
-    left = {product.rows, [&](Expr group, Expr row, Expr depth) { return product.left(site, group, row, depth); }, true};
+    left = {product.rows, [&](Expr group, Expr row, Expr depth) { return product.left(site, group, row, depth); },
+            true};
     right = {product.columns * product.images, [&, whole_batch](Expr group, Expr column, Expr depth) {
                return product.right(site, whole_batch(group, column), column % product.columns, depth);
              }};
@@ -63,7 +64,7 @@ struct Reading {
 };
 
 Reading read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
-                    std::int64_t count, const Depths& depths) {
+                     std::int64_t count, const Depths& depths) {
   const Expr any_side = builder.table().variable("side", side.extent);
   const Expr any_depth = builder.table().variable("depth", depths.whole);
   const bool along_depth =
@@ -98,7 +99,8 @@ Scheduled schedule_product(const Task& task) {
   // Blocks that run together take a band of rows, so that the cache holds what they share of both operands.
   const std::int64_t down = divide_up(matrices.left.extent, tiling.rows);
   const std::int64_t band = down <= 16 ? down : std::gcd(down, 8);
-  const Extents grid{matrices.batch, method.splits, down / band, divide_up(matrices.right.extent, tiling.columns), band};
+  const Extents grid{matrices.batch, method.splits, down / band, divide_up(matrices.right.extent, tiling.columns),
+                     band};
   Kernel kernel = builder.kernel(ir::element_count(grid), std::int64_t{tiling.waves()} * unit.lanes);
   const std::vector<Expr> block = coordinates(table.coordinate("block_index()", kernel.blocks), grid);
   const Expr batch = block[0];
@@ -123,10 +125,12 @@ Scheduled schedule_product(const Task& task) {
   kernel.callbacks = {left.callback, right.callback, finish};
   kernel.callee = fmt::format(
       "multiply<{}, ProductShape{{.rows = {}, .columns = {}, .depth = {}, .waves_down = {}, .waves_along = {}, "
-      ".waves_deep = {},\n      .slices = {}, .stages = {}, .left_along_depth = {}, .right_along_depth = {}, .run = {}, "
+      ".waves_deep = {},\n      .slices = {}, .stages = {}, .left_along_depth = {}, .right_along_depth = {}, .run = "
+      "{}, "
       ".shared_bytes = {}}}>",
-      is_wide ? unit.wide_name : unit.name, tiling.rows, tiling.columns, tiling.depth, tiling.waves_down, tiling.waves_along, tiling.waves_deep,
-      slices, tiling.stages, left.along_depth, right.along_depth, finish.loops[0]->extent(), kernel.shared_bytes);
+      is_wide ? unit.wide_name : unit.name, tiling.rows, tiling.columns, tiling.depth, tiling.waves_down,
+      tiling.waves_along, tiling.waves_deep, slices, tiling.stages, left.along_depth, right.along_depth,
+      finish.loops[0]->extent(), kernel.shared_bytes);
   std::set<ir::OperandId> computed = builder.computed();
   computed.insert(task.group.products[0]);
   return {"product", std::move(kernel), std::move(computed)};

@@ -13,7 +13,7 @@ inline constexpr int kChunkBytes = 16;
 inline constexpr int kUnitSide = 16;
 
 struct Unit {
-  std::string name;  ///< Its type in a kernel: `Mfma<f16>`.
+  std::string name;       ///< Its type in a kernel: `Mfma<f16>`.
   std::string wide_name;  ///< Of a form with twice the side, if there is one.
   int element_bytes = 0;
   int sum_bytes = 0;

@@ -92,7 +92,9 @@ def test_rows_that_are_hidden_or_not_finite_match_the_reference(queries, body):
 
 
 def test_causal_attention_is_one_launch_that_stores_no_scores():
-    [results] = run([text_case("case", attention("float16", 4, 2, 512, 512, 64, "is_causal = 1"))], [Emulated("gfx942")])
+    [results] = run(
+        [text_case("case", attention("float16", 4, 2, 512, 512, 64, "is_causal = 1"))], [Emulated("gfx942")]
+    )
     assert results.counts["launches"] == 1
     assert results.counts["global_bytes"] < 6e6
     assert 0 < results.counts["matrix_macs"] < 0.7 * 2 * 4 * 512 * 512 * 64

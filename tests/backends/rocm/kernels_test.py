@@ -18,7 +18,13 @@ NARROW += [np.dtype(np.float16), np.dtype(ml_dtypes.bfloat16)]
 def compiled(folder, text, *options, opset=23):
     """The plan, and the kernels without what comes before them."""
     regraft(
-        "compile", write([text_case("case", text, opset, inputs=[])], folder), "--arch", "host", "-o", folder / "out", *options
+        "compile",
+        write([text_case("case", text, opset, inputs=[])], folder),
+        "--arch",
+        "host",
+        "-o",
+        folder / "out",
+        *options,
     )
     source = (folder / "out/kernels.hip").read_text()
     return json.loads((folder / "out/plan.json").read_text()), source[source.find("\nKERNEL(") :]

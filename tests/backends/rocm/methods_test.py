@@ -64,7 +64,9 @@ def test_tuning_is_right_and_is_done_once(tmp_path, monkeypatch):
     case = text_case("case", product("float", 16, 16, 40))
     model = write([case], tmp_path)
     compiler, log = tmp_path / "compiler", tmp_path / "log"
-    compiler.write_text(f'#!/bin/sh\n[ "$1" = --version ] || echo >>"{log}"\nexec {os.environ.get("CXX", "c++")} "$@"\n')
+    compiler.write_text(
+        f'#!/bin/sh\n[ "$1" = --version ] || echo >>"{log}"\nexec {os.environ.get("CXX", "c++")} "$@"\n'
+    )
     compiler.chmod(0o755)
     monkeypatch.setenv("CXX", str(compiler))
 

@@ -102,7 +102,11 @@ def test_products_of_bytes_are_exact_over_their_whole_range():
 
 
 def test_the_end_of_the_depth_adds_nothing_even_beside_infinities():
-    case = text_case("case", product("float16", 16, 16, 40), inputs=[np.full((16, 40), np.inf, np.float16), np.ones((40, 16), np.float16)])
+    case = text_case(
+        "case",
+        product("float16", 16, 16, 40),
+        inputs=[np.full((16, 40), np.inf, np.float16), np.ones((40, 16), np.float16)],
+    )
     for [[actual]] in run([case], DEVICES):
         assert (actual == np.inf).all()
 
