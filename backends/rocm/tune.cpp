@@ -1,13 +1,11 @@
 // All problems are timed together. Round `n` compiles the whole model with each problem's candidate number `n`, and
 // charges each problem the time of its own steps, and of the one that finishes it if its epilogue is not fused. So a
 // model of any size takes a dozen compilations, and each kernel is timed just as it would run.
-#define CALIBRATE
 #include "backends/rocm/tune.hpp"
 
 #include <fmt/format.h>
 
 #include <future>
-#include <random>
 #include <thread>
 
 #include "backends/rocm/runtime/bytes.hpp"
@@ -16,11 +14,7 @@
 namespace regraft::rocm {
 namespace {
 
-#ifdef CALIBRATE
-const std::size_t kRounds = getenv("ROUNDS") ? std::atoi(getenv("ROUNDS")) : 12;
-#else
 constexpr std::size_t kRounds = 12;
-#endif
 
 struct Trial {
   std::vector<Method> candidates;
@@ -49,12 +43,6 @@ std::vector<Method> shortlist(const std::vector<Estimate>& estimates) {
   std::vector<Method> methods;
   for (const Estimate& estimate : estimates) methods.push_back(estimate.method);
   std::ranges::stable_partition(methods, [](const Method& method) { return method.kind != Method::Kind::tiles; });
-#ifdef CALIBRATE
-  if (methods.size() > kRounds) {
-    std::mt19937 random(1);
-    std::shuffle(methods.begin() + kRounds / 3, methods.begin() + std::min(methods.size(), 4 * kRounds), random);
-  }
-#endif
   methods.resize(std::min(methods.size(), kRounds));
   return methods;
 }
@@ -124,15 +112,8 @@ class Tuner {
         if (round >= trial.candidates.size() || steps == plan.steps.end()) continue;
         double seconds = 0;
         for (const std::size_t step : steps->second.steps) seconds += timings.steps[step] / steps->second.count;
-#ifdef CALIBRATE
-        fmt::print(stderr, "T {} | {} | {} {:.2f}\n", describe(problem), describe(trial.candidates[round]),
-                   steps->second.count, seconds * 1e6);
-#endif
         if (seconds < trial.seconds) std::tie(trial.best, trial.seconds) = std::tie(round, seconds);
       }
-#ifdef CALIBRATE
-      fmt::print(stderr, "W {} {:.1f}\n", round, timings.whole * 1e6);
-#endif
     }
   }
 

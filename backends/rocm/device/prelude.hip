@@ -40,9 +40,7 @@ REGRAFT_SCALAR float quick_exp2(float x) {
 // waited for them it touches only weights.
 REGRAFT_SCALAR void await_earlier_kernels() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
-#if !defined(LATE) && !defined(NEVER)
   asm volatile("griddepcontrol.launch_dependents;");
-#endif
 }
 
 /// The whole launch brings the start of a weight into the cache.

@@ -121,9 +121,6 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
   finish_slice(kSlices - 1);
   accumulate(current);
 
-#ifdef LATE
-  asm volatile("griddepcontrol.launch_dependents;");
-#endif
   barrier();
   const Results own_results = Results{area}.moved(layer * kShape.rows + first_row, first_column);
   UNROLL for (int i = 0; i < kDown; ++i) {

@@ -71,7 +71,7 @@ class Planner {
     }
     buffers_.lay_out(program_);
     program_.architecture = architecture_.name;
-    program_.source = std::string(getenv("DEFS") ? getenv("DEFS") : "") + "\n" + complete_source(program_.source);
+    program_.source = complete_source(program_.source);
     return {std::move(program_), std::move(charges_)};
   }
 
@@ -166,14 +166,9 @@ class Planner {
   [[nodiscard]] std::optional<EarlyStart> early_start(const Kernel& kernel, const Traffic& traffic) const {
     constexpr std::uint64_t kMostPrefetched = 8 << 20;
     const Hardware& hardware = architecture_.hardware;
-    if (!hardware.overlaps_kernels || getenv("NO_PDL")) return std::nullopt;
+    if (!hardware.overlaps_kernels) return std::nullopt;
     const bool is_short =
-        kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units && !getenv("NO_PREFETCH");
-    if (getenv("BIG") && !kernel.callee.empty()) {
-      std::uint64_t total = 0;
-      for (const auto& [buffer, bytes] : traffic) total += buffers_.is_weight(buffer) ? bytes : 0;
-      if (total < 1 << 20) return std::nullopt;
-    }
+        kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units;
     EarlyStart weights;
     for (const auto& [buffer, bytes] : traffic) {
       if (!buffers_.is_weight(buffer)) continue;

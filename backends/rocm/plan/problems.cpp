@@ -104,11 +104,6 @@ std::vector<Estimate> Choices::candidates(const Problem& problem) const {
 const Method& Choices::method_for(const Problem& problem) {
   const auto [found, added] = methods.try_emplace(problem);
   if (added) found->second = candidates(problem).at(0).method;
-  if (const char* f = getenv("FORCE")) {
-    auto& t = found->second.tiling;
-    sscanf(f, "%d %d %d %d %d %d %d %d", &t.rows, &t.columns, &t.depth, &t.waves_down, &t.waves_along, &t.waves_deep,
-           &t.stages, &found->second.splits);
-  }
   return found->second;
 }
 
