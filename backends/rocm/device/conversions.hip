@@ -55,8 +55,8 @@ CONVERSION(f32, f8e5m2) { return __builtin_amdgcn_cvt_f32_bf8(value.bits, 0); }
 
 #elif defined(__CUDACC__)
 
-#define PTX(Result, instruction, result_register, ...)            \
-  Result result;                                                  \
+#define PTX(Result, instruction, result_register, ...) \
+  Result result;                                       \
   asm(instruction : "=" result_register(result) : __VA_ARGS__)
 
 CONVERSION(f32, f16) {

@@ -101,7 +101,8 @@ REGRAFT_SCALAR T exchange(T value, int mask) {
     return static_cast<T>(shuffle_xor(value, mask));
   } else {
     auto words = bits_as<Pack<u32, sizeof(T) / 4>>(value);
-    UNROLL for (u32& word : words.elements) word = shuffle_xor(word, mask);
+    UNROLL
+    for (u32& word : words.elements) word = shuffle_xor(word, mask);
     return bits_as<T>(words);
   }
 }
@@ -111,7 +112,8 @@ REGRAFT_SCALAR T exchange(T value, int mask) {
 template <auto kCombine, int kTeam, int kThreads, int kSite, class T>
 REGRAFT_SCALAR T across(T value) {
   const int wavefront = wavefront_size();
-  UNROLL for (int mask = 1; mask < kTeam && mask < 64; mask *= 2) {
+  UNROLL
+  for (int mask = 1; mask < kTeam && mask < 64; mask *= 2) {
     if (mask < wavefront) value = kCombine(value, exchange(value, mask));
   }
   if constexpr (kTeam > 32) {

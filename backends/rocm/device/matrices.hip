@@ -1,5 +1,5 @@
-// Matrix instructions, behind one interface. A unit multiplies `kSide` rows by as many columns over a few depths at a time, with
-// both operands and the sums spread over the `kLanes` lanes of a wave:
+// Matrix instructions, behind one interface. A unit multiplies `kSide` rows by as many columns over a few depths at a
+// time, with both operands and the sums spread over the `kLanes` lanes of a wave:
 //
 //     Element, Sum                  the types of the operands and of the sums
 //     kDepth                        the depth of one multiplication
@@ -59,25 +59,32 @@ struct Plain : InQuads<T> {
   template <class Tile>
   static REGRAFT_SCALAR Left left(Tile place) {
     Left lines;
-    UNROLL for (int at = 0; at < 2; ++at) lines[at] = place.moved(Plain::first_row(), 0).moved(at * 8, 0).template read<kDepth>();
+    UNROLL
+    for (int at = 0; at < 2; ++at)
+      lines[at] = place.moved(Plain::first_row(), 0).moved(at * 8, 0).template read<kDepth>();
     return lines;
   }
 
   template <class Tile>
   static REGRAFT_SCALAR Right right(Tile place) {
     Right lines;
-    UNROLL for (int at = 0; at < 4; ++at) {
+    UNROLL
+    for (int at = 0; at < 4; ++at) {
       lines[at] = place.moved(Plain::first_column(), 0).moved(at / 2 * 8 + at % 2, 0).template read<kDepth>();
     }
     return lines;
   }
 
   static REGRAFT_SCALAR void multiply(Pack<Sum, 8>& sums, const Left& left, const Right& right) {
-    UNROLL for (int depth = 0; depth < kDepth; ++depth) {
+    UNROLL
+    for (int depth = 0; depth < kDepth; ++depth) {
       Sum x[2], y[4];
-      UNROLL for (int at = 0; at < 2; ++at) x[at] = cast<Sum>(left.elements[at].elements[depth]);
-      UNROLL for (int at = 0; at < 4; ++at) y[at] = cast<Sum>(right.elements[at].elements[depth]);
-      UNROLL for (int at = 0; at < 8; ++at) sums[at] = multiply_add(x[at / 2 % 2], y[at / 4 * 2 + at % 2], sums[at]);
+      UNROLL
+      for (int at = 0; at < 2; ++at) x[at] = cast<Sum>(left.elements[at].elements[depth]);
+      UNROLL
+      for (int at = 0; at < 4; ++at) y[at] = cast<Sum>(right.elements[at].elements[depth]);
+      UNROLL
+      for (int at = 0; at < 8; ++at) sums[at] = multiply_add(x[at / 2 % 2], y[at / 4 * 2 + at % 2], sums[at]);
     }
   }
 
@@ -114,7 +121,8 @@ struct InRuns {
   /// A chunk for each lane, from as many tiles of sums as fill one.
   static REGRAFT_SCALAR Chunk rounded(const Sums* sums) {
     Pack<T, kPerChunk<T>> elements;
-    UNROLL for (int at = 0; at < kPerChunk<T>; ++at) elements[at] = cast<T, Sum>(sums[at / kHeld][at % kHeld]);
+    UNROLL
+    for (int at = 0; at < kPerChunk<T>; ++at) elements[at] = cast<T, Sum>(sums[at / kHeld][at % kHeld]);
     return bits_as<Chunk>(elements);
   }
 
@@ -129,7 +137,8 @@ struct InRuns {
 template <class Part, class Sums, class Instruction>
 REGRAFT_SCALAR void in_parts(Sums& sums, Chunk left, Chunk right, const Instruction& instruction) {
   using Parts = Pack<Part, sizeof(Chunk) / sizeof(Part)>;
-  UNROLL for (int at = 0; at < sizeof(Chunk) / sizeof(Part); ++at) {
+  UNROLL
+  for (int at = 0; at < sizeof(Chunk) / sizeof(Part); ++at) {
     sums = instruction(bits_as<Parts>(right)[at], bits_as<Parts>(left)[at], sums);
   }
 }
@@ -243,7 +252,8 @@ struct Wmma : InRuns<T, 32> {
     const Chunk own = Wmma::rounded(sums);
     const Chunk other = exchange(own, 16);
     Left both;
-    UNROLL for (int at = 0; at < 8; ++at) both[at / 4][at % 4] = lane_index<32>() / 16 == at / 4 ? own[at % 4] : other[at % 4];
+    UNROLL
+    for (int at = 0; at < 8; ++at) both[at / 4][at % 4] = lane_index<32>() / 16 == at / 4 ? own[at % 4] : other[at % 4];
     return both;
   }
 
@@ -255,7 +265,8 @@ struct Wmma : InRuns<T, 32> {
       using Shorts = Vector<i16, 16>;
       sums = __builtin_amdgcn_wmma_f32_16x16x16_bf16_w32(bits_as<Shorts>(right), bits_as<Shorts>(left), sums);
     } else {
-      sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, bits_as<Words4>(right), true, bits_as<Words4>(left), sums, false);
+      sums = __builtin_amdgcn_wmma_i32_16x16x16_iu8_w32(true, bits_as<Words4>(right), true, bits_as<Words4>(left), sums,
+                                                        false);
     }
   }
 };
@@ -299,10 +310,10 @@ struct Wmma : InRuns<T, 32> {
 
 #elif __CUDA_ARCH__ >= 800
 
-#define MMA(shape_and_types, kind)                                                                               \
-  asm("mma.sync.aligned." shape_and_types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"     \
-      : "+" kind(sums[4 * half]), "+" kind(sums[4 * half + 1]), "+" kind(sums[4 * half + 2]),                    \
-        "+" kind(sums[4 * half + 3])                                                                             \
+#define MMA(shape_and_types, kind)                                                                           \
+  asm("mma.sync.aligned." shape_and_types " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
+      : "+" kind(sums[4 * half]), "+" kind(sums[4 * half + 1]), "+" kind(sums[4 * half + 2]),                \
+        "+" kind(sums[4 * half + 3])                                                                         \
       : "r"(left[0]), "r"(left[1]), "r"(left[2]), "r"(left[3]), "r"(right[2 * half]), "r"(right[2 * half + 1]))
 
 /// NVIDIA's tensor cores. They can also read 16-bit operands across the lines of a tile, so that no tile is turned.
@@ -323,10 +334,12 @@ struct Mma : InQuads<T> {
     Chunk words;
     if constexpr (kAcross) {
       asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) : "r"(address));
+                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                   : "r"(address));
     } else {
       asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3]) : "r"(address));
+                   : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                   : "r"(address));
     }
     return words;
   }
@@ -346,7 +359,8 @@ struct Mma : InQuads<T> {
 
   static REGRAFT_SCALAR Chunk chain(const Sums* sums) {
     Chunk words;
-    UNROLL for (int at = 0; at < 4; ++at) {
+    UNROLL
+    for (int at = 0; at < 4; ++at) {
       const f32 low = sums[0][2 * at], high = sums[0][2 * at + 1];
       if constexpr (kSame<T, f16>) {
         asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(words[at]) : "f"(high), "f"(low));
@@ -358,7 +372,8 @@ struct Mma : InQuads<T> {
   }
 
   static REGRAFT_SCALAR void multiply(Sums& sums, Chunk left, Chunk right) {
-    UNROLL for (int half = 0; half < 2; ++half) {
+    UNROLL
+    for (int half = 0; half < 2; ++half) {
       if constexpr (kSame<T, f16>) {
         MMA("m16n8k16.row.col.f32.f16.f16.f32", "f");
       } else if constexpr (kSame<T, bf16>) {
@@ -405,9 +420,11 @@ struct Operand : Transfer<typename Unit::Element, kAlongDepth ? kSides : kDepth,
 /// Writes one unit's sums to a tile, in its type.
 template <class Unit, class T, int kLength>
 REGRAFT_SCALAR void write_sums(Tile<T, kLength> place, const typename Unit::Sums& sums) {
-  UNROLL for (int first = 0; first < Unit::kHeld; first += Unit::kRun) {
+  UNROLL
+  for (int first = 0; first < Unit::kHeld; first += Unit::kRun) {
     Pack<T, Unit::kRun> run;
-    UNROLL for (int at = 0; at < Unit::kRun; ++at) run[at] = cast<T, typename Unit::Sum>(sums[first + at]);
+    UNROLL
+    for (int at = 0; at < Unit::kRun; ++at) run[at] = cast<T, typename Unit::Sum>(sums[first + at]);
     place.moved(Unit::first_row(), Unit::first_column()).moved(Unit::row(first), Unit::column(first)).write(run);
   }
 }
@@ -418,16 +435,19 @@ template <int kRows, int kRun, int kCopies, int kThreads, class Sum, int kColumn
 REGRAFT_SCALAR void deliver(Tile<Sum, kColumns> tile, const Finish& finish) {
   constexpr u32 kRuns = kColumns / kRun;
   const u32 own = remainder<kThreads>(thread_index());
-  UNROLL_BY(4) for (u32 first = 0; first < kRows * kRuns; first += kThreads) {
+  UNROLL_BY(4)
+  for (u32 first = 0; first < kRows * kRuns; first += kThreads) {
     if (kRows * kRuns % kThreads != 0 && first + own >= kRows * kRuns) break;
     // Mostly a thread keeps its columns, and what depends on them alone is then loaded once.
     const i32 row = kThreads % kRuns == 0 ? own / kRuns + first / kRuns : (own + first) / kRuns;
     const i32 run = (kThreads % kRuns == 0 ? own : own + first) % kRuns;
     const auto place = tile.moved(row, run * kRun);
     Pack<Sum, kRun> totals = place.template read<kRun>();
-    UNROLL for (int copy = 1; copy < kCopies; ++copy) {
+    UNROLL
+    for (int copy = 1; copy < kCopies; ++copy) {
       const Pack<Sum, kRun> more = place.moved(copy * kRows, 0).template read<kRun>();
-      UNROLL for (int at = 0; at < kRun; ++at) totals[at] = add(totals[at], more[at]);
+      UNROLL
+      for (int at = 0; at < kRun; ++at) totals[at] = add(totals[at], more[at]);
     }
     finish(row, run, totals);
   }

@@ -58,11 +58,11 @@ REGRAFT_SCALAR void prefetch(const void* weight) {
 
 #define REGRAFT_SCALAR inline
 #define KERNEL(threads) static void
-#define ENTRY(kernel)                                                                 \
-  extern "C" __attribute__((visibility("default"))) void kernel##_entry(              \
-      rocm::HostThread* thread, void* const* arguments) {                             \
-    current = thread;                                                                 \
-    enter(kernel, arguments);                                                         \
+#define ENTRY(kernel)                                                                             \
+  extern "C" __attribute__((visibility("default"))) void kernel##_entry(rocm::HostThread* thread, \
+                                                                        void* const* arguments) { \
+    current = thread;                                                                             \
+    enter(kernel, arguments);                                                                     \
   }
 #define SHARED static
 #define UNROLL

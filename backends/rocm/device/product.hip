@@ -3,16 +3,16 @@
 namespace regraft::scalar {
 
 struct ProductShape {
-  int rows, columns, depth;                    ///< Of a slice: what the block multiplies between two barriers.
-  int waves_down, waves_along, waves_deep;     ///< How the waves share a slice.
-  int slices, stages;                          ///< How many there are, and how many are in shared memory at a time.
+  int rows, columns, depth;                 ///< Of a slice: what the block multiplies between two barriers.
+  int waves_down, waves_along, waves_deep;  ///< How the waves share a slice.
+  int slices, stages;                       ///< How many there are, and how many are in shared memory at a time.
   bool left_along_depth, right_along_depth;
-  int run;                                     ///< The columns that `finish` takes at once.
+  int run;  ///< The columns that `finish` takes at once.
   int shared_bytes;
 };
 
-/// `left(slice, line, chunk)` and `right` read the operands as `Transfer` asks, and `finish` takes the sums as `deliver`
-/// gives them.
+/// `left(slice, line, chunk)` and `right` read the operands as `Transfer` asks, and `finish` takes the sums as
+/// `deliver` gives them.
 ///
 /// Two pipelines hide two waits. Slices travel to shared memory `stages - 1` ahead of the one in use, and fragments
 /// travel to registers one step ahead, also across the barrier. With two stages and two steps to a slice:
@@ -70,18 +70,22 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
     const auto own_left = Lefts::past(left_tile(slice), first_row, layer * kSteps);
     const auto own_right = Rights::past(right_tile(slice), first_column, layer * kSteps);
     Fragments fragments;
-    UNROLL for (int i = 0; i < kDown; ++i) {
+    UNROLL
+    for (int i = 0; i < kDown; ++i) {
       fragments.left[i] = Lefts::template fragment<true>(own_left, i * Unit::kSide, step);
     }
-    UNROLL for (int j = 0; j < kAlong; ++j) {
+    UNROLL
+    for (int j = 0; j < kAlong; ++j) {
       fragments.right[j] = Rights::template fragment<false>(own_right, j * Unit::kSide, step);
     }
     return fragments;
   };
   typename Unit::Sums sums[kDown][kAlong] = {};
   const auto accumulate = [&](const Fragments& fragments) INLINE {
-    UNROLL for (int i = 0; i < kDown; ++i) {
-      UNROLL for (int j = 0; j < kAlong; ++j) Unit::multiply(sums[i][j], fragments.left[i], fragments.right[j]);
+    UNROLL
+    for (int i = 0; i < kDown; ++i) {
+      UNROLL
+      for (int j = 0; j < kAlong; ++j) Unit::multiply(sums[i][j], fragments.left[i], fragments.right[j]);
     }
   };
   /// Gives the first fragments of a slice. All have left the slice before it by then, so its stage is filled again.
@@ -94,13 +98,15 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
     return first;
   };
 
-  UNROLL_BY(1) for (u32 slice = 0; slice + 1 < kStages; ++slice) {
+  UNROLL_BY(1)
+  for (u32 slice = 0; slice + 1 < kStages; ++slice) {
     begin(slice);
     if (slice + 2 < kStages) end(slice);
   }
   Fragments current = enter(0);
   const auto finish_slice = [&](u32 slice) INLINE {
-    UNROLL for (int step = 1; step < kSteps; ++step) {
+    UNROLL
+    for (int step = 1; step < kSteps; ++step) {
       const Fragments next = read(slice, step);
       accumulate(current);
       current = next;
@@ -114,8 +120,10 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
   };
   // With a turn of the loop for both stages, their addresses are constants.
   constexpr u32 kInTurn = kCopiesDirectly || kStages != 2 ? 1 : 2;
-  UNROLL_BY(1) for (u32 turn = 0; turn < (kSlices - 1) / kInTurn; ++turn) {
-    UNROLL for (u32 slice = 0; slice < kInTurn; ++slice) advance(turn * kInTurn + slice);
+  UNROLL_BY(1)
+  for (u32 turn = 0; turn < (kSlices - 1) / kInTurn; ++turn) {
+    UNROLL
+    for (u32 slice = 0; slice < kInTurn; ++slice) advance(turn * kInTurn + slice);
   }
   if constexpr ((kSlices - 1) % kInTurn != 0) advance(kSlices - 2);
   finish_slice(kSlices - 1);
@@ -123,8 +131,10 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
 
   barrier();
   const Results own_results = Results{area}.moved(layer * kShape.rows + first_row, first_column);
-  UNROLL for (int i = 0; i < kDown; ++i) {
-    UNROLL for (int j = 0; j < kAlong; ++j) {
+  UNROLL
+  for (int i = 0; i < kDown; ++i) {
+    UNROLL
+    for (int j = 0; j < kAlong; ++j) {
       write_sums<Unit>(own_results.moved(i * Unit::kSide, j * Unit::kSide), sums[i][j]);
     }
   }

@@ -19,8 +19,8 @@ REGRAFT_SCALAR Chunk* shared_chunks() {
   return area;
 }
 
-/// A place in a tile with lines of `kLength` elements. Lanes often take the same chunk of eight lines at once, and those
-/// would all lie in the same banks, so each line's chunks are permuted by an exclusive or with its number:
+/// A place in a tile with lines of `kLength` elements. Lanes often take the same chunk of eight lines at once, and
+/// those would all lie in the same banks, so each line's chunks are permuted by an exclusive or with its number:
 ///
 ///     line 0:  0 1 2 3 4 5 6 7
 ///     line 1:  1 0 3 2 5 4 7 6
@@ -61,14 +61,16 @@ struct Tile {
   REGRAFT_SCALAR void write(Pack<T, kCount> run) const {
     constexpr int kPart = kCount < kPerChunk<T> ? kCount : kPerChunk<T>;
     const auto parts = bits_as<Pack<Pack<T, kPart>, kCount / kPart>>(run);
-    UNROLL for (int part = 0; part < kCount / kPart; ++part) store(moved(0, part * kPart).address(), parts[part]);
+    UNROLL
+    for (int part = 0; part < kCount / kPart; ++part) store(moved(0, part * kPart).address(), parts[part]);
   }
 
   template <int kCount>
   REGRAFT_SCALAR Pack<T, kCount> read() const {
     constexpr int kPart = kCount < kPerChunk<T> ? kCount : kPerChunk<T>;
     Pack<Pack<T, kPart>, kCount / kPart> parts;
-    UNROLL for (int part = 0; part < kCount / kPart; ++part) parts[part] = load<kPart>(moved(0, part * kPart).address());
+    UNROLL
+    for (int part = 0; part < kCount / kPart; ++part) parts[part] = load<kPart>(moved(0, part * kPart).address());
     return bits_as<Pack<T, kCount>>(parts);
   }
 };
@@ -111,7 +113,8 @@ REGRAFT_SCALAR u32 pick_bytes(u32 low, u32 high, u32 selector) {
   return __builtin_amdgcn_perm(high, low, selector);
 #else
   u32 picked = 0;
-  UNROLL for (int at = 0; at < 32; at += 8) picked |= u32((u64{high} << 32 | low) >> (selector >> at & 7) * 8 & 255) << at;
+  UNROLL
+  for (int at = 0; at < 32; at += 8) picked |= u32((u64{high} << 32 | low) >> (selector >> at & 7) * 8 & 255) << at;
   return picked;
 #endif
 }
@@ -146,7 +149,8 @@ struct Transfer {
   template <class Visit>
   static REGRAFT_SCALAR void share_out(Target tile, const Visit& visit) {
     const u32 own = remainder<kThreads>(thread_index());
-    UNROLL for (int round = 0; round < kRounds; ++round) {
+    UNROLL
+    for (int round = 0; round < kRounds; ++round) {
       const u32 first = round * kThreads;
       if (first + kThreads > kGroups * kChunks && first + own >= kGroups * kChunks) break;
       visit(round, line_of(own) + line_of(first), chunk_of(own) + chunk_of(first), moved(moved(tile, own), first));
@@ -161,7 +165,8 @@ struct Transfer {
   template <class Read>
   REGRAFT_SCALAR void begin(const Read& read, Target tile) {
     share_out(tile, [&](int round, i32 line, i32 chunk, Target place) INLINE {
-      UNROLL for (int next = 0; next < kTogether; ++next) {
+      UNROLL
+      for (int next = 0; next < kTogether; ++next) {
         const auto found = read(line + next, chunk);
         if constexpr (kIsDirect<Read>) {
           start_copy(place, found);
@@ -180,12 +185,15 @@ struct Transfer {
     if constexpr (kIsDirect<Read>) return;
     share_out(tile, [&](int round, i32, i32, Target place) INLINE {
       Pack<Chunk, kTogether> chunks;
-      UNROLL for (int next = 0; next < kTogether; ++next) {
+      UNROLL
+      for (int next = 0; next < kTogether; ++next) {
         const bool is_kept = !kIsPlain<Read> || is_present[round][next];
-        UNROLL for (int word = 0; word < 4; ++word) chunks[next][word] = is_kept ? held[round][next][word] : 0;
+        UNROLL
+        for (int word = 0; word < 4; ++word) chunks[next][word] = is_kept ? held[round][next][word] : 0;
       }
       if constexpr (kTurns) {
-        UNROLL for (int line = 0; line < kPerChunk<T>; ++line) {
+        UNROLL
+        for (int line = 0; line < kPerChunk<T>; ++line) {
           place.moved(line, 0).write(bits_as<Pack<T, kTogether>>(across(chunks, line)));
         }
       } else {
@@ -202,7 +210,8 @@ struct Transfer {
       return pick_bytes(chunks[first][word], chunks[first + 1][word], selector);
     };
     Pack<u32, kTurnedBytes / 4> words;
-    UNROLL for (int at = 0; at < kTurnedBytes / 4; ++at) {
+    UNROLL
+    for (int at = 0; at < kTurnedBytes / 4; ++at) {
       if constexpr (sizeof(T) == 8) words[at] = chunks[0][word + at];
       if constexpr (sizeof(T) == 4) words[at] = chunks[at][word];
       if constexpr (sizeof(T) == 2) words[at] = pair(2 * at);

@@ -39,7 +39,8 @@ STANDARD = {
 def written_out(queries, keys, body, inputs=""):
     return f"""(float[2,3,{queries},16] q, float[2,3,{keys},16] k, float[2,3,{keys},16] v {inputs})
         => (float[?,?,?,?] y) <float zero = {{0}}, float four = {{4}}, float lowest = {{-3.4028235e38}},
-        int64[3] flat = {{6, -1, 16}}, int64[4] heads = {{2, 3, {queries}, -1}}, int64[3] rows = {{6, {queries}, -1}}> {{
+        int64[3] flat = {{6, -1, 16}}, int64[4] heads = {{2, 3, {queries}, -1}},
+        int64[3] rows = {{6, {queries}, -1}}> {{
         t = Transpose<perm = [0, 1, 3, 2]>(k)  {body} }}"""
 
 
