@@ -31,7 +31,7 @@ regraft_library(rocm
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
   plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/orders.cpp plan/parts.cpp plan/planner.cpp
   plan/problems.cpp plan/schedules.cpp plan/specialise.cpp plan/support.cpp
-  tiles/attention.cpp tiles/callbacks.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
+  tiles/attention.cpp tiles/callbacks.cpp tiles/costs.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
   runtime/cache.cpp runtime/compiler.cpp runtime/scratch.cpp
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer
   PRIVATE regraft::eval)

@@ -1,6 +1,7 @@
 #include "backends/rocm/plan/orders.hpp"
 
 #include <ranges>
+#include <set>
 
 namespace regraft::rocm {
 namespace {
@@ -50,9 +51,7 @@ class Orderer {
 
   /// Its readers have all made their wishes.
   void settle(const Group& group) {
-    const auto is_output = [&](OperandId value) {
-      return std::ranges::count(graph_.outputs(ir::RegionId::root), value) > 0;
-    };
+    const auto is_output = [&](OperandId value) { return outputs_.contains(value); };
     const bool is_free = group.schedule != Schedule::rows && group.schedule != Schedule::library &&
                          std::ranges::none_of(group.results, is_output);
     const auto wished =
@@ -82,6 +81,7 @@ class Orderer {
   }
 
   ir::Graph& graph_;
+  std::set<OperandId> outputs_{graph_.outputs(ir::RegionId::root).begin(), graph_.outputs(ir::RegionId::root).end()};
   std::vector<Swap> orders_;
   std::vector<bool> is_image_;
   std::map<OperandId, std::vector<Swap>> weights_;  ///< What each reader wants.

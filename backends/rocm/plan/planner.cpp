@@ -167,8 +167,7 @@ class Planner {
     constexpr std::uint64_t kMostPrefetched = 8 << 20;
     const Hardware& hardware = architecture_.hardware;
     if (!hardware.overlaps_kernels) return std::nullopt;
-    const bool is_short =
-        kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units;
+    const bool is_short = kernel.blocks * kernel.threads <= std::int64_t{1024} * hardware.units;
     EarlyStart weights;
     for (const auto& [buffer, bytes] : traffic) {
       if (!buffers_.is_weight(buffer)) continue;

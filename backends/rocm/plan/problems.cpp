@@ -1,6 +1,7 @@
 #include "backends/rocm/plan/problems.hpp"
 
 #include "backends/rocm/plan/schedules.hpp"
+#include "ir/error.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -10,6 +11,8 @@ using ir::OperandId;
 /// Of the operators between a product and its softmax, or between an operand and its tensor.
 constexpr int kLongestChain = 16;
 constexpr std::int64_t kWidestKeys = 256;
+/// Of an axis, so that a block counts along it in 32 bits.
+constexpr std::int64_t kLongest = INT32_MAX / 2;
 
 bool has_definition(const ir::Graph& graph, OperandId value) {
   return find_definition(graph.kind_of(graph.producer(value))) != nullptr;
@@ -118,7 +121,6 @@ bool Choices::save_registers(const Problem& problem) {
 }
 
 std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader) {
-  constexpr std::int64_t kLongest = INT32_MAX / 2;
   constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
   const Product product = operation.definition().product(operation);
   const bool is_slight = product.depth < 8 || (product.rows * product.columns < 16 && product.depth < 256) ||
@@ -149,6 +151,8 @@ OperandId find_scores(ir::Graph& graph, const Operation& attention) {
 
 Problem attention_problem(ir::Graph& graph, const Operation& attention, OperandId scores) {
   const Attention shape = attention.definition().attention(attention);
+  if (std::max(shape.rows, shape.depth) > kLongest)
+    throw Error("an attention has more than {} queries or keys", kLongest);
   return {.type = attention.element(1),
           .batch = shape.batch,
           .rows = shape.rows,

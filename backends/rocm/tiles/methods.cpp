@@ -1,144 +1,48 @@
-// A block's time for one slice of the depth has three bounds, and is close to the greatest:
-//
-// - throughput: what its multiplications, its reads of shared memory and its loads take of a compute unit, times the
-//   blocks that share that unit;
-// - issue: what one wave takes for its own instructions and the barrier;
-// - latency: a trip to memory, divided by the slices in flight.
-//
-// So large tiles win when there are enough to fill the device, since they load less for each multiplication, and
-// otherwise small ones or a split depth do. Tiles of 128 by 128 make 1,024 blocks of a 4096 x 4096 result, but only 4
-// of a 49 x 512 one.
-//
-// The constants are a least-squares fit to timings on an H200. No AMD GPU has been timed.
 #include "backends/rocm/tiles/methods.hpp"
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <span>
 
 #include "backends/rocm/loops/indices.hpp"
+#include "backends/rocm/tiles/costs.hpp"
 
 namespace regraft::rocm {
 namespace {
 
-// In cycles.
-constexpr double kLaunch = 1400;
-constexpr double kTrip = 720;
-constexpr double kBarrier = 210;
-constexpr double kBlasStart = 4200;
-constexpr double kBlasStep = 2.2;   ///< For each depth, up to where a BLAS splits it.
-constexpr double kSoftmax = 0.066;  ///< For each score.
-// In bytes a cycle, for a compute unit.
-constexpr double kLoadRate = 160;
-constexpr double kCacheRate = 105;  ///< Its share while all units are loading.
-constexpr double kSharedRate = 160;
-constexpr double kExchangeRate = 41;  ///< Of sums, through shared memory.
-constexpr double kStoreRate = 21;
-// In bytes a cycle, for one wave.
-constexpr double kCopyRate = 80;
-constexpr double kWindowRate = 27;
-constexpr double kEpilogueRate = 6.4;
-/// The shares of the vendor's peak that our instructions and a BLAS reach.
-constexpr double kOwnShare = 0.67;
-constexpr double kBlasShare = 0.8;
-/// The part of the first slice's loads that nothing overlaps.
-constexpr double kExposed = 0.3;
-
-/// What a lane may hold of sums, fragments and loads in flight. Indices take the rest of its 256 registers.
-constexpr int kMostRegisters = 200;
+constexpr int kMostRegisters = 256 - kIndexRegisters;
 /// A chunk on its way through registers takes two or three more for its addresses.
 constexpr int kRegistersOfLoad = 6;
 /// The chunks that one thread loads at a time, which bounds the size of the code.
 constexpr std::int64_t kMostLoads = 16;
 /// Larger slices leave no room on a unit for the first blocks of the next kernel.
 constexpr std::int64_t kLargestStage = 48 << 10;
-/// A compute unit issues from so many waves at once.
-constexpr int kPipes = 4;
 constexpr std::array kSplits{1, 2, 3, 4, 6, 8, 12, 16};
 
-double real(std::int64_t number) { return static_cast<double>(number); }
-
-/// One block of a kernel on tiles.
-struct Block {
-  std::int64_t shared_bytes = 0;
-  std::int64_t registers = 0;
-  std::int64_t slices = 0;
-  double arithmetic = 0;  ///< In cycles. These are for one slice.
-  double shared_reads = 0;
-  double loads = 0;
-  double turned = 0;  ///< Of those loads.
-  double trips = 0;
-};
-
-class Estimator {
+class Enumerator {
  public:
-  Estimator(const Architecture& architecture, const Problem& problem)
+  Enumerator(const Architecture& architecture, const Problem& problem)
       : hardware_(architecture.hardware), unit_(unit_for(architecture, problem.type)), problem_(problem) {}
 
   std::vector<Estimate> run() {
     problem_.is_attention ? add_attention_tiles() : add_product_tiles();
-    if (problem_.suits_rows) add_rows();
-    if (problem_.suits_blas) add_blas();
+    if (problem_.suits_rows) estimates_.push_back({{Method::Kind::rows}, costs_.rows()});
+    if (problem_.suits_blas) estimates_.push_back({{Method::Kind::blas}, costs_.blas()});
     std::ranges::stable_sort(estimates_, {}, &Estimate::cycles);
     return std::move(estimates_);
   }
 
  private:
-  [[nodiscard]] double results() const { return real(problem_.batch) * real(problem_.rows) * real(problem_.columns); }
-  [[nodiscard]] double pass(double bytes) const { return kLaunch + kTrip + (bytes / hardware_.memory_rate); }
-  [[nodiscard]] double operand_bytes() const {
-    return real(problem_.batch) * real(problem_.depth) * unit_.element_bytes *
-           ((real(problem_.rows) / real(problem_.images)) + real(problem_.columns));
-  }
-
   [[nodiscard]] std::int64_t staging_registers(const Tiling& tiling, std::int64_t bytes) const {
     return unit_.copies_directly
                ? 0
                : divide_up(bytes / kChunkBytes, std::int64_t{tiling.waves()} * unit_.lanes) * kRegistersOfLoad;
   }
 
-  /// Loads that pass through registers take instructions from the pipes that multiply. These are counts from AMD's
-  /// code: three for a chunk and five more to turn it, one to read it back, and about 200 for a wave to start and end.
-  [[nodiscard]] double staging_cycles(const Tiling& tiling, const Block& block) const {
-    const double chunks = ((2 * block.loads) + (5 * block.turned) + block.shared_reads) / kChunkBytes / unit_.lanes;
-    const double instructions = chunks + (tiling.waves() * (8 + (200 / real(block.slices))));
-    return instructions * (unit_.lanes == 64 ? 4 : 1) / kPipes;
-  }
-
-  /// For so many blocks that share a unit, while that share of the device is `occupied`.
-  [[nodiscard]] double round_cycles(const Tiling& tiling, int splits, const Block& block, double blocks,
-                                    double occupied) const {
-    const double waves = tiling.waves();
-    const double loading = block.loads * ((1 / kLoadRate) + (occupied / kCacheRate));
-    const double staging = unit_.copies_directly ? 0 : staging_cycles(tiling, block);
-    const double busy = block.arithmetic + staging;
-    const double throughput = blocks * std::hypot(busy, block.shared_reads / kSharedRate, loading);
-    const double issue = kBarrier + (block.loads / (problem_.windows ? kWindowRate : kCopyRate) / waves);
-    const double slice = std::max({std::hypot(throughput, issue), busy * kPipes / waves, block.trips * kTrip});
-    const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
-    const double storing =
-        blocks * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate));
-    const double epilogue = problem_.reader == Reader::epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0;
-    return kTrip + (kExposed * blocks * loading) + (real(block.slices) * slice) + storing + epilogue;
-  }
-
   void add(const Tiling& tiling, int splits, std::int64_t tiles, const Block& block) {
     if (block.shared_bytes > hardware_.shared_bytes || block.registers > kMostRegisters) return;
-    const std::int64_t registers = (block.registers + 256 - kMostRegisters) * tiling.waves() * unit_.lanes;
-    const std::int64_t room = std::min(hardware_.shared_bytes / block.shared_bytes, hardware_.registers / registers);
-    const std::int64_t queued = divide_up(tiles * splits, hardware_.units);
-    const std::int64_t together = std::clamp<std::int64_t>(room, 1, queued);
-    const double occupied = real(tiles * splits) / real(queued * hardware_.units);
-    const auto round = [&](std::int64_t blocks) { return round_cycles(tiling, splits, block, real(blocks), occupied); };
-    double cycles = kLaunch + (real(queued / together) * round(together));
-    if (queued % together != 0) cycles += round(queued % together);
-    const double streaming = pass(problem_.windows ? 0 : operand_bytes());
-    cycles = std::max(cycles, streaming) + (std::min(cycles, streaming) / 8);
-    if (splits > 1)
-      cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.reader == Reader::rows ? kLaunch + kTrip : 0);
-    // Making scores again fills a device with wasted work, so it is kept for when registers run out.
-    if (problem_.is_attention) cycles *= real(divide_up(problem_.columns, tiling.columns));
-    estimates_.push_back({{Method::Kind::tiles, tiling, splits}, cycles, block.registers});
+    estimates_.push_back(
+        {{Method::Kind::tiles, tiling, splits}, costs_.tiles(tiling, splits, tiles, block), block.registers});
   }
 
   /// Calls `visit(splits, slices)` for each split that leaves no block idle, and is not for a full device.
@@ -199,7 +103,7 @@ class Estimator {
           {.shared_bytes = product_shared_bytes(unit_, tiling, slices),
            .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + staging_registers(tiling, stage),
            .slices = slices,
-           .arithmetic = real(tiling.rows) * tiling.columns * tiling.depth / (kOwnShare * unit_.rate),
+           .multiplications = real(tiling.rows) * tiling.columns * tiling.depth,
            .shared_reads = real(stage + (fragments * 4 * unit_.lanes * tiling.waves_down * tiling.waves_along *
                                          tiling.depth / unit_.depth)),
            .loads = real(stage),
@@ -233,7 +137,11 @@ class Estimator {
     const std::int64_t widths = key_width + tiling.columns;
     const std::int64_t down = tiling.rows / tiling.waves_down / kUnitSide;
     const std::int64_t stage = widths * tiling.depth * unit_.element_bytes;
-    if (stage > 2 * kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
+    const std::int64_t registers = (down * (tiling.columns + tiling.depth) / kUnitSide * unit_.sum_registers()) +
+                                   (2 * std::int64_t{unit_.right_registers}) + staging_registers(tiling, stage);
+    // The least tile is always offered, even if it must spill.
+    const bool is_least = tiling.rows == kUnitSide && tiling.depth == std::max(kUnitSide, unit_.depth);
+    if (!is_least && stage > 2 * kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes) return;
     const std::int64_t tiles =
         problem_.batch * divide_up(problem_.rows, tiling.rows) * divide_up(problem_.columns, tiling.columns);
     const std::int64_t seen =
@@ -243,14 +151,13 @@ class Estimator {
       const double fragment = 4.0 * unit_.lanes / (kUnitSide * unit_.depth);
       add(tiling, splits, tiles,
           {.shared_bytes = attention_shared_bytes(unit_, tiling, problem_.key_width),
-           .registers = (down * (tiling.columns + tiling.depth) / kUnitSide * unit_.sum_registers()) +
-                        (2 * std::int64_t{unit_.right_registers}) + staging_registers(tiling, stage),
+           .registers = is_least && tiling.columns < 64 ? std::min<std::int64_t>(registers, kMostRegisters) : registers,
            .slices = std::min(
                slices,
                divide_up(seen + (problem_.is_causal ? std::max(tiling.rows, tiling.depth) / 2 : 0), tiling.depth)),
+           .multiplications = real(tiling.rows) * tiling.depth * real(widths),
            // Scaling down the sums so far costs about a quarter as much for each as a score does.
-           .arithmetic = (real(tiling.rows) * tiling.depth * real(widths) / (kOwnShare * unit_.rate)) +
-                         (kSoftmax * tiling.rows * (tiling.depth + (tiling.columns / 4.0))),
+           .scores = tiling.rows * (tiling.depth + (tiling.columns / 4.0)),
            .shared_reads = fragment * (real(widths * tiling.depth * tiling.waves() * unit_.right_registers) +
                                        real(key_width * tiling.rows * unit_.left_registers)),
            .loads = real(stage),
@@ -259,35 +166,17 @@ class Estimator {
     });
   }
 
-  /// Each element of the result reads its own row and column.
-  void add_rows() {
-    const double bytes = results() * real(problem_.depth) * unit_.element_bytes;
-    estimates_.push_back({{Method::Kind::rows}, pass(bytes)});
-  }
-
-  void add_blas() {
-    constexpr std::int64_t kTile = 64;
-    const double multiplications = real(problem_.batch) * real(round_up(problem_.rows, kTile)) *
-                                   real(round_up(problem_.columns, kTile)) * real(problem_.depth);
-    const double result_bytes = results() * unit_.element_bytes;
-    double cycles = kBlasStart + std::max({multiplications / (kBlasShare * unit_.rate * hardware_.units),
-                                           (operand_bytes() + result_bytes) / hardware_.memory_rate,
-                                           kBlasStep * std::min(real(problem_.depth), 4096.0)});
-    if (problem_.windows) cycles += pass(operand_bytes());
-    if (problem_.reader == Reader::epilogue) cycles += pass(2 * result_bytes);
-    estimates_.push_back({{Method::Kind::blas}, cycles});
-  }
-
   const Hardware& hardware_;
   Unit unit_;
   const Problem& problem_;
+  CostModel costs_{hardware_, unit_, problem_};
   std::vector<Estimate> estimates_;
 };
 
 }  // namespace
 
 std::vector<Estimate> rank_methods(const Architecture& architecture, const Problem& problem) {
-  return Estimator(architecture, problem).run();
+  return Enumerator(architecture, problem).run();
 }
 
 std::int64_t product_shared_bytes(const Unit& unit, const Tiling& tiling, std::int64_t slices) {

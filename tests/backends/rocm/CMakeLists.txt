@@ -1,5 +1,5 @@
-regraft_test(rocm compiler_test.cpp definitions_test.cpp emulator_test.cpp indices_test.cpp session_test.cpp
-  LIBRARIES regraft::rocm regraft::onnx regraft::standard)
+regraft_test(rocm compiler_test.cpp definitions_test.cpp emulator_test.cpp indices_test.cpp methods_test.cpp
+  session_test.cpp LIBRARIES regraft::rocm regraft::onnx regraft::standard)
 
 # The system's folder goes last, so that it supplies HIP's headers and nothing that the compiler has itself.
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm /usr PATH_SUFFIXES include)
