@@ -35,7 +35,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"sm_8",   {nvidia,  82,  99 << 10,  64 << 10,  256,  550}},               // RTX 3090
     {"sm_90",  {nvidia, 132, 227 << 10,  64 << 10, 2048, 1700, true}, kOcp},   // H100
     {"sm_10",  {nvidia, 148, 227 << 10,  64 << 10, 4096, 4000, true}, kOcp},   // B200
-    {"sm_12",  {nvidia, 170,  99 << 10,  64 << 10,  256,  740, true}, kOcp},   // RTX 5090
+    {"sm_1",   {nvidia, 170,  99 << 10,  64 << 10,  256,  740, true}, kOcp},   // RTX 5090
     {"gfx",    {.shared_bytes = 64 << 10}},
     {"host",   {.shared_bytes = 64 << 10}},
 });

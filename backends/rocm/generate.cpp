@@ -10,7 +10,7 @@ namespace {
 bool avoid_scratch(const Plan& planned, Choices& choices) {
   const std::set<std::string> spilling = kernels_with_scratch(planned.program.code);
   bool has_changed = false;
-  for (const auto& [problem, charge] : planned.steps) {
+  for (const auto& [problem, charge] : planned.charges) {
     const auto spills = [&](const std::string& kernel) { return spilling.contains(kernel); };
     if (std::ranges::any_of(charge.kernels, spills)) has_changed |= choices.save_registers(problem);
   }

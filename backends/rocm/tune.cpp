@@ -19,8 +19,7 @@ constexpr std::size_t kRounds = 12;
 struct Trial {
   std::vector<Method> candidates;
   std::string key;
-  std::size_t best = 0;
-  double seconds = HUGE_VAL;
+  std::map<std::size_t, double> seconds;  ///< By candidate. Choices downstream can change a problem, so some may lack.
 };
 
 std::string describe(const Method& method) {
@@ -42,7 +41,9 @@ std::string describe(const Problem& problem) {
 std::vector<Method> shortlist(const std::vector<Estimate>& estimates) {
   std::vector<Method> methods;
   for (const Estimate& estimate : estimates) methods.push_back(estimate.method);
-  std::ranges::stable_partition(methods, [](const Method& method) { return method.kind != Method::Kind::tiles; });
+  // The first round is the estimate's own choice, so every problem is timed at least with that.
+  std::stable_partition(methods.begin() + 1, methods.end(),
+                        [](const Method& method) { return method.kind != Method::Kind::tiles; });
   methods.resize(std::min(methods.size(), kRounds));
   return methods;
 }
@@ -73,8 +74,10 @@ class Tuner {
       run_rounds(first, std::min(first + at_once, rounds));
     }
     for (const auto& [problem, trial] : trials_) {
-      choices_.methods[problem] = trial.candidates[trial.best];
-      tuning_.cache.keep(trial.key, describe(trial.candidates[trial.best]));
+      const auto best = std::ranges::min_element(trial.seconds, {}, [](const auto& timing) { return timing.second; });
+      Method& method = choices_.methods.at(problem);
+      if (best != trial.seconds.end()) method = trial.candidates[best->first];
+      tuning_.cache.keep(trial.key, describe(method));
     }
   }
 
@@ -108,11 +111,12 @@ class Tuner {
       invent_inputs(plan.program.inputs, inputs_);
       const Timings timings = Session(std::move(plan.program), tuning_.device).measure(inputs_);
       for (auto& [problem, trial] : trials_) {
-        const auto steps = plan.steps.find(problem);
-        if (round >= trial.candidates.size() || steps == plan.steps.end()) continue;
+        const auto found = plan.charges.find(problem);
+        if (round >= trial.candidates.size() || found == plan.charges.end()) continue;
+        const Plan::Charge& charge = found->second;
         double seconds = 0;
-        for (const std::size_t step : steps->second.steps) seconds += timings.steps[step] / steps->second.count;
-        if (seconds < trial.seconds) std::tie(trial.best, trial.seconds) = std::tie(round, seconds);
+        for (const std::size_t step : charge.steps) seconds += timings.steps[step] / charge.count;
+        trial.seconds[round] = seconds;
       }
     }
   }

@@ -13,7 +13,8 @@ namespace infer = onnx::infer;
 /// So many adjacent 16-bit floats make the widest load.
 constexpr std::int64_t kWideRun = 8;
 
-Product matrix_product(const Operation& operation) {
+/// With one matrix on the right, the batch is only more rows, if it has fewer than `most_rows` to a matrix.
+Product matrix_product(std::int64_t most_rows, const Operation& operation) {
   Extents left = operation.shape(0);
   Extents right = operation.shape(1);
   const std::size_t matrix_axes = (left.size() > 1 ? 1 : 0) + (right.size() > 1 ? 1 : 0);
@@ -27,8 +28,7 @@ Product matrix_product(const Operation& operation) {
   }
   left.resize(left.size() - 2);
   right.resize(right.size() - 2);
-  // With one matrix on the right, the batch is only more rows.
-  if (ir::element_count(right) == 1) product.rows *= std::exchange(product.batch, 1);
+  if (ir::element_count(right) == 1 && product.rows < most_rows) product.rows *= std::exchange(product.batch, 1);
 
   const auto matrix = [batches, single = product.batch == 1](Expr batch, const Extents& own) {
     return single ? batch : Site::broadcast_position(batch, batches, own);
@@ -77,7 +77,8 @@ Product convolution(bool transposed, const Operation& operation) {
 }
 
 Attention attention(const Operation& operation) {
-  Attention result{matrix_product(operation)};
+  // Matrices that fill a tile stay apart, since each may have its own keys.
+  Attention result{matrix_product(16, operation)};
   const bool is_causal = operation.spells("period");
   result.period = is_causal ? operation.integer("period") : result.rows;
   result.reach = is_causal ? operation.integer("reach") : result.depth;
@@ -107,7 +108,7 @@ void define_products(Definitions& definitions) {
     definitions[name] = {.element = [=](const Site& site, Expr at) { return dot(product(site), site, at); },
                          .product = product};
   };
-  define("rocm.MatMul", &matrix_product);
+  define("rocm.MatMul", std::bind_front(matrix_product, INT64_MAX));
   define("Conv", std::bind_front(convolution, false));
   define("ConvTranspose", std::bind_front(convolution, true));
   definitions["rocm.Attend"] = {.attention = attention};

@@ -35,10 +35,17 @@ bool is_prefix(Extents part, const Extents& whole) {
   return std::all_of(rest, part.end(), [](std::int64_t extent) { return extent == 1; });
 }
 
-/// Whether it is better done again by each reader than stored: a view, or a cast whose input takes less memory.
+/// Whether it is better done again by each reader than stored: a view, or else a cast or a choice between two numbers
+/// whose input takes less memory than its result.
 bool is_free(const Operation& operation) {
-  if (operation.role() != Role::conversion) return operation.role() <= Role::spread;
-  return info(operation.element()).bits > info(operation.element(0)).bits;
+  if (operation.role() <= Role::spread) return true;
+  const auto is_number = [&](std::size_t input) {
+    return operation.constant(input) != nullptr && operation.constant(input)->size() == 1;
+  };
+  const bool is_choice = operation.role() == Role::elementwise && operation.input_count() == 3 &&
+                         operation.element(0) == ElementType::boolean && is_number(1) && is_number(2);
+  return (is_choice || operation.role() == Role::conversion) &&
+         info(operation.element()).bits > info(operation.element(0)).bits;
 }
 
 /// How a value is to be computed.

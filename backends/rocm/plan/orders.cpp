@@ -59,6 +59,7 @@ class Orderer {
     const Swap order = is_free && wished != group.results.end() ? orders_[index(*wished)] : Swap{};
     if (order.moves_anything() && is_image_[index(*wished)]) want_images(group, shape_of(graph_, *wished));
     for (const OperandId result : group.results) orders_[index(result)] = order;
+    settled_.insert(group.results.begin(), group.results.end());
   }
 
   void serve(const Group& group, const Operation& operation) {
@@ -74,7 +75,7 @@ class Orderer {
   void want_images(const Group& group, const Extents& like) {
     for (const OperandId input : group.inputs) {
       const Extents shape = shape_of(graph_, input);
-      if (!are_alike(shape, like)) continue;
+      if (settled_.contains(input) || !are_alike(shape, like)) continue;
       orders_[index(input)] = channels_last(shape);
       is_image_[index(input)] = true;
     }
@@ -83,6 +84,7 @@ class Orderer {
   ir::Graph& graph_;
   std::set<OperandId> outputs_{graph_.outputs(ir::RegionId::root).begin(), graph_.outputs(ir::RegionId::root).end()};
   std::vector<Swap> orders_;
+  std::set<OperandId> settled_;  ///< A group that joins a split and stores it also counts it among its inputs.
   std::vector<bool> is_image_;
   std::map<OperandId, std::vector<Swap>> weights_;  ///< What each reader wants.
 };

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <stdexcept>
 #include <unordered_map>
 
 #include "backends/rocm/plan/orders.hpp"
@@ -82,6 +83,8 @@ class Planner {
   }
 
   Binding binding(std::string_view name, OperandId value) {
+    if (buffers_.placement(value).order.moves_anything())
+      throw std::logic_error("an input or an output is not row-major");
     return {std::string(name), graph_.type(value).element, shape_of(graph_, value),
             static_cast<Address>(buffers_.placement(value).buffer)};
   }

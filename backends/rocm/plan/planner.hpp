@@ -23,7 +23,7 @@ struct Plan {
   };
 
   Program program;  ///< It lacks only its code.
-  std::map<Problem, Charge> steps;
+  std::map<Problem, Charge> charges;
 };
 
 /// `fixed` are the inputs that were replaced by constants, by name.

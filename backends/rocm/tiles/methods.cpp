@@ -131,7 +131,6 @@ class Enumerator {
   }
 
   void add_attention(const Tiling& tiling) {
-    constexpr std::int64_t kFewQueries = 16;
     static constexpr std::array kKeySplits{1, 2, 4, 8, 16, 32, 64};
     const std::int64_t key_width = padded_key_width(unit_, problem_.key_width);
     const std::int64_t widths = key_width + tiling.columns;
@@ -146,7 +145,8 @@ class Enumerator {
         problem_.batch * divide_up(problem_.rows, tiling.rows) * divide_up(problem_.columns, tiling.columns);
     const std::int64_t seen =
         problem_.is_causal ? std::max(problem_.depth / 2, problem_.depth - (problem_.rows / 2)) : problem_.depth;
-    const auto choices = std::span(kKeySplits).first(problem_.rows <= kFewQueries ? kKeySplits.size() : 1);
+    // Only with many keys to a query are the parts that a split stores small beside what it reads.
+    const auto choices = std::span(kKeySplits).first(problem_.depth >= 4 * problem_.rows ? kKeySplits.size() : 1);
     each_split(tiles, divide_up(problem_.depth, tiling.depth), choices, [&](int splits, std::int64_t slices) {
       const double fragment = 4.0 * unit_.lanes / (kUnitSide * unit_.depth);
       add(tiling, splits, tiles,

@@ -29,6 +29,7 @@ STANDARD = {
     "a head of 256": attention("float16", 1, 1, 40, 70, 256),
     "a head of 256 in f32": attention("float", 1, 1, 20, 40, 256),
     "one query": attention("float16", 6, 2, 1, 1500, 64),
+    "causal, with keys that are split": attention("float16", 1, 1, 40, 900, 16, "is_causal = 1"),
     "one query with a mask": attention("float", 2, 1, 1, 700, 16, mask="bool[1,700]"),
     "joined heads and a cache": """(float16[2,5,64] q, float16[2,5,32] k, float16[2,5,32] v, float16[2,2,300,16] a,
         float16[2,2,300,16] b) => (float16[2,5,64] y, float16[2,2,305,16] c, float16[2,2,305,16] d) {
@@ -61,6 +62,9 @@ WRITTEN_OUT = {
         """p = MatMul(q, t)  r = GatherElements<axis = 3>(table, places)  d = Div(r, four)  a = Add(p, d)
         s = Where(mask, lowest, a)  w = Softmax(s)  y = MatMul(w, v)""",
         ", float[2,3,24,8] table, int64[2,3,24,24] places, bool[2,1,24,24] mask",
+    ),
+    "values that the batch shares": written_out(
+        24, 40, "p = MatMul(q, t)  w = Softmax(p)  y = MatMul(w, shared)", ", float[40,8] shared"
     ),
     "scores from no product": written_out(24, 40, "w = Softmax(s)  y = MatMul(w, v)", ", float[2,3,24,40] s"),
 }
@@ -101,8 +105,14 @@ def test_causal_attention_is_one_launch_that_stores_no_scores():
     assert 0 < results.counts["matrix_macs"] < 0.7 * 2 * 4 * 512 * 512 * 64
 
 
-def test_one_query_shares_its_keys_among_blocks(tmp_path):
-    plan, _ = planned(tmp_path, attention("float16", 8, 2, 1, 4096, 64), "gfx942")
+def test_a_mask_of_truth_values_is_read_as_it_is(tmp_path):
+    text = attention("float16", 8, 8, 64, 64, 32, mask="bool[64,64]")
+    assert kinds(planned(tmp_path, text, "host")[0]) == ["attention"]
+
+
+@pytest.mark.parametrize("heads", [8, 64])
+def test_one_query_shares_its_keys_among_blocks(heads, tmp_path):
+    plan, _ = planned(tmp_path, attention("float16", heads, 2, 1, 4096, 64), "gfx942")
     assert kinds(plan) == ["attention", "map"]
     assert plan["steps"][0]["launch"]["blocks"] >= 32
 

@@ -81,6 +81,9 @@ CONVOLUTIONS = {
     "many channels": convolution("float16", [1, 256, 4, 4], [16, 256, 3, 3], "pads = [1, 1, 1, 1]"),
     "transposed": convolution("float16", [1, 16, 5, 6], [16, 8, 3, 3], "strides = [2, 2]", "ConvTranspose"),
     "a residual block": RESIDUAL,
+    "an output that a split makes and a convolution's epilogue joins": """(float[1,256,4,4] x, float[16,256,3,3] a,
+        float[1,8,4,4] u, float[16,8,1,1] b) => (float[1,16,4,4] p, float[1,16,4,4] y) {
+        p = Conv<pads = [1, 1, 1, 1]>(x, a)  q = Conv(u, b)  y = Add(p, q) }""",
     "pools and concatenations": """(float16[1,8,12,12] x, float16[8,8,3,3] w0, float16[8,16,3,3] w1)
         => (float16[1,8,1,1] y) {
         a = Conv<pads = [1, 1, 1, 1]>(x, w0)  b = MaxPool<kernel_shape = [3, 3], pads = [1, 1, 1, 1]>(a)
