@@ -1,6 +1,8 @@
 // Finds every operator that has no kernel, before any is generated.
 #include <fmt/format.h>
 
+#include <array>
+
 #include "backends/rocm/operators/definition.hpp"
 #include "backends/rocm/plan/grouping.hpp"
 #include "backends/rocm/plan/planner.hpp"
@@ -47,29 +49,79 @@ void check_type(const ir::Graph& graph, OperandId value) {
   static_cast<void>(count_of(graph, value));
 }
 
+/// What the rules that lower an operator leave alone.
+struct Limit {
+  std::string_view kind;
+  std::string_view text;
+};
+
+constexpr std::string_view kRecurrentLimit =
+    "it is compiled for 1 to 1024 time steps, with Sigmoid, Tanh and Relu as activations and no `input_forget`";
+constexpr std::string_view kRoundingLimit =
+    "it is compiled from opset 11 on, for integers, with one scale for its first input and one for its result";
+constexpr auto kLimits = std::to_array<Limit>({
+    {"ConvInteger", "it is compiled for tensors that are not empty, with one zero point for its first input"},
+    {"Dropout", "it is not compiled for training"},
+    {"GRU", kRecurrentLimit},
+    {"LSTM", kRecurrentLimit},
+    {"QLinearConv", kRoundingLimit},
+    {"QLinearMatMul", kRoundingLimit},
+    {"QuantizeLinear", "it is compiled from opset 11 on, and with no `precision`"},
+    {"RNN", kRecurrentLimit},
+    {"TopK", "it is compiled from opset 9 on, for a `k` of 1 to 4096"},
+});
+
+std::string why_no_kernel(const ir::Graph& graph, const ir::Kind& kind) {
+  if (kind.schema == nullptr && kind.dialect != nullptr && graph.version(*kind.dialect) > kind.dialect->version) {
+    return fmt::format("the model has opset {}, and the newest known is {}", graph.version(*kind.dialect),
+                       kind.dialect->version);
+  }
+  const auto* const limit = std::ranges::find(kLimits, kind.name(), &Limit::kind);
+  return std::string(kind.schema != nullptr && limit != kLimits.end() ? limit->text : "it has no kernel");
+}
+
+/// Inference leaves the size of a window's result open where ONNX Runtime and the specification give different ones.
+void check_windows(const ir::Graph& graph, OperatorId id) {
+  static constexpr auto kWindowed =
+      std::to_array<std::string_view>({"AveragePool", "Conv", "ConvTranspose", "LpPool", "MaxPool"});
+  const std::string& kind = graph.kind_of(id).name();
+  if (std::ranges::count(kWindowed, kind) == 0 || graph.shapes().extents(graph.type(graph.output(id)).shape)) return;
+  throw Error(
+      "{}", kind == "ConvTranspose"
+                ? "its `auto_pad` asks for more than its windows cover, where ONNX Runtime and the specification differ"
+                : "its window is larger than its padded input, or has an `auto_pad` on which ONNX Runtime and the "
+                  "specification differ");
+}
+
 bool is_settled(const ir::Graph& graph, OperandId value) {
   return value == OperandId::none ||
          (graph.type(value).element != ElementType::unknown && graph.shapes().extents(graph.type(value).shape));
 }
 
-void check_operator(ir::Graph& graph, OperatorId id) {
-  const Definition* definition = find_definition(graph.kind_of(id));
-  if (definition == nullptr) throw Error("it has no kernel");
+/// `follows_refusal` is set for the values that come from a refused operator, directly or not.
+void check_operator(ir::Graph& graph, OperatorId id, const std::vector<bool>& follows_refusal) {
+  const ir::Kind& kind = graph.kind_of(id);
+  if (kind.schema == nullptr) throw Error("{}", why_no_kernel(graph, kind));
   const std::span<const OperandId> inputs = graph.inputs(id);
-  // The fault lies with an earlier operator, which is reported.
+  // The fault then lies with an earlier operator, which is reported. Rules could not lower this one without its shapes.
   if (!std::ranges::all_of(inputs, [&](OperandId input) { return is_settled(graph, input); })) return;
-  if (inputs.size() > kMostInputs) throw Error("it has more than {} inputs", kMostInputs);
-  bool has_fp8 = false;
   for (std::size_t at = 0; at < inputs.size(); ++at) {
-    if (inputs[at] == OperandId::none) continue;
-    check_type(graph, inputs[at]);
-    has_fp8 |= is_fp8(graph.type(inputs[at]).element);
-    if (is_structural(graph, id, at) && graph.constant(inputs[at]) == nullptr) {
-      throw Error("its `{}` is not known before the model runs",
-                  ir::port_at(graph.kind_of(id).schema->inputs, at)->name);
-    }
+    if (inputs[at] == OperandId::none || !is_structural(graph, id, at) || graph.constant(inputs[at]) != nullptr)
+      continue;
+    if (follows_refusal[index(inputs[at])]) return;
+    throw Error("its `{}` is not known before the model runs", ir::port_at(kind.schema->inputs, at)->name);
   }
   if (!ir::infer(graph, id).valid) throw Error("its inputs and attributes do not fit together");
+  const Definition* definition = find_definition(kind);
+  if (definition == nullptr) throw Error("{}", why_no_kernel(graph, kind));
+  if (inputs.size() > kMostInputs) throw Error("it has more than {} inputs", kMostInputs);
+  bool has_fp8 = false;
+  for (const OperandId input : inputs) {
+    if (input == OperandId::none) continue;
+    check_type(graph, input);
+    has_fp8 |= is_fp8(graph.type(input).element);
+  }
+  check_windows(graph, id);
   if (!has_fp8 && !ir::accepts_types(graph, id)) throw Error("it does not take these element types");
   for (const OperandId value : graph.outputs(id)) {
     if (graph[value].omitted) continue;
@@ -89,14 +141,22 @@ void check_support(ir::Graph& graph) {
   const auto attempt = [&](const std::string& kind, const std::string& subject, const auto& check) {
     try {
       check();
+      return true;
     } catch (const Error& error) {
       Refusal& refusal = refusals[{kind, error.what()}];
       if (refusal.count++ == 0) refusal.first = subject;
+      return false;
     }
   };
+  std::vector<bool> follows_refusal(graph.operand_limit());
   for (const OperatorId id : graph.sorted()) {
     if (graph[id].region != ir::RegionId::root || graph[id].kind <= ir::KindId::constant) continue;
-    attempt(graph.kind_of(id).name(), graph.describe(id), [&] { check_operator(graph, id); });
+    const auto follows = [&](OperandId input) { return input != OperandId::none && follows_refusal[index(input)]; };
+    const bool passes =
+        attempt(graph.kind_of(id).name(), graph.describe(id), [&] { check_operator(graph, id, follows_refusal); });
+    for (const OperandId output : graph.outputs(id)) {
+      follows_refusal[index(output)] = !passes || std::ranges::any_of(graph.inputs(id), follows);
+    }
   }
   const ir::Region& main = graph[ir::RegionId::root];
   for (const OperandId input : main.inputs) {
