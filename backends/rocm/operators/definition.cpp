@@ -36,10 +36,11 @@ Expr Site::broadcast_position(Expr at, std::span<const std::int64_t> to, std::sp
 const Definitions& definitions() {
   static const Definitions all = [] {
     Definitions table;
-    for (const auto define :
-         {define_elementwise, define_views, define_gathers, define_reductions, define_windows, define_products}) {
+    for (const auto define : {define_elementwise, define_views, define_gathers, define_reductions, define_windows,
+                              define_products, define_scatters, define_grids, define_fourier}) {
       define(table);
     }
+    table["rocm.IntegerConv"] = table.at("Conv");
     return table;
   }();
   return all;
@@ -54,12 +55,14 @@ const Definition* find_definition(const ir::Kind& kind) {
 const Definition& Operation::definition() const { return *find_definition(graph().kind_of(id())); }
 
 bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
-  static constexpr std::array<std::string_view, 16> kPorts{"axes",  "axis",    "delta",  "depth",  "ends",  "limit",
-                                                           "pads",  "repeats", "roi",    "scales", "shape", "sizes",
-                                                           "split", "start",   "starts", "steps"};
+  static constexpr auto kPorts = std::to_array<std::string_view>(
+      {"axes",       "axis",        "block_shape", "delta", "depth",   "dft_length", "ends",   "frame_length",
+       "frame_step", "image_shape", "limit",       "pads",  "repeats", "roi",        "scales", "shape",
+       "size",       "sizes",       "split",       "start", "starts",  "steps"});
   const ir::Kind& kind = graph.kind_of(id);
   const ir::Port* port = kind.schema != nullptr ? ir::port_at(kind.schema->inputs, input) : nullptr;
-  return port != nullptr && (std::ranges::count(kPorts, port->name) > 0 || kind.name() == "ConstantOfShape");
+  return port != nullptr && (std::ranges::count(kPorts, port->name) > 0 || kind.name() == "ConstantOfShape" ||
+                             (kind.name() == "TopK" && input == 1));
 }
 
 }  // namespace regraft::rocm

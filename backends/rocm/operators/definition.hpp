@@ -158,6 +158,9 @@ void define_gathers(Definitions& definitions);
 void define_reductions(Definitions& definitions);
 void define_windows(Definitions& definitions);
 void define_products(Definitions& definitions);
+void define_scatters(Definitions& definitions);
+void define_grids(Definitions& definitions);
+void define_fourier(Definitions& definitions);
 
 const Definitions& definitions();
 /// Null for an operator that has no kernel.

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "backends/rocm/operators/folds.hpp"
+#include "ir/error.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -69,6 +70,28 @@ Expr compute(const Site& site, Expr at, const Row& row) {
 
 Expr evaluate(const Site& site, Expr at, const Row& row) { return narrow(compute(site, at, row), site.element()); }
 
+Expr is_negative(Expr value) {
+  return call("less", ElementType::boolean, {value, value->table->number(value->type, 0)});
+}
+
+/// A negative number that moves right keeps its sign.
+Expr shift(const Site& site, Expr at) {
+  const bool left = site.text("direction") == "LEFT";
+  const Expr plain = evaluate(site, at, {.function = left ? "shift_left" : "shift_right", .inputs = Inputs::any});
+  if (left || info(site.element()).lowest == 0) return plain;
+  const Expr value = site.broadcast(0, at);
+  const Expr inverted = apply("shift_right", {apply("bitwise_not", {value}), site.broadcast(1, at)});
+  return select(is_negative(value), apply("bitwise_not", {inverted}), plain);
+}
+
+/// Without `fmod`, the result has the sign of the divisor even if it is 0.
+Expr modulo(const Site& site, Expr at) {
+  const Expr rest = compute(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Inputs::any});
+  if (site.flag("fmod") || !is_float(rest->type)) return narrow(rest, site.element());
+  const Expr size = apply("abs", {rest});
+  return narrow(select(is_negative(widen(site.broadcast(1, at))), apply("neg", {size}), size), site.element());
+}
+
 Expr mean(const Site& site, Expr at) {
   const Expr total = compute(site, at, {.function = "add", .inputs = Inputs::folded});
   const Expr count = site.table.number(total->type, static_cast<double>(site.input_count()));
@@ -98,6 +121,14 @@ Expr convert(const Site& site, Expr at) {
   return cast(site.read(0, at), site.element(), site.integer("saturate", 1) != 0);
 }
 
+Expr same_bits(const Site& site, Expr at) {
+  if (info(site.element()).bits != info(site.element(0)).bits) throw Error("its types differ in width");
+  // Only two patterns of bits are truth values.
+  if (site.element() == ElementType::boolean && site.element(0) != site.element())
+    throw Error("its result cannot be bool");
+  return call("bits_as<" + std::string(name(site.element())) + ">", site.element(), {site.read(0, at)});
+}
+
 Expr where(const Site& site, Expr at) {
   const Expr condition = site.broadcast(0, at);
   const Expr when_true = site.broadcast(1, at);
@@ -111,17 +142,13 @@ void define_elementwise(Definitions& definitions) {
     definitions[std::string(name)] = {std::move(element)};
   };
   for (const Row& row : kRows) define(row.name, [&row](const Site& site, Expr at) { return evaluate(site, at, row); });
-  define("BitShift", [](const Site& site, Expr at) {
-    const bool left = site.text("direction") == "LEFT";
-    return evaluate(site, at, {.function = left ? "shift_left" : "shift_right", .inputs = Inputs::any});
-  });
+  define("BitShift", shift);
   define("Gelu", [](const Site& site, Expr at) {
     return evaluate(site, at, {.function = site.text("approximate") == "tanh" ? "gelu_tanh" : "gelu"});
   });
-  define("Mod", [](const Site& site, Expr at) {
-    return evaluate(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Inputs::any});
-  });
+  define("Mod", modulo);
   definitions["Cast"] = {convert};
+  define("BitCast", same_bits);
   define("Clip", clip);
   define("IsInf", is_inf);
   define("Mean", mean);

@@ -77,6 +77,23 @@ Expr one_hot(const Site& site, Expr at, std::size_t values) {
   return select(is_hot, site.read(values, site.table.index(1)), off);
 }
 
+Expr reverse_sequence(const Site& site, Expr at) {
+  const std::int64_t time = site.integer("time_axis");
+  if (site.rank(0) < 2 || (time != 0 && time != 1) || site.integer("batch_axis") != 1 - time ||
+      site.shape(1) != Extents{site.shape()[1 - time]}) {
+    throw Error("its axes or its lengths do not fit its input");
+  }
+  std::vector<Expr> from = coordinates(at, site.shape());
+  const std::int64_t steps = site.shape()[time];
+  const Expr mirrored = checked(site, site.read(1, from[1 - time]), steps + 1) - from[time] - 1;
+  from[time] =
+      index_call("confine",
+                 {select(inside(mirrored, steps), cast(mirrored, ElementType::i64), cast(from[time], ElementType::i64)),
+                  site.table.index(steps)},
+                 steps);
+  return site.read(0, from);
+}
+
 }  // namespace
 
 void define_gathers(Definitions& definitions) {
@@ -84,6 +101,7 @@ void define_gathers(Definitions& definitions) {
   definitions["Gather"] = {gather};
   definitions["GatherElements"] = {gather_elements};
   definitions["GatherND"] = {gather_tuples};
+  definitions["ReverseSequence"] = {reverse_sequence};
   definitions["OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 2); }};
   definitions["rocm.OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 1); }};
 }

@@ -68,21 +68,19 @@ Expr argument(Fold kind, const Site& site, Expr at) {
   });
 }
 
-/// Each result sums its own terms, so the cost is quadratic in the length of the axis.
-Expr cumulative_sum(const Site& site, Expr at) {
-  constexpr std::int64_t kLongest = 16384;
+/// Each result combines its own terms, so rules leave only short axes to this.
+Expr running_total(Fold kind, const Site& site, Expr at) {
   const std::size_t axis = onnx::infer::normalize_axis(site.constant(1)->integer(0), site.rank(0));
   const std::int64_t count = site.shape()[axis];
-  if (count > kLongest) throw Error("its axis is longer than {}", kLongest);
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto term = [&](Expr step) {
     std::vector<Expr> from = to;
     from[axis] = site.flag("reverse") ? (step * -1) + (count - 1) : step;
     const Expr ahead = site.flag("reverse") ? from[axis] - to[axis] : to[axis] - step;
     return select(inside(ahead - (site.flag("exclusive") ? 1 : 0), count), site.read(0, from),
-                  site.table.number(site.element(), 0));
+                  identity(site.table, kind, site.element()));
   };
-  return narrow(fold(site, Fold::sum, site.element(), count, at, term), site.element());
+  return narrow(fold(site, kind, site.element(), count, at, term), site.element());
 }
 
 Expr einsum(const Site& site, Expr at) {
@@ -124,7 +122,8 @@ void define_reductions(Definitions& definitions) {
   definitions["ReduceMean"] = {mean, listed};
   definitions["ArgMax"] = {std::bind_front(argument, Fold::max), single};
   definitions["ArgMin"] = {std::bind_front(argument, Fold::min), single};
-  definitions["CumSum"] = {cumulative_sum};
+  definitions["CumSum"] = {std::bind_front(running_total, Fold::sum)};
+  definitions["CumProd"] = {std::bind_front(running_total, Fold::product)};
   definitions["Einsum"] = {einsum};
 }
 

@@ -27,6 +27,22 @@ Expr split(const Site& site, Expr at) {
   return strided(site, at, infer::Layout::dense(site.shape(0)).cut(axis, start, site.shape()[axis]));
 }
 
+/// The first step is read from memory, so that all the steps of a recurrent layer have one kernel. A table of one
+/// number would become a literal.
+Expr time_steps(const Site& site, Expr at) {
+  const Extents bounds{site.integer("begin"), site.integer("end")};
+  const Extents source = site.shape(0);
+  const std::int64_t starts = source[0] - site.shape()[0] + 1;
+  const Expr begin = site.context.lookup(ir::Tensor::from_integers(ElementType::i32, {2}, bounds), site.table.index(0));
+  const Expr first = index_call("confine", {begin, site.table.index(starts)}, starts);
+  return site.read(0, (first * ir::element_count(std::span(source).subspan(1))) + at);
+}
+
+Expr by_column(const Site& site, Expr at) {
+  const std::vector<Expr> to = coordinates(at, site.shape());
+  return site.read(0, std::vector{to[0], to[2], to[1]});
+}
+
 Expr tile(const Site& site, Expr at) {
   const Extents source = site.shape(0);
   std::vector<Expr> from = coordinates(at, site.shape());
@@ -102,6 +118,8 @@ void define_views(Definitions& definitions) {
       [](const Site& site, Expr at) { return strided(site, at, infer::transpose_layout(site)); }};
   definitions["Slice"] = {[](const Site& site, Expr at) { return strided(site, at, infer::slice_layout(site)); }};
   definitions["Split"] = {split};
+  definitions["rocm.ByColumn"] = {by_column};
+  definitions["rocm.Steps"] = {time_steps};
   definitions["Pad"] = {pad};
   definitions["Trilu"] = {triangle};
   definitions["EyeLike"] = {eye};

@@ -59,11 +59,57 @@ Expr norm_pool(const Site& site, Expr at) {
 
 Expr average_pool(const Site& site, Expr at) {
   const Pool pool(site, at);
+  const bool is_dilated = std::ranges::any_of(site.integers("dilations"), [](std::int64_t gap) { return gap > 1; });
+  if (is_dilated && site.flag("ceil_mode") && site.flag("count_include_pad")) {
+    throw Error("the specification and ONNX Runtime differ on `count_include_pad` with `ceil_mode` and `dilations`");
+  }
   const Expr total = fold(site, Fold::sum, site.element(), pool.count(), at, pool.terms(Fold::sum));
   const Expr count = fold(site, Fold::sum, total->type, pool.count(), at, [&](Expr step) {
     return cast(site.flag("count_include_pad") ? pool.tap(step).is_padded : pool.tap(step).is_inside, total->type);
   });
   return narrow(apply("div", {total, count}), site.element());
+}
+
+/// Each element of the image sums the blocks that cover it.
+Expr fold_columns(const Site& site, Expr at) {
+  const Extents image(site.shape().begin() + 2, site.shape().end());
+  const std::size_t count = image.size();
+  const Extents strides = site.integers("strides", Extents(count, 1));
+  const Extents dilations = site.integers("dilations", Extents(count, 1));
+  const Extents pads = site.integers("pads", Extents(2 * count, 0));
+  const auto fits = [](const Extents& list, std::size_t size, std::int64_t least) {
+    return list.size() == size && std::ranges::all_of(list, [&](auto n) { return n >= least && n <= INT32_MAX; });
+  };
+  Extents block;
+  for (std::int64_t axis = 0; axis < site.constant(2)->size(); ++axis) block.push_back(site.constant(2)->integer(axis));
+  if (!fits(block, count, 1) || !fits(strides, count, 1) || !fits(dilations, count, 1) || !fits(pads, 2 * count, 0)) {
+    throw Error("its attributes do not fit its image");
+  }
+  Extents blocks;
+  for (std::size_t axis = 0; axis < count; ++axis) {
+    const std::int64_t room = image[axis] + pads[axis] + pads[count + axis] - ((block[axis] - 1) * dilations[axis]) - 1;
+    if (room < 0) throw Error("its blocks are larger than its image");
+    blocks.push_back((room / strides[axis]) + 1);
+  }
+  const std::int64_t taps = ir::element_count(block);
+  if (site.shape(0) != Extents{site.shape()[0], site.shape()[1] * taps, ir::element_count(blocks)}) {
+    throw Error("its columns do not fit its image");
+  }
+  const std::vector<Expr> to = coordinates(at, image);
+  const auto term = [&](Expr step) {
+    const std::vector<Expr> within = coordinates(step, block);
+    Expr from = (at / ir::element_count(image) * taps) + step;
+    Expr is_covered = site.table.truth(true);
+    for (std::size_t axis = 0; axis < count; ++axis) {
+      const Expr start = to[axis] + pads[axis] - (within[axis] * dilations[axis]);
+      from = (from * blocks[axis]) + confine(start / strides[axis], blocks[axis]);
+      is_covered =
+          both(is_covered, both(inside(start % strides[axis], 1), inside(start / strides[axis], blocks[axis])));
+    }
+    return select(is_covered, site.read(0, from), site.table.number(site.element(), 0));
+  };
+  if (site.element() == ElementType::boolean) throw Error("it cannot add truth values");
+  return narrow(fold(site, Fold::sum, site.element(), taps, at, term), site.element());
 }
 
 /// What Resize reads along one axis, as tables with `taps` entries for each position of the result.
@@ -171,6 +217,7 @@ Windows::Tap Windows::transposed_tap(Expr window, Expr step) const {
 
 void define_windows(Definitions& definitions) {
   definitions["MaxPool"] = {max_pool};
+  definitions["Col2Im"] = {fold_columns};
   definitions["LpPool"] = {norm_pool};
   definitions["AveragePool"] = {average_pool};
   for (const char* name : {"LegacyResize", "Resize", "Upsample"}) definitions[name] = {resize};
