@@ -38,7 +38,10 @@ TYPES = {
     ]
 }
 # The forms that the manual says are refused.
-REFUSED = re.compile(r"argmax_2d_precomputed_strides|training|downsample_scales_.*_align_corners")
+REFUSED = re.compile(
+    "argmax_2d_precomputed_strides|training_dropout|downsample_scales_.*_align_corners"
+    "|qlinearconv|pad_is_1_ceil_mode_is_True"
+)
 
 
 def load_cases():
@@ -82,6 +85,8 @@ def test_other_forms_are_refused(case, tmp_path):
 
 # The reference refuses these on integers, and the first case of Mod on floats.
 REAL = {"Gemm", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "Resize", "Shrink"}
+# The reference lacks these operators or rounds within them, or their other types do not follow from the first input's.
+NOT_RETYPED = re.compile("col2im|dft|gridsample|stft|affine_grid|bitcast|dequantize|qlinear")
 
 
 def retyped(case):
@@ -112,7 +117,7 @@ def test_every_element_type_matches_the_reference():
     firsts = {case.model.graph.node[0].op_type: case for case, _ in reversed(CASES) if not REFUSED.search(case.name)}
     by_opset = defaultdict(list)
     for case in firsts.values():
-        if case.inputs and len(case.model.graph.node) == 1 and "dequantize" not in case.name:
+        if case.inputs and len(case.model.graph.node) == 1 and not NOT_RETYPED.search(case.name):
             by_opset[case.model.opset_import[0].version] += retyped(case)
     for cases in filter(None, by_opset.values()):
         expected, *others = run(cases, [["--device", "reference"], DEVICES[0], *([] if GPU else EMULATED)])
