@@ -87,6 +87,27 @@ struct RuleEntry {
   std::span<const Probe> keys;
   std::span<const ParameterEntry> parameters;
   std::span<const int> externals;  ///< The host's functions that it calls, as indices into `Catalog::externals`.
+  bool is_required = false;        ///< It fires even on what is fragile, and where its result is slow.
+};
+
+/// What is said of the operators that match a pattern. `fragile` holds on every target.
+enum class Stance : std::uint8_t { lacks, differs, slow, fragile };
+
+inline constexpr auto kStanceNames = std::to_array<std::string_view>({"lacks", "differs", "slow", "fragile"});
+
+struct ClaimEntry {
+  Stance stance = Stance::lacks;
+  int query = 0;  ///< An index into `Catalog::queries`.
+
+  friend auto operator<=>(const ClaimEntry&, const ClaimEntry&) = default;
+};
+
+/// One without a name holds the `fragile` lines of a file.
+struct TargetEntry {
+  std::string_view name;
+  std::string_view doc;
+  std::string_view path;
+  std::span<const ClaimEntry> claims;  ///< With those of the targets that it includes.
 };
 
 /// A pipeline, a set, or the rules of one file.
@@ -128,6 +149,9 @@ struct Catalog {
   std::span<const ExternalEntry> externals;
   std::span<const RuleEntry> rules;
   std::span<const GroupEntry> groups;
+  /// Facts and claims. They match as rules do, but end in an answer and change nothing.
+  std::span<const RuleEntry> queries;
+  std::span<const TargetEntry> targets;
 };
 
 }  // namespace regraft::grammar

@@ -24,6 +24,24 @@ Catalog make_catalog(Compilation& compilation) {
     paths[module.source] = module.logical_path;
     positions.emplace(&module, positions.size());
   }
+  const auto describe_rule = [&](const plan::Rule& rule) {
+    const Location place = compilation.sources.locate(rule.span);
+    const auto parameters = table(storage, rule.parameters, [](const plan::Parameter& parameter) {
+      return ParameterEntry{parameter.name, parameter.type, parameter.required};
+    });
+    return RuleEntry{rule.name,
+                     rule.doc,
+                     rule.fidelity,
+                     rule.priority,
+                     paths[place.file],
+                     place.line,
+                     compilation.sources.locate({rule.steps.back().span.end}).line,
+                     reach_of(rule, program),
+                     storage.copy<Probe>(keys_of(rule, program)),
+                     parameters,
+                     storage.copy<int>(externals_of(rule, program)),
+                     rule.is_required};
+  };
   return {
       table(storage, compilation.modules,
             [&](const Module& module) {
@@ -42,28 +60,17 @@ Catalog make_catalog(Compilation& compilation) {
             [](const plan::Signature& function) {
               return ExternalEntry{function.name, function.parameters, function.result};
             }),
-      table(storage, program.rules,
-            [&](const plan::Rule& rule) {
-              const Location place = compilation.sources.locate(rule.span);
-              const auto parameters = table(storage, rule.parameters, [](const plan::Parameter& parameter) {
-                return ParameterEntry{parameter.name, parameter.type, parameter.required};
-              });
-              return RuleEntry{rule.name,
-                               rule.doc,
-                               rule.fidelity,
-                               rule.priority,
-                               paths[place.file],
-                               place.line,
-                               compilation.sources.locate({rule.steps.back().span.end}).line,
-                               reach_of(rule, program),
-                               storage.copy<Probe>(keys_of(rule, program)),
-                               parameters,
-                               storage.copy<int>(externals_of(rule, program))};
-            }),
+      table(storage, program.rules, describe_rule),
       table(storage, program.groups,
             [&](const plan::Group& group) {
               return GroupEntry{group.name, group.doc, group.form, paths[compilation.sources.locate(group.span).file],
                                 group.rules};
+            }),
+      table(storage, program.queries, describe_rule),
+      table(storage, program.targets,
+            [&](const plan::Target& target) {
+              return TargetEntry{target.name, target.doc, paths[compilation.sources.locate(target.span).file],
+                                 target.claims};
             }),
   };
 }

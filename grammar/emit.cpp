@@ -81,10 +81,18 @@ std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
   });
   const Reach& reach = rule.reach;
-  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}}}", cpp_string(rule.name),
-                     cpp_string(rule.doc), name(rule.fidelity), rule.priority, cpp_string(rule.path), rule.line,
-                     rule.last_line, reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
-                     tables.add(rule.externals));
+  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}}}",
+                     cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity), rule.priority,
+                     cpp_string(rule.path), rule.line, rule.last_line, reach.depth, reach.readers, reach.sideways,
+                     reach.twins, keys, parameters, tables.add(rule.externals), rule.is_required);
+}
+
+std::string emit_target_entry(const TargetEntry& target, Tables& tables) {
+  const std::string claims = tables.add("ClaimEntry", target.claims, [](const ClaimEntry& claim) {
+    return fmt::format("{{Stance{{{}}}, {}}}", static_cast<int>(claim.stance), claim.query);
+  });
+  return fmt::format("{{{}, {}, {}, {}}}", cpp_string(target.name), cpp_string(target.doc), cpp_string(target.path),
+                     claims);
 }
 
 std::string emit_library(const Compilation& compilation) {
@@ -126,6 +134,12 @@ std::string emit_library(const Compilation& compilation) {
                                tables.add(group.rules));
           },
           kNewLine),
+      tables.add(
+          "RuleEntry", catalog.queries, [&](const RuleEntry& query) { return emit_rule_entry(query, tables); },
+          kNewLine),
+      tables.add(
+          "TargetEntry", catalog.targets, [&](const TargetEntry& target) { return emit_target_entry(target, tables); },
+          kNewLine),
   };
   const std::string matchers = tables.add(
       "Matcher", rules, [&](const plan::Rule& rule) { return cpp_name(rule, &rule - rules.data()); }, kNewLine);
@@ -136,18 +150,22 @@ std::string emit_library(const Compilation& compilation) {
           fmt::format("packed<{}>", cpp_name(compilation.program.functions[hook.function], hook.function));
   }
   const std::string hook_table = tables.add("HookFunction", hooks, std::identity{});
-  return fmt::format("{}\nconstexpr Library kLibrary{{{{{}}}, {}, {}}};\n", tables.text(), fmt::join(parts, ", "),
-                     matchers, hook_table);
+  std::vector<std::string> queries;
+  for (const plan::Rule& query : compilation.program.queries) queries.push_back(cpp_query_name(query, queries.size()));
+  const std::string query_table = tables.add("Matcher", queries, std::identity{}, kNewLine);
+  return fmt::format("{}\nconstexpr Library kLibrary{{{{{}}}, {}, {}, {}}};\n", tables.text(), fmt::join(parts, ", "),
+                     matchers, hook_table, query_table);
 }
 
-/// The functions that some rule or dialect calls, directly or not. Each comes after those that it calls.
+/// The functions that some rule, query or dialect calls, directly or not. Each comes after those that it calls.
 std::vector<bool> needed_functions(const plan::Program& program) {
   std::vector<bool> needed(program.functions.size());
   const auto note = [&](const plan::Expression& part) {
     if (part.op == plan::Op::function) needed[part.index] = true;
   };
-  for (const plan::Rule& rule : program.rules)
-    plan::walk(rule.steps, [&](const plan::Step& step) { step.value.walk(note); });
+  const auto note_step = [&](const plan::Step& step) { step.value.walk(note); };
+  for (const plan::Rule& rule : program.rules) plan::walk(rule.steps, note_step);
+  for (const plan::Rule& query : program.queries) plan::walk(query.steps, note_step);
   for (const plan::Dialect& dialect : program.dialects) {
     for (const plan::Hook& hook : dialect.hooks) needed[hook.function] = true;
   }
@@ -177,6 +195,7 @@ std::string emit_source(const Compilation& compilation, std::string_view name, s
     if (needed[index]) text += emit_function(compilation, index);
   }
   for (std::uint32_t index = 0; index < program.rules.size(); ++index) text += emit_rule(compilation, index);
+  for (std::uint32_t index = 0; index < program.queries.size(); ++index) text += emit_query(compilation, index);
   text += fmt::format("#line {} {}\n", std::ranges::count(text, '\n') + 2, cpp_string(path));
   text += emit_library(compilation) + "\n}  // namespace\n}  // namespace regraft::engine::generated\n\n";
   return text +

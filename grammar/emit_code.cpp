@@ -189,6 +189,18 @@ class Emitter {
   const SourceFile* marked_file_ = nullptr;
 };
 
+/// `last` is what the function returns if it gets past all the steps.
+std::string emit_matcher(const Compilation& compilation, const plan::Rule& rule, std::string_view name,
+                         const std::string& last) {
+  Emitter emitter(compilation, rule.slots);
+  emitter.mark(rule.span);
+  emitter.open(fmt::format("bool {}(Match& m, {}) {{", name, emitter.declaration(0)));
+  emitter.declare_assigned(rule.steps);
+  emitter.body(rule.steps, last);
+  emitter.close("}\n");
+  return emitter.take();
+}
+
 }  // namespace
 
 std::string cpp_string(std::string_view text) {
@@ -231,6 +243,10 @@ std::string cpp_name(const plan::KindReference& kind, std::size_t index) {
 
 std::string cpp_name(const plan::Rule& rule, std::size_t index) { return fmt::format("rule{}_{}", index, rule.name); }
 
+std::string cpp_query_name(const plan::Rule& query, std::size_t index) {
+  return fmt::format("query{}_{}", index, query.name);
+}
+
 std::string emit_function(const Compilation& compilation, std::uint32_t index) {
   const plan::Function& function = compilation.program.functions[index];
   Emitter emitter(compilation, function.slots);
@@ -249,13 +265,12 @@ std::string emit_function(const Compilation& compilation, std::uint32_t index) {
 
 std::string emit_rule(const Compilation& compilation, std::uint32_t index) {
   const plan::Rule& rule = compilation.program.rules[index];
-  Emitter emitter(compilation, rule.slots);
-  emitter.mark(rule.span);
-  emitter.open(fmt::format("bool {}(Match& m, {}) {{", cpp_name(rule, index), emitter.declaration(0)));
-  emitter.declare_assigned(rule.steps);
-  emitter.body(rule.steps, "false");
-  emitter.close("}\n");
-  return emitter.take();
+  return emit_matcher(compilation, rule, cpp_name(rule, index), "false");
+}
+
+std::string emit_query(const Compilation& compilation, std::uint32_t index) {
+  const plan::Rule& query = compilation.program.queries[index];
+  return emit_matcher(compilation, query, cpp_query_name(query, index), "true");
 }
 
 }  // namespace regraft::grammar

@@ -16,8 +16,10 @@ std::string cpp_builtin(std::string_view name);
 std::string cpp_name(const plan::KindReference& kind, std::size_t index);
 std::string cpp_name(const plan::Function& function, std::size_t index);
 std::string cpp_name(const plan::Rule& rule, std::size_t index);
+std::string cpp_query_name(const plan::Rule& query, std::size_t index);
 
 std::string emit_function(const Compilation& compilation, std::uint32_t index);
 std::string emit_rule(const Compilation& compilation, std::uint32_t index);
+std::string emit_query(const Compilation& compilation, std::uint32_t index);
 
 }  // namespace regraft::grammar

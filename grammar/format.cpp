@@ -70,7 +70,9 @@ class Layout {
     const bool is_short = indent > 0 && last.width < kNeverFits && column() + 1 + last.width <= kLineWidth;
     if (is_short || (last.inside.empty() && last.width < kNeverFits)) return flat(statement.last(1));
     token(*last.token, true);
-    statements(last.inside, *last.close, indent + kStep, statement.size() > 1 && statement[1].token->text == "rule");
+    const std::size_t keyword = statement.front().token->text == "required" ? 2 : 1;
+    statements(last.inside, *last.close, indent + kStep,
+               statement.size() > keyword && statement[keyword].token->text == "rule");
     new_line(indent);
     word(*last.close, false);
   }

@@ -94,17 +94,21 @@ Parser::symbol_type yylex(ParseState& state) {
       "exact"           { return spelled(Token::EXACT); }
       "extend"          { return spelled(Token::EXTEND); }
       "extern"          { return spelled(Token::EXTERN); }
+      "fact"            { return spelled(Token::FACT); }
       "fn"              { return spelled(Token::FN); }
+      "fragile"         { return spelled(Token::FRAGILE); }
       "lossy"           { return spelled(Token::LOSSY); }
       "op"              { return spelled(Token::OP); }
       "pattern"         { return spelled(Token::PATTERN); }
       "pipeline"        { return spelled(Token::PIPELINE); }
       "priority"        { return spelled(Token::PRIORITY); }
+      "required"        { return spelled(Token::REQUIRED); }
       "rounding"        { return spelled(Token::ROUNDING); }
       "rule"            { return spelled(Token::RULE); }
       "set"             { return spelled(Token::SET); }
       "sharing"         { return spelled(Token::SHARING); }
       "since"           { return spelled(Token::SINCE); }
+      "target"          { return spelled(Token::TARGET); }
       "test"            { return spelled(Token::TEST); }
       "trait"           { return spelled(Token::TRAIT); }
       "unchanged"       { return spelled(Token::UNCHANGED); }

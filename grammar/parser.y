@@ -53,8 +53,9 @@ std::vector<T> prepend(T item, std::vector<T> items) {
 // Words that are names wherever a name can stand.
 %token <std::string>
   AS "`as`" BEFORE "`before`" BUILTIN "`builtin`" BY "`by`" DIALECT "`dialect`" EXACT "`exact`" EXTEND "`extend`"
-  EXTERN "`extern`" FN "`fn`" LOSSY "`lossy`" OP "`op`" PATTERN "`pattern`" PIPELINE "`pipeline`" PRIORITY "`priority`"
-  ROUNDING "`rounding`" RULE "`rule`" SET "`set`" SHARING "`sharing`" SINCE "`since`" TEST "`test`" TRAIT "`trait`"
+  EXTERN "`extern`" FACT "`fact`" FN "`fn`" FRAGILE "`fragile`" LOSSY "`lossy`" OP "`op`" PATTERN "`pattern`"
+  PIPELINE "`pipeline`" PRIORITY "`priority`" REQUIRED "`required`" ROUNDING "`rounding`" RULE "`rule`" SET "`set`"
+  SHARING "`sharing`" SINCE "`since`" TARGET "`target`" TEST "`test`" TRAIT "`trait`"
   UNCHANGED "`unchanged`" USE "`use`" WITH "`with`"
 
 %type <std::string> word label path
@@ -70,7 +71,9 @@ std::vector<T> prepend(T item, std::vector<T> items) {
 %type <syntax::Rule> rule_head
 %type <syntax::Test> test
 %type <std::vector<syntax::Test>> tests
-%type <syntax::Function> signature
+%type <syntax::Function> signature fact
+%type <std::vector<syntax::Case>> cases
+%type <syntax::Target> target
 %type <syntax::Dialect> dialect
 %type <syntax::Clause> clause
 %type <std::vector<syntax::Clause>> clauses block
@@ -106,6 +109,10 @@ item
   | signature '=' statements ';' { state.file.functions.emplace_back($1).body = $3; }
   | EXTERN signature ';' { state.file.functions.emplace_back($2).origin = Origin::host; state.file.functions.back().doc = state.docs[@1.begin]; }
   | BUILTIN signature ';' { state.file.functions.emplace_back($2).origin = Origin::engine; state.file.functions.back().doc = state.docs[@1.begin]; }
+  | fact '=' statements ';' { state.file.functions.emplace_back($1).body = $3; }
+  | fact '{' cases '}' { state.file.functions.emplace_back($1).cases = $3; }
+  | target '}' { state.file.targets.push_back($1); }
+  | FRAGILE expression guards ';' { state.file.fragile.push_back({state.item(@$, {$1, @1}), $2, $3}); }
   | SET name '{' members '}' { state.file.groups.push_back({state.item(@$, $2), false, $4}); }
   | PIPELINE name '{' members '}' { state.file.groups.push_back({state.item(@$, $2), true, $4}); }
   | dialect '}' { state.file.dialects.push_back($1); }
@@ -122,6 +129,10 @@ members: %empty {} | members name ';' { $$ = append($1, $2); };
 
 rule_head
   : fidelity RULE name rule_parameters priority { $$ = {state.item(@$, $3), $1, $4, $5}; }
+  | REQUIRED fidelity RULE name rule_parameters priority {
+      $$ = {state.item(@$, $4), $2, $5, $6};
+      $$.is_required = true;
+    }
   | RULE name rule_parameters priority {
       state.diagnostics.error(@1, "a rule states its fidelity: write `exact`, `rounding` or `lossy` before `rule`");
     }
@@ -157,6 +168,22 @@ some_parameters: parameter { $$ = append({}, $1); } | some_parameters ',' parame
 parameter: label arity ':' maybe_optional fallback { $$ = {{$1, @1}, $2, $4, $5}; };
 arity: %empty { $$ = Form::absent; } | '?' { $$ = Form::optional; } | SPREAD { $$ = Form::spread; };
 fallback: %empty {} | '=' expression { $$ = $2; };
+
+// Facts and targets.
+
+fact: FACT name '(' parameters ')' GIVES expression { $$ = {state.item(@$, $2), Origin::fact, $4, $7}; };
+cases
+  : %empty {}
+  | cases expression guards BECOMES statements ';' { $$ = append($1, {$2, $3, $5}); }
+  | cases error ';' { $$ = $1; }
+  ;
+
+target
+  : TARGET name '{' { $$ = {state.item(@$, $2)}; }
+  | target name ';' { $$ = $1; $$.included.push_back($2); }
+  | target name expression guards ';' { $$ = $1; $$.claims.push_back({state.item(@2, $2), $3, $4}); }
+  | target error ';' { $$ = $1; }
+  ;
 
 // Dialects.
 
@@ -251,8 +278,9 @@ maybe_optional: expression | expression '?' { $$ = state.node(Form::optional, @$
 
 name: word { $$ = {$1, @1}; };
 word
-  : NAME | AS | BEFORE | BUILTIN | BY | DIALECT | EXACT | EXTEND | EXTERN | FN | LOSSY | OP | PATTERN | PIPELINE
-  | PRIORITY | ROUNDING | RULE | SET | SHARING | SINCE | TEST | TRAIT | UNCHANGED | USE | WITH
+  : NAME | AS | BEFORE | BUILTIN | BY | DIALECT | EXACT | EXTEND | EXTERN | FACT | FN | FRAGILE | LOSSY | OP | PATTERN
+  | PIPELINE | PRIORITY | REQUIRED | ROUNDING | RULE | SET | SHARING | SINCE | TARGET | TEST | TRAIT | UNCHANGED | USE
+  | WITH
   ;
 // An attribute or an operator may have any name at all.
 label

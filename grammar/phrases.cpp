@@ -85,7 +85,8 @@ class Reader {
     if (position() > 0 && phrases_.back().token->text == "," && !statement_.in_comprehension)
       phrase.joint = Joint::comma;
     if (begins_with("test") && position() == 2) phrase.joint = Joint::heading;
-    if (position() > 0 && phrases_.back().token->text == "=" && (begins_with("fn") || begins_with("pattern")) &&
+    if (position() > 0 && phrases_.back().token->text == "=" &&
+        (begins_with("fn") || begins_with("fact") || begins_with("pattern")) &&
         !std::exchange(statement_.has_definition, true))
       phrase.joint = Joint::definition;
 
@@ -99,7 +100,7 @@ class Reader {
   }
 
   [[nodiscard]] bool follows_declaring_word() const {
-    return is_any(*phrases_.back().token, {"rule", "fn", "pattern", "op", "dialect"});
+    return is_any(*phrases_.back().token, {"rule", "fn", "fact", "pattern", "op", "dialect"});
   }
 
   static Joint joint_of(const Token& token, bool is_keyword, bool is_else) {

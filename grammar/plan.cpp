@@ -84,7 +84,9 @@ std::string dump(const Function& function, const Program& program) {
 }
 
 std::string dump(const Rule& rule, const Program& program) {
-  return fmt::format("{} rule {}\n{}", name(rule.fidelity), rule.name, Dumper(program, rule.slots).show(rule.steps, 2));
+  const bool rewrites = !rule.steps.empty() && rule.steps.back().action == Action::rewrite;
+  const std::string heading = rewrites ? fmt::format("{} rule", name(rule.fidelity)) : "query";
+  return fmt::format("{} {}\n{}", heading, rule.name, Dumper(program, rule.slots).show(rule.steps, 2));
 }
 
 }  // namespace regraft::grammar::plan

@@ -136,6 +136,14 @@ struct Rule {
   std::vector<Parameter> parameters;
   Slots slots;
   Steps steps;
+  bool is_required = false;
+};
+
+struct Target {
+  std::string name;
+  std::string doc;
+  Span span;
+  std::vector<ClaimEntry> claims;
 };
 
 struct Group {
@@ -161,6 +169,7 @@ struct Test {
   std::optional<Function> after;  ///< Nothing if the graph must stay as it is.
   std::optional<int> opset;
   std::vector<Function> settings;  ///< Named after the rule's parameters.
+  std::string target;              ///< Empty for none.
 };
 
 /// A part of a schema that is an expression over an operator, which the engine installs when it loads the dialect.
@@ -193,7 +202,9 @@ struct Program {
   std::deque<Dialect> dialects;
   std::deque<Function> functions;  ///< Each after those that it calls.
   std::vector<Rule> rules;
+  std::deque<Rule> queries;  ///< As in `Catalog`.
   std::vector<Group> groups;
+  std::vector<Target> targets;
   std::vector<Test> tests;
 
   [[nodiscard]] bool calls(const Expression& expression, std::string_view builtin) const {

@@ -184,8 +184,8 @@ Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
     reach.twins |= program.calls(part, "_twins");
     reach.sideways |= program.calls(part, "_readers");
     reach.readers |= program.calls(part, "_is_sole") || program.calls(part, "uses");
-    // How far up a guard's own `producer` looks is not known here.
-    reach.readers |= program.calls(part, "producer");
+    // How far a fact, or a guard's own `producer` or `readers`, looks is not known here.
+    reach.readers |= program.calls(part, "producer") || program.calls(part, "readers") || program.calls(part, "_ask");
   });
   return reach;
 }

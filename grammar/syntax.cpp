@@ -16,6 +16,8 @@ std::string dump(const Parameter& parameter) {
 
 std::string dump(const Test& test);
 std::string dump(const Clause& clause);
+std::string dump(const Case& line);
+std::string dump(const Claim& claim);
 
 /// `(label items…)` after a separator, or nothing if there are no items.
 template <class Items>
@@ -35,6 +37,15 @@ std::string dump(const Clause& clause) {
   constexpr auto kVerbs = std::to_array<std::string_view>({"state", "=", "if", "as", "=>"});
   return fmt::format("({} {}{})", kVerbs.at(static_cast<std::size_t>(clause.verb)), dump(clause.left),
                      section("to", clause.right, " "));
+}
+
+std::string dump(const Case& line) {
+  return fmt::format("({}{}{})", dump(line.pattern), section("where", line.guards, " "),
+                     section("=>", line.result, " "));
+}
+
+std::string dump(const Claim& claim) {
+  return fmt::format("({} {}{})", claim.name.text, dump(claim.pattern), section("where", claim.guards, " "));
 }
 
 std::string dump(const Dialect& dialect) {
@@ -71,22 +82,29 @@ std::string dump(const File& file) {
   for (const Name& path : file.imports) text += fmt::format("(use {:?})\n", path.text);
   for (const Dialect& dialect : file.dialects) text += dump(dialect);
   for (const Function& function : file.functions) {
-    text += fmt::format("(fn {} {}{}{})\n", function.name.text, dump(function.result),
-                        section("parameters", function.parameters), section("body", function.body));
+    text += fmt::format("({} {} {}{}{}{})\n", function.origin == Function::Origin::fact ? "fact" : "fn",
+                        function.name.text, dump(function.result), section("parameters", function.parameters),
+                        section("body", function.body), section("cases", function.cases));
   }
   for (const Pattern& pattern : file.patterns) {
     text += fmt::format("(pattern {}{}\n  {}{})\n", pattern.name.text, section("parameters", pattern.parameters),
                         dump(pattern.body), section("where", pattern.guards));
   }
   for (const Rule& rule : file.rules) {
-    text += fmt::format("(rule {} {} {}{}{}{}{}{})\n", rule.name.text, name(rule.fidelity), dump(rule.priority),
-                        section("parameters", rule.parameters), section("match", rule.roots),
-                        section("where", rule.guards), section("=>", rule.result), section("tests", rule.tests));
+    text += fmt::format("(rule {} {}{} {}{}{}{}{}{})\n", rule.name.text, rule.is_required ? "required " : "",
+                        name(rule.fidelity), dump(rule.priority), section("parameters", rule.parameters),
+                        section("match", rule.roots), section("where", rule.guards), section("=>", rule.result),
+                        section("tests", rule.tests));
   }
   for (const Group& group : file.groups) {
     text += fmt::format("({} {}{})\n", group.is_pipeline ? "pipeline" : "set", group.name.text,
                         section("members", group.members, " "));
   }
+  for (const Target& target : file.targets) {
+    text += fmt::format("(target {}{}{})\n", target.name.text, section("includes", target.included, " "),
+                        section("claims", target.claims));
+  }
+  for (const Claim& claim : file.fragile) text += dump(claim) + '\n';
   for (const Test& test : file.tests) text += dump(test) + '\n';
   return text;
 }

@@ -92,6 +92,7 @@ struct Rule : Item {
   Nodes guards;
   Nodes result;
   std::vector<Test> tests;
+  bool is_required = false;
 };
 
 struct Pattern : Item {
@@ -100,13 +101,32 @@ struct Pattern : Item {
   Nodes guards;
 };
 
+/// One line of a fact: `pattern where guards => result;`
+struct Case {
+  Node pattern;
+  Nodes guards;
+  Nodes result;
+};
+
 struct Function : Item {
-  enum class Origin : std::uint8_t { rules, host, engine };
+  enum class Origin : std::uint8_t { rules, host, engine, fact };
 
   Origin origin = Origin::rules;
   Parameters parameters;
   Node result;
   Nodes body;
+  std::vector<Case> cases;  ///< Of a fact that has no body.
+};
+
+/// `verb pattern where guards;`, whose name is the verb.
+struct Claim : Item {
+  Node pattern;
+  Nodes guards;
+};
+
+struct Target : Item {
+  std::vector<Name> included;
+  std::vector<Claim> claims;
 };
 
 /// A `set` or a `pipeline`.
@@ -154,6 +174,8 @@ struct File {
   std::vector<Pattern> patterns;
   std::vector<Rule> rules;
   std::vector<Group> groups;
+  std::vector<Target> targets;
+  std::vector<Claim> fragile;
   std::vector<Test> tests;
 };
 

@@ -41,6 +41,7 @@ void dump_plan(const grammar::Compilation& compilation) {
     }
   };
   print(compilation.program.functions);
+  print(compilation.program.queries);
   print(compilation.program.rules);
 }
 

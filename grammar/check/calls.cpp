@@ -194,6 +194,12 @@ Expression Expressions::call_function(const Node& node, const Module& module, co
     return invalid(node.span);
   }
   for (std::size_t at = 0; at < values.size(); ++at) values[at] = convert(std::move(values[at]), parameters[at]);
+  if (checked.is_fact) {
+    if (parameters != std::vector{kValue}) return invalid(node.span);
+    Expression answer = call("_ask", node.span, {integer(checked.index, node.span), std::move(values[0])});
+    answer.type = checked.signature.result;
+    return answer;
+  }
   return apply(checked.op, checked.index, checked.signature.result, node.span, std::move(values), checked.builds);
 }
 

@@ -144,6 +144,11 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
     diagnostics.error(use, "`{}` calls itself, and functions may not be recursive", function.name.text);
     return {.op = plan::Op::external, .signature = signature};
   }
+  if (function.origin == syntax::Function::Origin::fact) {
+    program.queries.push_back({function.name.text, function.doc, function.name.span, Fidelity::rounding});
+    const auto query = static_cast<std::uint32_t>(program.queries.size() - 1);
+    return *(entry->second = {.index = query, .signature = signature, .is_fact = true});
+  }
   if (function.origin != syntax::Function::Origin::rules) {
     if (function.origin == syntax::Function::Origin::engine) {
       diagnostics.error(function.name.span, "only the engine has `builtin` functions; the host's are `extern`");

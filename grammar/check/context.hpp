@@ -90,6 +90,7 @@ struct CheckedFunction {
   std::uint32_t index = 0;
   plan::Signature signature;
   bool builds = false;
+  bool is_fact = false;  ///< `index` is then that of a query.
 };
 
 struct Context {
@@ -101,6 +102,7 @@ struct Context {
 
   Table<const syntax::Function*> functions;
   Table<const syntax::Pattern*> patterns;
+  Table<std::size_t> targets;  ///< Indices into `Program::targets`.
   std::multimap<std::string, std::uint32_t, std::less<>> builtins;
   /// By dialect, then by name.
   std::map<std::string, std::map<std::string, OperatorInfo>> operators;
@@ -124,7 +126,8 @@ struct Context {
   [[nodiscard]] bool sees_dialect(const Module& from, std::string_view dialect) const;
   Expression kind_of(const OperatorInfo& info, Span span);
 
-  /// Checks the function on first use, so that the order of declarations does not matter.
+  /// Checks the function on first use, so that the order of declarations does not matter. A fact, which may be
+  /// recursive, is only given its place; `check_fact` fills that.
   CheckedFunction check_function(const Module& module, const syntax::Function& function, Span use);
   Type resolve_type(const Node& node, bool in_prelude = false);
   /// Reports the first thing that is too deep for the stages that recurse on it. False after many errors too.

@@ -114,7 +114,11 @@ void declare_builtins(Context& context) {
 void check_module(const Module& module, Groups& groups, Context& context) {
   plan::Program& program = context.program;
   const syntax::File& file = module.file;
-  for (const syntax::Function& function : file.functions) context.check_function(module, function, function.name.span);
+  for (const syntax::Function& function : file.functions) {
+    context.check_function(module, function, function.name.span);
+    if (function.origin == syntax::Function::Origin::fact) check_fact(module, function, context);
+  }
+  check_targets(module, context);
   for (const syntax::Pattern& pattern : file.patterns) check_pattern(module, pattern, context);
 
   for (std::size_t at = 0; at < file.imports.size() && module.imports.size() == file.imports.size(); ++at) {

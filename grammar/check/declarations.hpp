@@ -13,6 +13,11 @@ void check_dialects(const std::deque<Module>& modules, Context& context);
 
 plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context);
 
+void check_fact(const Module& module, const syntax::Function& fact, Context& context);
+
+/// Adds the file's targets to the program, and one without a name for its `fragile` lines.
+void check_targets(const Module& module, Context& context);
+
 /// Finds the mistakes in a named pattern even if no rule uses it.
 void check_pattern(const Module& module, const syntax::Pattern& pattern, Context& context);
 

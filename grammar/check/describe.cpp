@@ -35,8 +35,9 @@ Symbol describe(const OperatorInfo& info, const std::string& attribute) {
 }
 
 Symbol describe(const syntax::Function& function, const Sources& sources) {
-  const std::string signature = fmt::format("fn {}{} -> {}", function.name.text, spell(function.parameters, sources),
-                                            sources.text(function.result.span));
+  const std::string signature =
+      fmt::format("{} {}{} -> {}", function.origin == syntax::Function::Origin::fact ? "fact" : "fn",
+                  function.name.text, spell(function.parameters, sources), sources.text(function.result.span));
   return {Symbol::Role::function, function.name.text, signature, function.doc, function.name.span};
 }
 

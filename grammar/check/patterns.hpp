@@ -23,6 +23,8 @@ class Patterns {
   /// Matches a rule's roots, and returns the operator, or for `each` the list of them, that each stands for.
   std::vector<Expression> match_roots(const syntax::Nodes& roots, const Expression& first);
   void guards(const syntax::Nodes& statements);
+  /// Matches a pattern that nothing will replace, with its guards. `subject` is a value or an operator.
+  void match_query(const Node& pattern, const syntax::Nodes& conditions, const Expression& subject);
   /// Matches a named pattern's body, and returns what it bound its parameters to.
   std::vector<std::optional<Binding>> expand(const Module& module, const syntax::Pattern& pattern,
                                              const Subject& subject, Span use);
@@ -77,7 +79,7 @@ class Patterns {
   std::vector<const syntax::Pattern*> expanding_;
   std::size_t expansions_ = 0;
   std::size_t choices_ = 0;
-  bool is_scouting_ = false;  ///< What is bound now will be thrown away, and matched again among the siblings.
+  bool is_scouting_ = false;  ///< Nothing will be built from what is bound now, so broadcasts need no checks.
 };
 
 }  // namespace regraft::grammar::check

@@ -40,6 +40,13 @@ std::vector<Expression> Patterns::match_roots(const syntax::Nodes& roots, const 
   return found;
 }
 
+void Patterns::match_query(const Node& pattern, const syntax::Nodes& conditions, const Expression& subject) {
+  is_scouting_ = true;
+  match(pattern, {subject});
+  check_sole(0);
+  guards(conditions);
+}
+
 void Patterns::check_sole(std::size_t from) {
   std::vector<Expression> matched;
   for (const Tracked& item : tracked_) {

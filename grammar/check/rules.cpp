@@ -58,6 +58,7 @@ Expression replace_roots(std::span<const Expression> roots, const Node& node, Ex
 
 plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context) {
   plan::Rule checked{rule.name.text, rule.doc, rule.name.span, rule.fidelity};
+  checked.is_required = rule.is_required;
   if (rule.priority) checked.priority = small_integer(rule.priority, context.diagnostics);
   Expressions e(context, module, checked.slots, Building::forbidden);
   const Expression root = e.new_slot("", kOperator, rule.roots.front().span);

@@ -60,7 +60,7 @@ void check_option(const Module& module, const Node& option, plan::Test& test, Co
     test.opset = small_integer(option[0], context.diagnostics);
     return;
   }
-  std::vector<std::string> known{"opset"};
+  std::vector<std::string> known{"opset", "target"};
   for (const int rule : test.rules) {
     if (rule == GroupEntry::kNextPhase) continue;
     for (const plan::Parameter& parameter : context.program.rules[rule].parameters) {
@@ -72,7 +72,11 @@ void check_option(const Module& module, const Node& option, plan::Test& test, Co
       return;
     }
   }
-  context.diagnostics.error(option.span, "expected `opset:` or a parameter of the rule{}",
+  if (option.is(Form::labelled, "target") && option[0].form == Form::name) {
+    test.target = option[0].text;
+    return;
+  }
+  context.diagnostics.error(option.span, "expected `opset:`, `target:` or a parameter of the rule{}",
                             did_you_mean(option.text, known));
 }
 

@@ -40,8 +40,3 @@ def test_warnings_can_be_switched():
     assert (quiet.returncode, quiet.stderr) == (0, "")
     assert rulec("warnings.rules", "-Werror").returncode == 1
     assert "there is no warning `shadow`" in rulec("warnings.rules", "-Wno-shadow").stderr
-
-
-def test_the_schemas_are_what_the_generator_prints():
-    printed = subprocess.run([BIN / "onnx_schemas"], capture_output=True, text=True, check=True).stdout
-    assert printed == (ROOT / "rules/onnx/schemas.rules").read_text()

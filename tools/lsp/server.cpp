@@ -257,6 +257,7 @@ class Server {
     add(file.functions, kFunction);
     add(file.patterns, kFunction);
     add(file.groups, kArray);
+    add(file.targets, kArray);
     add(file.dialects, kNamespace);
     for (const grammar::syntax::Dialect& dialect : file.dialects) add(dialect.operators, kClass);
     Json result = Json::array();
