@@ -6,6 +6,7 @@
 #include <set>
 
 #include "ir/eval/elements.hpp"
+#include "ir/eval/refusal.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -81,10 +82,6 @@ std::string show_element(const Tensor& tensor, std::int64_t at) {
   return tensor.type() == ElementType::f64 ? fmt::to_string(number) : fmt::to_string(static_cast<float>(number));
 }
 
-bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text.find(phrase) != std::string::npos; });
-}
-
 class Comparer {
  public:
   Comparer(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs)
@@ -99,7 +96,7 @@ class Comparer {
     try {
       found_.after = run(after_);
     } catch (const Error& error) {
-      return conclude(is_fault(error.what(), claim) ? Result::differ : Result::undefined,
+      return conclude(is_fault(error, claim) ? Result::differ : Result::undefined,
                       fmt::format("after the rewrite, {}", error.what()));
     }
     for (std::size_t at = 0; at < found_.before.size(); ++at) {
@@ -130,16 +127,19 @@ class Comparer {
   }
 
   /// Whether it counts against the rewrite that the evaluator refuses its result.
-  [[nodiscard]] bool is_fault(std::string_view refusal, Fidelity claim) const {
-    if (mentions(refusal, {"do not settle the shape"})) return true;
-    // It also refuses what it lacks, and the values that runtimes disagree on.
-    if (mentions(refusal, {"implemented", "ONNX Runtime", "NaN", "operator is unknown", "exact"})) return false;
+  [[nodiscard]] bool is_fault(const Error& error, Fidelity claim) const {
+    using enum Error::Kind;
+    const Error::Kind kind = error.kind();
+    if (kind == shapes_differ) return true;
+    if (kind == not_implemented || kind == runtimes_differ || kind == too_large) return false;
     // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
-      return mentions(refusal, {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", " Transpose", "Unsqueeze"});
+      constexpr auto kViews = std::to_array<std::string_view>(
+          {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"});
+      const auto* refusal = dynamic_cast<const eval::Refusal*>(&error);
+      return refusal != nullptr && std::ranges::count(kViews, after_[refusal->operator_kind()].name()) > 0;
     }
-    if (claim == Fidelity::rounding) return !mentions(refusal, {"a value is out of range"});
-    return claim == Fidelity::exact || !mentions(refusal, {"is out of range", "by zero", "overflows", "has no f"});
+    return kind == invalid || claim == Fidelity::exact || (claim == Fidelity::rounding && kind == undefined);
   }
 
   Comparison judge_differences(Fidelity claim) {

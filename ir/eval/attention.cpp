@@ -45,20 +45,33 @@ Tensor additive_mask(const Step& step, std::int64_t keys) {
   return concatenate(std::array{mask, broadcast(flat_tensor(std::vector{-HUGE_VAL}), shape)}, shape.size() - 1);
 }
 
-/// Adds the mask to the scores, and hides the keys that are in the future or in the padding.
-void mask_scores(const Step& step, std::span<double> scores, const Extents& shape) {
+/// What is added to each score: the mask, and minus infinity for the keys in the future, in the padding or outside the
+/// window.
+std::vector<double> biases(const Step& step, const Extents& shape) {
   const Reals mask(broadcast(additive_mask(step, shape[3]), shape));
   const Reals lengths = step.spread(6, {shape[0]}, HUGE_VAL);
   const std::int64_t past = step.has(4) ? step.input_shape(4)[2] : 0;
   const bool is_causal = step.flag("is_causal");
-  require(!is_causal || shape[2] > 1 || shape[3] == past + 1, "ONNX Runtime hides nothing from a single query");
-  for (std::int64_t at = 0; at < std::ssize(scores); ++at) {
-    const std::int64_t key = at % shape[3];
+  require(!is_causal || shape[2] > 1 || shape[3] == past + 1 || step.has(6), Error::Kind::runtimes_differ,
+          "ONNX Runtime hides nothing from a single query");
+  const std::int64_t behind = step.integer("left_window_size", -1);
+  const std::int64_t ahead = is_causal ? 0 : step.integer("right_window_size", -1);
+  std::vector<double> added(mask.begin(), mask.end());
+  for (std::int64_t at = 0; at < std::ssize(added); ++at) {
+    const auto key = static_cast<double>(at % shape[3]);
     const std::int64_t row = at / shape[3];
-    const bool is_hidden =
-        (is_causal && key > past + (row % shape[2])) || static_cast<double>(key) >= lengths[row / shape[2] / shape[1]];
-    scores[at] += mask[at] + (is_hidden ? -HUGE_VAL : 0);
+    const double length = lengths[row / shape[2] / shape[1]];
+    // The queries are the last of the keys that count.
+    const double first =
+        step.has(6) && !step.has(4) ? length - static_cast<double>(shape[2]) : static_cast<double>(past);
+    require(!is_causal || first == static_cast<double>(past), Error::Kind::runtimes_differ,
+            "ONNX 1.23 moved the diagonal under `nonpad_kv_seqlen`, and older runtimes do not");
+    const double distance = key - first - static_cast<double>(row % shape[2]);
+    if (key >= length || (ahead >= 0 && distance > static_cast<double>(ahead)) ||
+        (behind >= 0 && -distance > static_cast<double>(behind)))
+      added[at] -= HUGE_VAL;
   }
+  return added;
 }
 
 /// Multiplies each head's matrix on the left by the one on the right that its group of heads shares.
@@ -80,7 +93,7 @@ void attention(Step& step) {
   const Tensor key = with_past(step, 1, 4);
   const Tensor value = with_past(step, 2, 5);
   Extents shape{query.shape()[0], query.shape()[1], query.shape()[2], key.shape()[2]};
-  require(shape[3] > 0, "it is not implemented for no keys");
+  require(shape[3] > 0, Error::Kind::not_implemented, "it is not implemented for no keys");
   std::vector<double> scores = multiply_heads(Reals(query), query.shape(), permute(key, {0, 1, 3, 2}));
   const auto show_scores = [&](std::int64_t stage) {
     if (step.wants(3) && step.integer("qk_matmul_output_mode") == stage) step.give(scores, 3);
@@ -93,10 +106,15 @@ void attention(Step& step) {
     for (double& score : scores) score = cap * std::tanh(score / cap);
   }
   show_scores(1);
-  mask_scores(step, scores, shape);
+  const std::vector<double> added = biases(step, shape);
+  std::ranges::transform(scores, added, scores.begin(), std::plus{});
   show_scores(2);
-  for (std::span<double> rest = scores; !rest.empty(); rest = rest.subspan(shape[3])) {
-    softmax(rest.first(shape[3]), rest.first(shape[3]));
+  for (std::int64_t first = 0; first < std::ssize(scores); first += shape[3]) {
+    const std::span<double> row = std::span(scores).subspan(first, shape[3]);
+    const bool sees_nothing = std::ranges::count(std::span(added).subspan(first, shape[3]), -HUGE_VAL) == shape[3];
+    require(!sees_nothing, Error::Kind::runtimes_differ,
+            "a row that is masked throughout is 0 from ONNX 1.23 on, and NaN in older runtimes");
+    softmax(row, row);
   }
   show_scores(3);
   std::vector<double> results = multiply_heads(scores, shape, value);
@@ -113,7 +131,7 @@ Reals angles(const Step& step, std::size_t position, const Extents& shape) {
     require(table.shape().size() == 2 && step.rank(3) == 2, "the table and the positions must have two axes");
     const Extents rows = step.indices(3);
     require(std::ranges::all_of(rows, [&](std::int64_t row) { return row >= 0 && row < table.shape()[0]; }),
-            "a position is out of range");
+            Error::Kind::undefined, "a position is out of range");
     table = take(table, 0, rows).reshaped({step.input_shape(3)[0], step.input_shape(3)[1], table.shape()[1]});
   }
   require(table.shape() == shape, "the table does not fit the input");

@@ -90,7 +90,7 @@ Values loop(Interpreter& interpreter, const Call& call, Values& inputs) {
                                      scalar_tensor(ElementType::boolean, 1, rank_of(1))});
     carried = interpreter.run(body, std::move(carried));
     goes_on = as_integer(carried.front()) != 0;
-    require(goes_on || call.has(1) || iteration + 1 == limit,
+    require(goes_on || call.has(1) || iteration + 1 == limit, Error::Kind::runtimes_differ,
             "ONNX Runtime heeds the body's condition when the loop has none, and the specification does not");
     carried.erase(carried.begin());
     stack_rest(carried, stacks);
@@ -100,7 +100,7 @@ Values loop(Interpreter& interpreter, const Call& call, Values& inputs) {
 }
 
 Values scan(Interpreter& interpreter, const Call& call, Values& inputs) {
-  require(call.since() >= 9, "the form of opset 8 is not implemented");
+  require(call.since() >= 9, Error::Kind::not_implemented, "the form of opset 8 is not implemented");
   const infer::ScanParts parts = infer::scan_parts(call);
   std::vector<Sequence> sources;
   for (std::size_t at = 0; at < parts.input_axes.size(); ++at) {
@@ -173,7 +173,7 @@ Value length(const Call& /*call*/, Values& inputs) {
 Value split_to_sequence(const Call& call, Values& inputs) {
   const Tensor& whole = as_tensor(input_at(inputs, 0));
   const std::size_t axis = call.axis(whole.shape().size());
-  require(!call.has(1) || call.flag("keepdims"),
+  require(!call.has(1) || call.flag("keepdims"), Error::Kind::runtimes_differ,
           "the specification and ONNX Runtime differ on `keepdims` beside `split`");
   if (call.has(1) && !as_tensor(inputs[1]).shape().empty())
     return split(whole, axis, as_tensor(inputs[1]).integers(), true);

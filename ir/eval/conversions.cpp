@@ -18,17 +18,21 @@ void require_settled_cast(const Step& step, const Tensor& input, ElementType typ
   if (ir::is_float(input.type()) && ir::is_integer(type)) {
     require_in_range(input, type, HUGE_VAL);
     require(target.bits >= 8 || all_values(input, [](double value) { return value == std::trunc(value); }),
+            Error::Kind::runtimes_differ,
             "ONNX Runtime rounds a fraction to this type, and the specification truncates it");
   }
   if (type == ElementType::f8e8m0) {
-    require(saturate && step.text("round_mode", "up") == "up", "only rounding up with saturation is implemented");
-    require(all_values(input, [](double value) { return !std::signbit(value); }), "a negative value has no f8e8m0");
+    require(saturate && step.text("round_mode", "up") == "up", Error::Kind::not_implemented,
+            "only rounding up with saturation is implemented");
+    require(all_values(input, [](double value) { return !std::signbit(value); }), Error::Kind::undefined,
+            "a negative value has no f8e8m0");
   }
   if (type == ElementType::f4e2m1) {
-    require(all_values(input, [](double value) { return !std::isnan(value); }), "NaN has no f4e2m1");
+    require(all_values(input, [](double value) { return !std::isnan(value); }), Error::Kind::runtimes_differ,
+            "NaN has no f4e2m1");
   }
   if (ir::is_fp8(type) && !target.has_negative_zero && saturate && step.since() < 24) {
-    require(all_values(input, [](double value) { return !std::isinf(value); }),
+    require(all_values(input, [](double value) { return !std::isinf(value); }), Error::Kind::runtimes_differ,
             "the specification and ONNX Runtime differ on an infinity in this type");
   }
 }
@@ -41,7 +45,7 @@ void cast(Step& step) {
   require_settled_cast(step, input, type, saturate);
   const Tensor result = convert(input, type, saturate);
   if (ir::is_float(type) && ir::info(type).bits < 32 && !ir::holds_every_value(ElementType::f32, input.type())) {
-    require(result == convert(convert(input, ElementType::f32), type, saturate),
+    require(result == convert(convert(input, ElementType::f32), type, saturate), Error::Kind::runtimes_differ,
             "ONNX Runtime rounds a value twice, by way of f32, and the specification once");
   }
   step.give(result);
@@ -85,13 +89,14 @@ Elements<float> parameter(const Step& step, std::size_t position) {
 }
 
 float quantized(float scaled, float zero_point, const ir::ElementInfo& type) {
-  require(!std::isnan(scaled), "NaN has no quantised value");
+  require(!std::isnan(scaled), Error::Kind::runtimes_differ, "NaN has no quantised value");
   return scalar::clip(scalar::round(scaled) + zero_point, static_cast<float>(type.lowest),
                       static_cast<float>(type.largest));
 }
 
 void quantize(Step& step) {
-  require(step.element_type("precision", ElementType::f32) == ElementType::f32, "only single precision is implemented");
+  require(step.element_type("precision", ElementType::f32) == ElementType::f32, Error::Kind::not_implemented,
+          "only single precision is implemented");
   const Elements<float> input(step.input(0));
   const Elements<float> scales = parameter(step, 1);
   const Elements<float> zero_points = parameter(step, 2);
@@ -164,7 +169,7 @@ Tensor centred(const Step& step, std::size_t position, std::size_t zero_point, s
 }
 
 void give_requantized(Step& step, const std::vector<double>& sums, std::size_t axis) {
-  require(ir::is_integer(step.element()), "it is implemented only for integers");
+  require(ir::is_integer(step.element()), Error::Kind::not_implemented, "it is implemented only for integers");
   const Elements<float> weight_scales(broadcast(along(step.input(4), axis, step.shape()), step.shape()));
   const auto input_scale = static_cast<float>(step.number(1));
   const auto result_scale = static_cast<float>(step.number(6));

@@ -24,7 +24,7 @@ std::vector<Tensor> evaluate_by_definition(const ir::Graph& graph, ir::OperatorI
     if (input != nullptr) values.emplace(name, *input);
   }
   std::vector<ir::Attribute> attributes(graph.attributes(id).begin(), graph.attributes(id).end());
-  require(graph.regions(id).empty(), "the operator is not implemented");
+  require(graph.regions(id).empty(), Error::Kind::not_implemented, "the operator is not implemented");
   for (ir::Attribute& attribute : attributes) {
     if (auto* tensor = std::get_if<ir::TensorId>(&attribute.value))
       *tensor = copy.tensors().intern(graph.tensors()[*tensor]);

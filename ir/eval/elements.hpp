@@ -92,7 +92,7 @@ void visit_wide(ElementType type, const Visitor& visitor) {
     case ir::Category::signed_integer: return call(std::int64_t{});
     case ir::Category::boolean:
     case ir::Category::unsigned_integer: return call(std::uint64_t{});
-    default: throw Error("it is not implemented for {}", ir::name(type));
+    default: throw Error(Error::Kind::not_implemented, "it is not implemented for {}", ir::name(type));
   }
 }
 

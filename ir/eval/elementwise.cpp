@@ -120,15 +120,19 @@ void divide(Step& step, Operation operation) {
   const double lowest = ir::info(step.element()).lowest;
   step.give(zip(step.input(0), step.input(1), step.shape(), [=]<class T>(T x, T y) {
     if constexpr (integral<T>) {
-      require(y != 0, "an integer is divided by zero");
-      require(!std::cmp_equal(y, -1) || x != static_cast<T>(lowest), "an integer division overflows");
+      require(y != 0, Error::Kind::undefined, "an integer is divided by zero");
+      require(!std::cmp_equal(y, -1) || x != static_cast<T>(lowest), Error::Kind::undefined,
+              "an integer division overflows");
     }
     return operation(x, y);
   }));
 }
 
 void mod(Step& step) {
-  require(step.flag("fmod") || !ir::is_float(step.element()), "floating-point inputs need `fmod`");
+  if (!step.flag("fmod") && ir::is_float(step.element())) {
+    require(step.since() >= 28, "floating-point inputs need `fmod`");
+    return binary<[](floating_point auto x, auto y) { return std::copysign(scalar::mod(x, y), y); }>(step);
+  }
   if (!step.flag("fmod")) return divide(step, REGRAFT_ON_ALL(mod));
   // ONNX Runtime takes this remainder of integers in floating point.
   for (const std::size_t position : {0, 1}) {
@@ -151,10 +155,13 @@ void power(Step& step) {
 void shift(Step& step) {
   const bool is_left = step.text("direction") == "LEFT";
   require(is_left || step.text("direction") == "RIGHT", "`direction` is unknown");
-  const unsigned bits = ir::info(step.element()).bits;
-  step.give(zip(step.input(0), step.input(1), step.shape(), [=](std::unsigned_integral auto x, auto by) {
-    require(by < bits, "a shift is as wide as its type");
-    return is_left ? scalar::shift_left(x, by) : scalar::shift_right(x, by);
+  const int bits = ir::info(step.element()).bits;
+  const bool takes_any_amount = step.since() >= 28;
+  step.give(zip(step.input(0), step.input(1), step.shape(), [=]<integral T>(T x, T by) {
+    if (std::cmp_greater_equal(by, 0) && std::cmp_less(by, bits))
+      return is_left ? scalar::shift_left(x, by) : static_cast<T>(x >> by);
+    require(takes_any_amount, "a shift is as wide as its type");
+    return static_cast<T>(!is_left && std::cmp_less(x, 0) ? -1 : 0);
   }));
 }
 
@@ -166,7 +173,7 @@ void clip(Step& step) {
   };
   const Tensor low = bound("min", 1, limits.lowest);
   const Tensor high = bound("max", 2, limits.largest);
-  require(!std::isnan(low.number(0)) && !std::isnan(high.number(0)), "a bound is NaN");
+  require(!std::isnan(low.number(0)) && !std::isnan(high.number(0)), Error::Kind::runtimes_differ, "a bound is NaN");
   step.give(zip(zip(step.input(0), low, step.shape(), kMax), high, step.shape(), kMin));
 }
 
@@ -188,7 +195,7 @@ void prelu(Step& step) {
 
 void error_function(Step& step) {
   step.give(map(step.input(0), [](floating_point auto x) {
-    require(!scalar::is_nan(x), "ONNX Runtime gives 1 for NaN");
+    require(!scalar::is_nan(x), Error::Kind::runtimes_differ, "ONNX Runtime gives 1 for NaN");
     return scalar::erf(x);
   }));
 }
@@ -246,6 +253,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"Equal", equal},
     {"Erf", error_function},
     {"Exp", unary<REGRAFT_ON_FLOATS(exp)>},
+    {"Expm1", unary<[](floating_point auto x) { return std::expm1(x); }>},
     {"Floor", unary<REGRAFT_ON_FLOATS(floor)>},
     {"Gelu", gelu},
     {"Greater", binary<REGRAFT_ON_ALL(greater)>},
@@ -258,6 +266,7 @@ constexpr auto kKernels = std::to_array<Kernel>({
     {"Less", binary<REGRAFT_ON_ALL(less)>},
     {"LessOrEqual", binary<REGRAFT_ON_ALL(less_or_equal)>},
     {"Log", unary<REGRAFT_ON_FLOATS(log)>},
+    {"Log1p", unary<[](floating_point auto x) { return std::log1p(x); }>},
     {"Max", variadic<kMax>},
     {"Mean", mean},
     {"Min", variadic<kMin>},

@@ -72,9 +72,9 @@ void attach_evaluation(ir::Dialect& dialect) {
           return kernel != nullptr ? evaluate(*kernel, rule, graph, id, inputs)
                                    : evaluate_by_definition(graph, id, inputs);
         } catch (const Error& error) {
-          throw refusal(graph, id, error.what());
+          throw Refusal(graph, id, error);
         } catch (const std::bad_alloc&) {
-          throw refusal(graph, id, "there is not enough memory");
+          throw Refusal(graph, id, Error::Kind::too_large, "there is not enough memory");
         }
       };
     }

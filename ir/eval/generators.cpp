@@ -20,7 +20,7 @@ void range(Step& step) {
     std::vector<T> values(step.size(), start);
     for (std::size_t at = 1; at < values.size(); ++at) {
       values[at] = scalar::add(values[at - 1], delta);
-      require(values[at] == scalar::add(start, scalar::mul(static_cast<T>(at), delta)),
+      require(values[at] == scalar::add(start, scalar::mul(static_cast<T>(at), delta)), Error::Kind::runtimes_differ,
               "ONNX Runtime adds up the steps and the specification multiplies, which round differently");
     }
     step.give(std::move(values));
@@ -38,7 +38,8 @@ void eye_like(Step& step) {
 
 template <class Distribution>
 std::vector<double> draw(const Step& step, Distribution distribution) {
-  require(!step.spells("seed"), "what a seed gives differs from one implementation to the next");
+  require(!step.spells("seed"), Error::Kind::runtimes_differ,
+          "what a seed gives differs from one implementation to the next");
   std::mt19937_64 generator(std::random_device{}());
   std::vector<double> values(step.size());
   for (double& value : values) value = distribution(generator);
@@ -67,7 +68,7 @@ void bernoulli(Step& step) {
 
 void dropout(Step& step) {
   const double ratio = step.number(2, 0) == 0 ? 0 : step.number(1, 0.5);
-  require(ratio >= 0 && ratio < 1, "the ratio is out of range");
+  require(ratio >= 0 && ratio < 1, Error::Kind::undefined, "the ratio is out of range");
   if (ratio == 0) {
     step.give(step.input(0));
     if (!step.wants(1)) return;

@@ -73,7 +73,8 @@ void accumulate(Step& step, const Extents& positions, std::string_view reduction
   const Reals updates = step.input_reals(2);
   std::vector<double> results(data.begin(), data.end());
   for (std::size_t at = 0; at < positions.size(); ++at) {
-    require(!std::isnan(results[positions[at]]) && !std::isnan(updates[at]), "implementations differ on NaN here");
+    require(!std::isnan(results[positions[at]]) && !std::isnan(updates[at]), Error::Kind::runtimes_differ,
+            "implementations differ on NaN here");
     results[positions[at]] = operation->second(results[positions[at]], updates[at]);
   }
   step.give(std::move(results));
@@ -110,7 +111,7 @@ void tensor_scatter(Step& step) {
   for (std::int64_t& at : positions) {
     const std::int64_t row = at / inner / length;
     const std::int64_t start = starts[row / count_between(shape, 1, axis)];
-    require(start >= 0 && (step.text("mode") == "circular" || start <= shape[axis] - length),
+    require(start >= 0 && (step.text("mode") == "circular" || start <= shape[axis] - length), Error::Kind::undefined,
             "a write is out of range");
     at = (((row * shape[axis]) + (((start % shape[axis]) + (at / inner % length)) % shape[axis])) * inner) +
          (at % inner);
@@ -158,7 +159,7 @@ void one_hot(Step& step) {
   Extents choices(step.size());
   for (std::int64_t at = 0; at < std::ssize(indices); ++at) {
     const double index = indices[at];
-    require(index == std::trunc(index) && (index >= 0 || step.since() >= 11),
+    require(index == std::trunc(index) && (index >= 0 || step.since() >= 11), Error::Kind::runtimes_differ,
             "the specification and ONNX Runtime differ on an index");
     if (index < -static_cast<double>(depth) || index >= static_cast<double>(depth)) continue;
     choices[(((at / inner * depth) + normalize_index(static_cast<std::int64_t>(index), depth)) * inner) +
@@ -203,7 +204,7 @@ void reverse_sequence(Step& step) {
   for (std::int64_t& at : positions) {
     const std::int64_t moment = at / layout.strides[time] % layout.extents[time];
     const std::int64_t length = lengths[at / layout.strides[1 - time] % layout.extents[1 - time]];
-    require(length >= 0 && length <= layout.extents[time], "a length is out of range");
+    require(length >= 0 && length <= layout.extents[time], Error::Kind::undefined, "a length is out of range");
     if (moment < length) at += (length - 1 - (2 * moment)) * layout.strides[time];
   }
   step.give(pick(step.cells(0), positions));

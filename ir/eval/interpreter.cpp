@@ -1,6 +1,7 @@
 #include "ir/eval/interpreter.hpp"
 
 #include <array>
+#include <bit>
 #include <unordered_set>
 
 #include "ir/inference.hpp"
@@ -40,18 +41,19 @@ class Binder {
   }
 
  private:
+  using Symbol = std::array<std::uint64_t, 2>;
+
   bool fits(const Tensor& tensor, const ir::Type& type) {
     if (type.container == ir::Container::sequence) return false;
     if (type.element != ElementType::unknown && type.element != tensor.type()) return false;
     if (!ir::Shapes::is_ranked(type.shape)) return true;
     return std::ranges::equal(graph_->shapes().dims(type.shape), tensor.shape(), [&](ir::Dim dim, std::int64_t size) {
-      const std::string_view symbol = graph_->shapes().symbol_name(dim);
-      return dim.is_static() ? dim == size : symbol.empty() || sizes_.emplace(symbol, size).first->second == size;
+      return dim.is_static() ? dim == size : sizes_.emplace(std::bit_cast<Symbol>(dim), size).first->second == size;
     });
   }
 
   ir::Graph* graph_;
-  std::map<std::string_view, std::int64_t> sizes_;
+  std::map<Symbol, std::int64_t> sizes_;
 };
 
 }  // namespace
@@ -90,24 +92,25 @@ Values Interpreter::run(ir::RegionId region, Values inputs) {
 }
 
 void Interpreter::execute(OperatorId id) {
-  if (++depth_ > kDeepest) throw refusal(*graph_, id, "it is nested too deeply");
+  if (++depth_ > kDeepest) throw Refusal(*graph_, id, Error::Kind::too_large, "it is nested too deeply");
   Values results = compute(id);
   --depth_;
-  if (results.size() != (*graph_)[id].output_count) throw refusal(*graph_, id, "it has another number of outputs");
+  if (results.size() != (*graph_)[id].output_count)
+    throw Refusal(*graph_, id, Error::Kind::invalid, "it has another number of outputs");
   for (std::size_t at = 0; at < results.size(); ++at) assign(graph_->output(id, at), std::move(results[at]));
 }
 
 Values Interpreter::compute(OperatorId id) {
   const ir::Kind& kind = graph_->kind_of(id);
-  if (kind.schema == nullptr) throw refusal(*graph_, id, "the operator is unknown");
+  if (kind.schema == nullptr) throw Refusal(*graph_, id, Error::Kind::not_implemented, "the operator is unknown");
   if (const Control control = kind.domain.empty() ? find_control(kind.spelling) : nullptr) {
     try {
       Values inputs = take_inputs(id);
       return control(*this, infer::Call(*graph_, id), inputs);
+    } catch (const Refusal&) {
+      throw;  // It comes from a subgraph, and names its own operator already.
     } catch (const Error& error) {
-      // What a subgraph throws names its own operator already.
-      if (!graph_->regions(id).empty() && std::string_view(error.what()).starts_with("cannot evaluate")) throw;
-      throw refusal(*graph_, id, error.what());
+      throw Refusal(*graph_, id, error);
     }
   }
   if (!kind.schema->evaluate) return run_body(id);
@@ -125,10 +128,10 @@ std::vector<Tensor> Interpreter::cast(OperatorId id, const Tensor& input) {
   };
   try {
     return evaluate(input);
-  } catch (const Error& error) {
+  } catch (const Refusal& error) {
     const ElementType target = graph_->type(graph_->output(id)).element;
     if (!ir::is_float(input.type()) || !ir::is_integer(target) || !can_discard(*graph_)) throw;
-    excuse_ = error.what();
+    excuse_ = error;
     return evaluate(replace_out_of_range(input, target, stand_in_));
   }
 }
@@ -138,7 +141,7 @@ Values Interpreter::run_body(OperatorId id) {
   const std::uint32_t first = graph_->operator_limit();
   try {
     const std::vector<OperandId> outputs = schema.body ? schema.body(*graph_, id) : std::vector<OperandId>{};
-    if (outputs.empty()) throw refusal(*graph_, id, "the operator is not implemented");
+    if (outputs.empty()) throw Refusal(*graph_, id, Error::Kind::not_implemented, "the operator is not implemented");
     values_.resize(graph_->operand_limit());
     for (std::uint32_t staged = first, limit = graph_->operator_limit(); staged < limit; ++staged) {
       if ((*graph_)[OperatorId{staged}].kind != ir::KindId::constant) execute(OperatorId{staged});
@@ -201,10 +204,11 @@ std::vector<Tensor> run(ir::Graph& graph, const Inputs& inputs, const Observer& 
     const auto depends_on = [&](double stand_in) {
       return Interpreter(graph, {}, adjust, stand_in).run(ir::RegionId::root, bound) != values;
     };
-    if (!interpreter.excuse().empty() && (depends_on(100) || depends_on(-100))) throw Error(interpreter.excuse());
+    if (interpreter.excuse() && (depends_on(100) || depends_on(-100))) throw Refusal(*interpreter.excuse());
   } catch (const Error&) {
-    if (interpreter.excuse().empty()) throw;
-    throw Error(interpreter.excuse());
+    const std::optional<Refusal>& excuse = interpreter.excuse();
+    if (!excuse) throw;
+    throw Refusal(*excuse);
   }
   std::vector<Tensor> outputs;
   for (const Value& value : values) {

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "ir/eval/evaluation.hpp"
+#include "ir/eval/refusal.hpp"
 #include "ir/eval/step.hpp"
 
 namespace regraft::eval {
@@ -25,7 +26,7 @@ class Interpreter {
   /// The outputs of a region, whose surroundings have been run.
   Values run(ir::RegionId region, Values inputs);
   /// Why a Cast needed the stand-in, if one did.
-  [[nodiscard]] const std::string& excuse() const { return excuse_; }
+  [[nodiscard]] const std::optional<Refusal>& excuse() const { return excuse_; }
 
  private:
   void execute(ir::OperatorId id);
@@ -42,7 +43,7 @@ class Interpreter {
   const Observer* observer_;
   const Adjust* adjust_;
   double stand_in_;
-  std::string excuse_;
+  std::optional<Refusal> excuse_;
   Values values_;
   std::vector<std::uint32_t> readers_left_;
   std::map<ir::RegionId, std::vector<ir::OperatorId>> orders_;

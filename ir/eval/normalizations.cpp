@@ -62,7 +62,7 @@ void give_scaled_groups(Step& step, std::vector<double> values, std::int64_t gro
 }
 
 void batch_normalization(Step& step) {
-  require(step.integer("spatial", 1) == 1, "only `spatial` statistics are implemented");
+  require(step.integer("spatial", 1) == 1, Error::Kind::not_implemented, "only `spatial` statistics are implemented");
   const std::int64_t count = channels(step);
   const Tensor input = grouped(step, count);
   std::array statistics{step.input(3).reshaped({count, 1}), step.input(4).reshaped({count, 1})};
@@ -111,14 +111,14 @@ void rms_normalization(Step& step) {
 }
 
 void mean_variance_normalization(Step& step) {
-  constexpr double kEpsilon = 1e-9;
-  Axes axes(step.rank(0));
-  for (const std::int64_t axis : step.integers("axes", {0, 2, 3}))
-    axes[infer::normalize_axis(axis, axes.size())] = true;
-  step.give(map_rows(step.input(0), axes, step.shape(), [](Row row, std::span<double> output) {
+  const double epsilon = step.real("epsilon", 1e-9F);
+  const Extents listed = step.integers("axes", {0, 2, 3});
+  Axes axes(step.rank(0), listed.empty());
+  for (const std::int64_t axis : listed) axes[infer::normalize_axis(axis, axes.size())] = true;
+  step.give(map_rows(step.input(0), axes, step.shape(), [=](Row row, std::span<double> output) {
     std::ranges::transform(row, output.begin(),
-                           [centre = mean(row), deviation = std::sqrt(variance(row))](double value) {
-                             return (value - centre) / (deviation + kEpsilon);
+                           [=, centre = mean(row), deviation = std::sqrt(variance(row))](double value) {
+                             return (value - centre) / (deviation + epsilon);
                            });
   }));
 }

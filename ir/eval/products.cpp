@@ -19,7 +19,7 @@ void require_exact_sums(const Step& step, std::int64_t terms) {
     for (const double value : step.input_reals(position)) most = std::max(most, std::abs(value));
     bound *= most;
   }
-  require(bound < kExactIntegers, "its integers are too large to compute with exactly");
+  require(bound < kExactIntegers, Error::Kind::too_large, "its integers are too large to compute with exactly");
 }
 
 Extents batches_of(const Extents& shape) {
@@ -60,6 +60,11 @@ void mat_mul(Step& step) {
 /// `right` and the zero points are positions of inputs.
 std::vector<double> multiply_centred(const Step& step, std::size_t right, std::size_t left_zero,
                                      std::size_t right_zero) {
+  const auto varies_in_a_sum = [&](std::size_t zero, std::size_t from_end) {
+    return step.has(zero) && step.rank(zero) > 1 && step.input_shape(zero)[step.rank(zero) - from_end] != 1;
+  };
+  require(!varies_in_a_sum(left_zero, 1) && !varies_in_a_sum(right_zero, 2),
+          "a zero point is for a whole row or column");
   return multiply(centred(step, 0, left_zero, batches_of(step.input_shape(0)).size()),
                   centred(step, right, right_zero, step.rank(right) - 1), step.shape());
 }
@@ -78,8 +83,10 @@ void gemm(Step& step) {
   const Tensor left = matrix(0, "transA");
   require_exact_sums(step, left.shape().back() + 1);
   std::vector<double> results = multiply(left, matrix(1, "transB"), step.shape());
-  require(!step.has(2) || beta != 0 || step.input(2).all_finite(), "ONNX Runtime ignores the addend where `beta` is 0");
-  require(!step.has(2) || beta == 1 || left.size() > 0, "ONNX Runtime ignores `beta` beside an empty product");
+  require(!step.has(2) || beta != 0 || step.input(2).all_finite(), Error::Kind::runtimes_differ,
+          "ONNX Runtime ignores the addend where `beta` is 0");
+  require(!step.has(2) || beta == 1 || left.size() > 0, Error::Kind::runtimes_differ,
+          "ONNX Runtime ignores `beta` beside an empty product");
   const Reals addend = step.spread(2, step.shape(), 0);
   for (std::size_t at = 0; at < results.size(); ++at) results[at] = (alpha * results[at]) + (beta * addend[at]);
   step.give(std::move(results));

@@ -81,7 +81,7 @@ Activation activation_named(std::string_view name) {
   if (name == "Sigmoid") return scalar::sigmoid<double>;
   if (name == "Tanh") return scalar::tanh;
   if (name == "Relu") return scalar::relu<double>;
-  throw Error("the activation `{}` is not implemented", name);
+  throw Error(Error::Kind::not_implemented, "the activation `{}` is not implemented", name);
 }
 
 /// An input in double precision, or zeros if it is absent.
@@ -116,7 +116,7 @@ Cell make_cell(const Step& step, const Layer& layer, std::int64_t direction, std
 }
 
 void recur(Step& step, const Layer& layer) {
-  require(!step.flag("input_forget"), "`input_forget` is not implemented");
+  require(!step.flag("input_forget"), Error::Kind::not_implemented, "`input_forget` is not implemented");
   const bool batch_first = step.flag("layout");
   const auto swapped = [&](const Tensor& tensor) { return batch_first ? permute(tensor, {1, 0, 2}) : tensor; };
   const Tensor input = swapped(convert(step.input(0), ElementType::f64));

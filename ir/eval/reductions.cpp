@@ -13,7 +13,8 @@ namespace {
 
 /// Where NaN ranks is not specified, and in ONNX Runtime it depends on its position.
 Row ordered(Row row) {
-  require(std::ranges::none_of(row, scalar::is_nan<double>), "NaN has no place in an order");
+  require(std::ranges::none_of(row, scalar::is_nan<double>), Error::Kind::runtimes_differ,
+          "NaN has no place in an order");
   return row;
 }
 
@@ -43,12 +44,12 @@ void reduce(Step& step) {
 /// For those whose value on integers depends on where an implementation truncates.
 template <double (*kFunction)(Row)>
 void reduce_floats(Step& step) {
-  require(ir::is_float(step.element()), "it is not implemented for integers");
+  require(ir::is_float(step.element()), Error::Kind::not_implemented, "it is not implemented for integers");
   reduce<kFunction>(step);
 }
 
 void reduce_log_sum_exp(Step& step) {
-  require(step.input(0).all_finite(), "ONNX Runtime gives NaN for some infinities");
+  require(step.input(0).all_finite(), Error::Kind::runtimes_differ, "ONNX Runtime gives NaN for some infinities");
   reduce_floats<log_sum_exp>(step);
 }
 
@@ -56,7 +57,8 @@ template <bool kLargest>
 void reduce_to_extreme(Step& step) {
   const bool has_infinity = ir::info(step.element()).has_infinity;
   step.give(reduced(step, [&](Row row) {
-    require(has_infinity || !row.empty(), "the specification and ONNX Runtime differ on the extreme of no integers");
+    require(has_infinity || !row.empty(), Error::Kind::runtimes_differ,
+            "the specification and ONNX Runtime differ on the extreme of no integers");
     if (ordered(row).empty()) return kLargest ? -HUGE_VAL : HUGE_VAL;
     return kLargest ? std::ranges::max(row) : std::ranges::min(row);
   }));
@@ -140,7 +142,7 @@ void negative_log_likelihood(Step& step, const Tensor& scores) {
   for (std::int64_t at = 0; at < std::ssize(labels); ++at) {
     const std::int64_t label = labels[at];
     if (step.spells("ignore_index") && label == step.integer("ignore_index")) continue;
-    require(label >= 0 && label < classes, "a label is out of range");
+    require(label >= 0 && label < classes, Error::Kind::undefined, "a label is out of range");
     losses[at] = -logarithms[(((at / inner * classes) + label) * inner) + (at % inner)] * weights[label];
     total_weight += weights[label];
   }

@@ -6,10 +6,6 @@
 
 namespace regraft::eval {
 
-Error refusal(const ir::Graph& graph, ir::OperatorId id, std::string_view reason) {
-  return {"cannot evaluate {}: {}", graph.describe(id), reason};
-}
-
 Tensor Cells::encode(const Tensor& tensor) {
   if (tensor.type() != ElementType::string) return unpacked(tensor);
   Extents numbers;
@@ -33,7 +29,7 @@ Reals to_reals(const Tensor& tensor) {
   if (ir::is_integer(tensor.type())) {
     double total = 0;
     for (const double value : values) total += std::abs(value);
-    require(total < kExactIntegers, "its integers are too large to compute with exactly");
+    require(total < kExactIntegers, Error::Kind::too_large, "its integers are too large to compute with exactly");
   }
   return values;
 }
@@ -86,7 +82,7 @@ void Step::give(const Tensor& tensor, std::size_t result) {
 }
 
 std::vector<Tensor> Step::take_results() {
-  require(!has_elements(), "one of its outputs is not implemented");
+  require(!has_elements(), Error::Kind::not_implemented, "one of its outputs is not implemented");
   return std::move(tensors_);
 }
 
@@ -102,7 +98,7 @@ auto is_in_range(ElementType integer_type, double most) {
 
 void require_in_range(const Tensor& tensor, ElementType integer_type, double most) {
   if (!std::ranges::all_of(Reals(tensor), is_in_range(integer_type, most)))
-    throw Error("a value is out of range for {}", ir::name(integer_type));
+    throw Error(Error::Kind::unrepresentable, "a value is out of range for {}", ir::name(integer_type));
 }
 
 Tensor replace_out_of_range(const Tensor& tensor, ElementType integer_type, double stand_in) {
@@ -113,7 +109,8 @@ Tensor replace_out_of_range(const Tensor& tensor, ElementType integer_type, doub
 }
 
 std::int64_t normalize_index(std::int64_t index, std::int64_t size) {
-  if (index < -size || index >= size) throw Error("the index {} is out of range for size {}", index, size);
+  if (index < -size || index >= size)
+    throw Error(Error::Kind::undefined, "the index {} is out of range for size {}", index, size);
   return index < 0 ? index + size : index;
 }
 

@@ -4,15 +4,13 @@
 #include <string>
 
 #include "ir/eval/movement.hpp"
+#include "ir/eval/refusal.hpp"
 #include "ir/onnx/infer/call.hpp"
 
 namespace regraft::eval {
 
 namespace infer = onnx::infer;
 using infer::require;
-
-/// The error for an operator that is not evaluated.
-Error refusal(const ir::Graph& graph, ir::OperatorId id, std::string_view reason);
 
 /// Turns tensors of any type into ones that can be moved, and back: narrow elements widen, and strings become numbers.
 class Cells {

@@ -129,7 +129,9 @@ void space_to_depth(Step& step) {
   const Extents& out = step.shape();
   const std::int64_t block = step.integer("blocksize");
   const Extents blocks{out[0], step.input_shape(0)[1], out[2], block, out[3], block};
-  step.give(permute(step.cells(0).reshaped(blocks), {0, 3, 5, 1, 2, 4}));
+  using Order = std::vector<std::size_t>;
+  const bool by_channel = step.since() >= 28 && step.text("mode") == "CRD";
+  step.give(permute(step.cells(0).reshaped(blocks), by_channel ? Order{0, 1, 3, 5, 2, 4} : Order{0, 3, 5, 1, 2, 4}));
 }
 
 constexpr auto kKernels = std::to_array<Kernel>({

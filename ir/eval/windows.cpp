@@ -156,7 +156,8 @@ std::vector<double> pool(const Step& step, const std::function<double(const Patc
 
 double largest_number(Row row) {
   const double most = largest(row);
-  require(!row.empty() && !std::isnan(most), "the largest of nothing, or of NaN, is undefined");
+  require(!row.empty() && !std::isnan(most), Error::Kind::runtimes_differ,
+          "the largest of nothing, or of NaN, is undefined");
   return most;
 }
 
@@ -181,6 +182,9 @@ void max_pool(Step& step) {
 
 void average_pool(Step& step) {
   const bool counts_padding = step.flag("count_include_pad");
+  const bool is_dilated = std::ranges::any_of(step.integers("dilations"), [](std::int64_t gap) { return gap > 1; });
+  require(!counts_padding || !is_dilated || !step.flag("ceil_mode"), Error::Kind::runtimes_differ,
+          "the specification and ONNX Runtime count the padding of a dilated window past the end differently");
   step.give(pool(step, [&](const Patch& patch) {
     if (!counts_padding) return mean(patch.values);
     return sum(patch.values) / static_cast<double>(std::ssize(patch.values) + patch.padding);
@@ -220,7 +224,7 @@ Tensor resample(const Tensor& input, std::size_t axis, const std::vector<infer::
 void resize(Step& step) {
   const bool only_moves =
       step.text("mode") == "nearest" && step.text("coordinate_transformation_mode") != "tf_crop_and_resize";
-  require(only_moves || (ir::is_float(step.element()) && step.input(0).all_finite()),
+  require(only_moves || (ir::is_float(step.element()) && step.input(0).all_finite()), Error::Kind::runtimes_differ,
           "implementations interpolate integers, infinities and NaN differently");
   Tensor result = step.cells(0);
   std::size_t number = 0;

@@ -99,6 +99,17 @@ void grid_sample_20(Draft& draft) {
   }
 }
 
+/// ONNX's checker cannot expand the operator without them.
+void mean_variance_normalization_13(Draft& draft) {
+  draft.attributes.push_back({"axes", take<Integers>(draft, "axes").value_or(Integers{0, 2, 3})});
+}
+
+/// The old coefficients are no longer the default.
+void hamming_window_29(Draft& draft) {
+  draft.attributes.push_back({"alpha", 25.0F / 46});
+  draft.attributes.push_back({"beta", 21.0F / 46});
+}
+
 void pad_11(Draft& draft) {
   move_to_input<Integers>(draft, "pads", 1);
   const float value = take<float>(draft, "value").value_or(0);
@@ -193,6 +204,7 @@ constexpr auto kSteps = std::to_array<UpgradeStep>({
     {13, "Erf", erf_13},
     {13, "Hardmax", softmax_13},
     {13, "LogSoftmax", softmax_13},
+    {13, "MeanVarianceNormalization", mean_variance_normalization_13},
     {13, "ReduceSum", axes_to_input},
     {13, "Resize", resize_13},
     {13, "Softmax", softmax_13},
@@ -214,6 +226,7 @@ constexpr auto kSteps = std::to_array<UpgradeStep>({
     {18, "Split", split_18},
     {20, "DFT", dft_20},
     {20, "GridSample", grid_sample_20},
+    {29, "HammingWindow", hamming_window_29},
 });
 static_assert(std::ranges::is_sorted(kSteps, {}, &UpgradeStep::version));
 

@@ -11,7 +11,7 @@ namespace regraft::onnx {
 
 /// That of the release which brought the operator set.
 constexpr std::int64_t ir_version_for(int opset) {
-  constexpr std::array kFirstOpsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25};  // From IR version 4 on.
+  constexpr std::array kFirstOpsets{9, 10, 11, 12, 15, 19, 21, 23, 24, 25, 28};  // From IR version 4 on.
   return 3 + std::ranges::count_if(kFirstOpsets, [&](int first) { return first <= opset; });
 }
 

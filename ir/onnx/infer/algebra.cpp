@@ -65,6 +65,8 @@ void mat_mul(Call& call) {
 }
 
 void gemm(Call& call) {
+  // From opset 29 the first input may have any rank, of which nothing is inferred.
+  if (call.since() >= 29 && !(call.is_ranked(0) && call.dims(0).size() == 2)) return;
   const auto matrix = [&](std::size_t position, std::string_view transposed) {
     Dims dims = call.is_ranked(position) ? call.copy_dims(position) : Dims(2, call.undecided());
     require(dims.size() == 2, "the inputs must be matrices");

@@ -28,6 +28,10 @@ void require(bool condition, const char* reason) {
   if (!condition) throw Error(reason);
 }
 
+void require(bool condition, Error::Kind kind, const char* reason) {
+  if (!condition) throw Error(kind, reason);
+}
+
 std::size_t normalize_axis(std::int64_t axis, std::size_t rank) {
   const auto count = static_cast<std::int64_t>(rank);
   if (axis < -count || axis >= count) throw Error("the axis {} is out of range for rank {}", axis, rank);
@@ -201,7 +205,7 @@ Dim Call::unify(Dim left, Dim right) const {
   if (shapes_->proved_different(left, right)) {
     throw Error("the sizes {} and {} must be equal", shapes_->to_string(left), shapes_->to_string(right));
   }
-  return right.is_static() ? right : left;
+  return shapes_->compare(left, right).value_or(right.is_static() ? right : left);
 }
 
 Dims Call::broadcast(std::span<const Dim> left, std::span<const Dim> right) const {

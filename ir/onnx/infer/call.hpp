@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "ir/error.hpp"
 #include "ir/graph.hpp"
 
 namespace regraft::onnx::infer {
@@ -22,6 +23,7 @@ using Dims = std::vector<Dim>;
 
 /// Throws `Error` with the reason unless the condition holds.
 void require(bool condition, const char* reason);
+void require(bool condition, Error::Kind kind, const char* reason);
 /// Counts a negative axis from the end. Throws if it is out of range.
 std::size_t normalize_axis(std::int64_t axis, std::size_t rank);
 /// The same for several, which must differ.

@@ -23,7 +23,7 @@ std::optional<std::vector<float>> given_scales(const Call& call) {
 
 Dim scaled(const Call& call, Dim size, float scale) {
   constexpr float kLargest = 0x1p24F;
-  require(scale > 0 && scale < kLargest, "a scale is out of range");
+  require(scale > 0 && scale < kLargest, Error::Kind::undefined, "a scale is out of range");
   if (scale == 1) return size;
   if (size.is_static()) {
     const float product = scale * static_cast<float>(size.value());

@@ -27,7 +27,7 @@ float source_position(std::string_view mode, const Axis& axis, float at) {
   const float last = axis.input - 1;
   if (mode == "align_corners") {
     // The specification divides by the scaled size, and ONNX Runtime by that size rounded down.
-    require(std::abs((axis.scale * axis.input) - axis.output) < 1e-3F,
+    require(std::abs((axis.scale * axis.input) - axis.output) < 1e-3F, Error::Kind::runtimes_differ,
             "the specification and ONNX Runtime differ on `align_corners` with a fractional size");
     return axis.output > 1 ? at * last / (axis.output - 1) : 0;
   }

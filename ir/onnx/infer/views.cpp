@@ -338,7 +338,8 @@ std::span<const Rule> view_rules() { return kRules; }
 
 Extents static_extents(const Call& call, ShapeId shape) {
   std::optional<Extents> extents = call.shapes().extents(shape);
-  if (!extents) throw Error("the specification and ONNX Runtime do not settle the shape of its result");
+  if (!extents)
+    throw Error(Error::Kind::shapes_differ, "the specification and ONNX Runtime do not settle the shape of its result");
   return std::move(*extents);
 }
 

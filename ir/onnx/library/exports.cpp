@@ -49,6 +49,8 @@ std::string define(const std::string& bytes) {
   onnx::NodeProto& node = *model.mutable_graph()->mutable_node(0);
   const int opset = static_cast<int>(model.opset_import(0).version());
   const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type(), opset);
+  if (opset > onnx::OpSchemaRegistry::DomainToVersionRange::Instance().LastReleaseVersionMap().at(""))
+    throw std::runtime_error("the operator is not implemented at this opset");
   if (schema == nullptr) throw std::runtime_error("the operator is unknown");
 
   onnx::FunctionProto& function = *model.add_functions() = definition(*schema, model.graph(), opset);

@@ -5,21 +5,40 @@ import re
 import numpy as np
 import onnx
 import pytest
+from onnx.backend.test.case.node import collect_testcases
+from onnx.reference import ReferenceEvaluator
 
 from tests.harness import NODE_TESTS, all_nodes, read_test_data
 from tests.ir.eval.cases import evaluate_all, with_free_sizes
 
 
+def as_arrays(values):
+    return [onnx.numpy_helper.to_array(one) if isinstance(one, onnx.TensorProto) else np.asarray(one) for one in values]
+
+
+def has_only_tensors(model):
+    return all(value.type.HasField("tensor_type") for value in [*model.graph.input, *model.graph.output])
+
+
 @pytest.fixture(scope="module")
-def cases():
-    """By name, those whose inputs and outputs are all tensors."""
-    found = {}
-    for folder in NODE_TESTS:
-        model = onnx.load(folder / "model.onnx")
-        if all(value.type.HasField("tensor_type") for value in [*model.graph.input, *model.graph.output]):
-            data = folder / "test_data_set_0"
-            found[folder.name] = (model, read_test_data(data, "input"), read_test_data(data, "output"))
-    return found
+def node_tests():
+    """By name, each model with what reads its inputs and outputs. Newer releases have no files, and make the tests."""
+
+    def from_files(folder):
+        return lambda: [read_test_data(folder / "test_data_set_0", side) for side in ("input", "output")]
+
+    def from_memory(case):
+        return lambda: [as_arrays(side) for side in case.data_sets[0]]
+
+    if NODE_TESTS:
+        return {folder.name: (onnx.load(folder / "model.onnx"), from_files(folder)) for folder in NODE_TESTS}
+    with np.errstate(all="ignore"):
+        return {case.name: (case.model, from_memory(case)) for case in collect_testcases()}
+
+
+@pytest.fixture(scope="module")
+def cases(node_tests):
+    return {name: (model, *read()) for name, (model, read) in node_tests.items() if has_only_tensors(model)}
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +64,21 @@ def test_none_is_wrong(cases, outcomes):
         is_random = any(re.match("Random|Bernoulli", node.op_type) for node in all_nodes(model.graph))
         return all(is_right(*pair, is_random) for pair in zip(outcomes[name].results, expected, strict=True))
 
-    assert [name for name in cases if not outcomes[name].refusal and not passes(name)] == []
+    def is_passable(name):
+        """An expanded test has the results of the whole operator, which its parts may round away."""
+        model, inputs, expected = cases[name]
+        feed = {value.name: array for value, array in zip(model.graph.input, inputs, strict=True)}
+        return all(
+            is_right(*pair, False) for pair in zip(ReferenceEvaluator(model).run(None, feed), expected, strict=True)
+        )
+
+    assert [name for name in cases if not outcomes[name].refusal and not passes(name) and is_passable(name)] == []
 
 
-def test_most_are_evaluated(outcomes):
+def test_most_are_evaluated(node_tests, outcomes):
     evaluated = sum(not outcome.refusal for outcome in outcomes.values())
-    print(f"{evaluated} of {len(NODE_TESTS)}")
-    assert evaluated > 0.85 * len(NODE_TESTS)
+    print(f"{evaluated} of {len(node_tests)}")
+    assert evaluated > 0.85 * len(node_tests)
 
 
 def test_a_refusal_names_its_operator(cases, outcomes):
