@@ -50,8 +50,9 @@ class Dimensions {
  public:
   Dimensions();
 
-  /// The dimension that a graph's interface calls `name`. It may be any size, 0 and 1 included.
-  Dim symbol(std::string_view name);
+  /// The dimension that a graph's interface calls `name`. It may be any size, 0 and 1 included. Axes that share the
+  /// name, but are not known to share a size, have different variants.
+  Dim symbol(std::string_view name, std::uint32_t variant = 0);
   /// The size of one axis of one value. It is the same symbol on every call, so inference reaches a fixed point.
   Dim unknown(OperandId value, std::size_t axis);
   /// One element of an integer tensor, of which nothing is known. Unlike a size, it may be negative.
@@ -75,6 +76,20 @@ class Dimensions {
   /// Of two sizes that are equal unless one is 1. Nothing if they are proved not to be.
   std::optional<Dim> broadcast(Dim left, Dim right);
 
+  /// Notes that an operator needs these sizes to agree, as `broadcast` does by itself. If a tie is all their
+  /// difference, it returns the one with the lower variant, to stand for both. That happens only within `find_ties`.
+  std::optional<Dim> compare(Dim left, Dim right) {
+    return notes_ties_ && left != right ? note_ties(left, right) : std::nullopt;
+  }
+  /// Two variants of one name that were all the difference between two sizes that were compared.
+  struct Tie {
+    std::string_view name;
+    std::uint32_t first;
+    std::uint32_t second;
+  };
+  /// Returns those that come up while `work` runs.
+  std::vector<Tie> find_ties(const std::function<void()>& work);
+
   [[nodiscard]] Bounds bounds(Dim dim) const;
   [[nodiscard]] bool proved_at_most(Dim left, Dim right) const { return proved_apart(left, right, 0); }
   [[nodiscard]] bool proved_less(Dim left, Dim right) const { return proved_apart(left, right, 1); }
@@ -97,7 +112,8 @@ class Dimensions {
     // clang-format on
   };
 
-  /// A variable of the polynomials. An unknown holds its value's id in `left`, and its position in `right`.
+  /// A variable of the polynomials. An unknown holds its value's id in `left`, and its position in `right`. A
+  /// symbol holds its variant in `left`.
   struct Atom {
     Form form = Form::symbol;
     Dim left;
@@ -115,6 +131,7 @@ class Dimensions {
   Dim combine(Form form, Dim left, Dim right, Bounds range = {});
   Dim combine_unordered(Form form, Dim left, Dim right, Bounds range);
   Dim divide_by_positive(Dim dividend, std::int64_t divisor);
+  std::optional<Dim> note_ties(Dim left, Dim right);
   static bool precedes(Dim left, Dim right);
 
   [[nodiscard]] std::span<const Term> variable_terms(Dim dim) const { return expressions_[dim.expression_]; }
@@ -135,6 +152,8 @@ class Dimensions {
   InternTable atom_table_;
   std::vector<std::span<const Term>> expressions_;
   InternTable expression_table_;
+  bool notes_ties_ = false;
+  std::vector<Tie> ties_;
 };
 
 /// Rounds down. The divisor is not 0, and the quotient fits.

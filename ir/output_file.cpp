@@ -35,10 +35,24 @@ int open_unnamed(const fs::path& folder) {
 }
 
 /// Such as /dev/stdout, which may lead to a regular file but must never be replaced.
-bool names_descriptor(const fs::path& path) {
+bool names_descriptor(fs::path path) {
+  constexpr int kMostLinks = 40;
   std::error_code ignored;
-  const std::string folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored).string();
-  return fs::is_symlink(path, ignored) && (folder == "/dev" || folder.starts_with("/proc/"));
+  for (int links = 0; links < kMostLinks && fs::is_symlink(path, ignored); ++links) {
+    const fs::path folder = fs::canonical(fs::absolute(path, ignored).parent_path(), ignored);
+    if (folder == "/dev" || folder.native().starts_with("/proc/")) return true;
+    path = folder / fs::read_symlink(path, ignored);
+  }
+  return false;
+}
+
+/// Makes the renames in the file's folder last. Not every file system can, and they are done in any case.
+void sync_folder_of(const fs::path& path) {
+  const int folder =
+      open(path.has_parent_path() ? path.parent_path().c_str() : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
 }
 
 struct Change {
@@ -89,6 +103,18 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     if (exists && descriptor_ >= 0) fchmod(descriptor_, old.st_mode & ACCESSPERMS);
   }
   if (descriptor_ < 0) fail(path_);
+  is_new_ = !exists;
+}
+
+OutputFile::OutputFile(fs::path path, const OutputFile& main) : OutputFile(std::move(path)) {
+  struct stat given{};
+  if (is_new_ && !main.is_stream() && fstat(main.descriptor_, &given) == 0)
+    fchmod(descriptor_, given.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::sync_if_it_is(const fs::path& source) {
+  std::error_code ignored;
+  syncs_ = !is_stream() && fs::equivalent(path_, source, ignored);
 }
 
 OutputFile::~OutputFile() {
@@ -111,6 +137,7 @@ void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
 
 void OutputFile::finish() {
   if (descriptor_ < 0) return;
+  if (syncs_ && fsync(descriptor_) != 0 && errno != EINVAL) fail(path_);
   const std::string self = kDescriptors + std::to_string(descriptor_);
   if (is_unnamed_ && linkat(AT_FDCWD, self.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(path_);
   if (close(std::exchange(descriptor_, -1)) != 0) fail(path_);
@@ -120,10 +147,12 @@ void OutputFile::commit() {
   finish();
   if (!draft_.empty() && std::rename(draft_.c_str(), path_.c_str()) != 0) fail(path_);
   draft_.clear();
+  if (syncs_) sync_folder_of(path_);
 }
 
 void OutputFile::commit_with(OutputFile& companion) {
   if (companion.is_stream()) fail(companion.path_, ESPIPE);
+  companion.syncs_ = syncs_;
   finish();
   companion.finish();
   std::error_code fault;

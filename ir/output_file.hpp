@@ -8,16 +8,21 @@
 namespace regraft::ir {
 
 /// Written out of sight beside `path`, which `commit` replaces in one step. Without that, nothing is left.
-/// A symbolic link is replaced, and its target left alone. A device or a pipe is written directly.
+/// A symbolic link is replaced, and its target left alone. A device, a pipe or a link to an open
+/// descriptor is written directly.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);
+  /// The companion of `main`. Unless it exists already, it gets the same permissions.
+  OutputFile(std::filesystem::path path, const OutputFile& main);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
   /// Whether it is a device or a pipe. Ask before `commit`.
   [[nodiscard]] bool is_stream() const { return draft_.empty(); }
+  /// If it replaces `source`, of which there may be no other copy, it reaches the disk first, with its companion.
+  void sync_if_it_is(const std::filesystem::path& source);
   /// Unbuffered.
   void write(std::string_view bytes);
   /// Not for a device or a pipe.
@@ -34,6 +39,8 @@ class OutputFile {
   std::filesystem::path draft_;  ///< Empty when there is nothing to move or remove.
   int descriptor_ = -1;
   bool is_unnamed_ = false;
+  bool is_new_ = false;
+  bool syncs_ = false;
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);

@@ -80,6 +80,9 @@ class Tensor {
 class TensorTable {
  public:
   TensorId intern(Tensor tensor);
+  /// Frees one that nothing will read again. Its id is never given out again.
+  void release(TensorId id) { tensors_[index(id)] = Tensor(); }
+  [[nodiscard]] std::uint32_t limit() const { return tensors_.size(); }
   const Tensor& operator[](TensorId id) const { return tensors_[index(id)]; }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
 #include <string>
@@ -49,7 +50,9 @@ struct Envelope {
   std::vector<std::string> functions;  ///< A FunctionProto each.
   bool external_data = false;          ///< Whether weights are written to a file of their own.
   bool has_training = false;
-  std::uint32_t operand_limit = 0;  ///< Values from this id on were made by rewriting.
+  std::filesystem::path path;                     ///< Of the file that was read, if one was.
+  std::vector<std::filesystem::path> data_files;  ///< Those that the model was last read from or written with.
+  std::uint32_t operand_limit = 0;                ///< Values from this id on were made by rewriting.
 
   std::map<ir::RegionId, GraphEnvelope> graphs;
   std::map<ir::OperandId, ir::RegionId> inner_constants;  ///< Those that were read in a subgraph.

@@ -78,6 +78,13 @@ SharedBytes ExternalReader::read(std::string_view tensor, std::size_t size) {
   return {bytes.substr(offset, size), file};
 }
 
+std::vector<fs::path> ExternalReader::paths() const {
+  std::vector<fs::path> found;
+  found.reserve(files_.size());
+  for (const auto& [location, file] : files_) found.push_back(folder_.value_or("") / location);
+  return found;
+}
+
 void ExternalWriter::add(Piece piece, Encoder& tensor) {
   // Large tensors start on a page, so that a runtime can map them; small ones on a cache line.
   static constexpr std::array<char, 4096> kPadding{};

@@ -28,7 +28,8 @@ class ExternalReader {
 
   /// The `size` bytes that a TensorProto refers to.
   SharedBytes read(std::string_view tensor, std::size_t size);
-  [[nodiscard]] bool was_used() const { return !files_.empty(); }
+  /// Those that have been read from.
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
  private:
   std::optional<std::filesystem::path> folder_;

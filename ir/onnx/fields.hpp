@@ -44,6 +44,17 @@ struct NodeField {
   static constexpr Tag kDomain = bytes_tag(7);
   static constexpr Tag kOverload = bytes_tag(8);
   static constexpr Tag kMetadata = bytes_tag(9);
+  static constexpr Tag kDeviceConfiguration = bytes_tag(10);
+};
+
+/// NodeDeviceConfigurationProto
+struct DeviceConfigurationField {
+  static constexpr Tag kSharding = bytes_tag(2);
+};
+
+/// ShardingSpecProto
+struct ShardingField {
+  static constexpr Tag kTensorName = bytes_tag(1);
 };
 
 /// AttributeProto

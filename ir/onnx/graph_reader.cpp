@@ -151,7 +151,7 @@ void GraphReader::read_declaration(std::string_view message, const Place& place,
   if (is_unknown && graph_.type(*value).element == ElementType::unknown) {
     // In a subgraph or a function, a symbol may stand for another size on each run.
     const Trust trust = place.depth == 0 ? Trust::sizes_and_symbols : Trust::sizes;
-    graph_.set_type(*value, declared_type(message, graph_.shapes(), *value, trust));
+    graph_.set_type(*value, declared_type(message, graph_.shapes(), *value, trusts_shapes_ ? trust : Trust::rank));
   }
   if (keep && (is_unknown || place.call == nullptr)) envelope_.declarations.set(*value, message);
 }

@@ -16,8 +16,12 @@ namespace regraft::onnx {
 class GraphReader {
  public:
   /// The model has its IR version and imports. Calls are inlined if `functions` is not null.
-  GraphReader(Model& model, TensorDecoder& tensors, const Functions* functions)
-      : graph_(model.graph), envelope_(model.envelope), tensors_(tensors), functions_(functions) {}
+  GraphReader(Model& model, TensorDecoder& tensors, const Functions* functions, bool trusts_shapes)
+      : graph_(model.graph),
+        envelope_(model.envelope),
+        tensors_(tensors),
+        trusts_shapes_(trusts_shapes),
+        functions_(functions) {}
 
   void read(std::string_view message);
   /// Whether some call was not inlined.
@@ -86,6 +90,7 @@ class GraphReader {
   ir::Graph& graph_;
   Envelope& envelope_;
   TensorDecoder& tensors_;
+  bool trusts_shapes_;
   const Functions* functions_;
   std::vector<ir::AttributesId> checked_;  ///< For each kind, the attributes last found valid.
   std::uint64_t inlined_ = 0;

@@ -4,8 +4,10 @@
 #include <unordered_set>
 
 #include "ir/onnx/node.hpp"
+#include "ir/onnx/sharding.hpp"
 #include "ir/onnx/tensors.hpp"
 #include "ir/onnx/types.hpp"
+#include "ir/onnx/validation.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -116,10 +118,16 @@ void GraphWriter::write_node(OperatorId id, Encoder& node) {
   const std::string_view original = envelope_.nodes[id];
   for (const Attribute& attribute : graph_.attributes(id)) write_attribute(attribute, original, node);
   if (!kind.domain.empty()) node.add(NodeField::kDomain, kind.domain);
-  if (!kind.overload.empty()) node.add(NodeField::kOverload, kind.overload);
+  if (!kind.overload.empty() && kind.overload != kWithUnknownAttribute) node.add(NodeField::kOverload, kind.overload);
   if (original.empty()) return;
-  node.append_except(original, {NodeField::kInput, NodeField::kOutput, NodeField::kName, NodeField::kOpType,
-                                NodeField::kAttribute, NodeField::kDomain, NodeField::kOverload});
+  node.append_except(
+      original, {NodeField::kInput, NodeField::kOutput, NodeField::kName, NodeField::kOpType, NodeField::kAttribute,
+                 NodeField::kDomain, NodeField::kOverload, NodeField::kDeviceConfiguration});
+  const auto name_now = [&](bool is_output, std::size_t position) {
+    if (!is_output) return layout_.name(graph_.input(id, position));
+    return position < graph_[id].output_count ? layout_.name(graph_.output(id, position)) : std::string_view();
+  };
+  copy_device_configurations(original, name_now, node);
 }
 
 void GraphWriter::write_attribute(const Attribute& attribute, std::string_view original, Encoder& node) {
@@ -190,9 +198,18 @@ void GraphWriter::write_sparse(OperandId value, Encoder& graph) {
 
 /// As when a symbolic dimension was given a size.
 bool GraphWriter::was_retyped(OperandId input) {
-  return layout_.home(input) == RegionId::root &&
-         graph_.type(input) !=
-             declared_type(envelope_.declarations[input], graph_.shapes(), input, Trust::sizes_and_symbols);
+  if (layout_.home(input) != RegionId::root) return false;
+  ir::Shapes& shapes = graph_.shapes();
+  const Type declared = declared_type(envelope_.declarations[input], shapes, input, Trust::sizes_and_symbols);
+  Type own = graph_.type(input);
+  if (ir::Shapes::is_ranked(own.shape)) {
+    // Which axes of one name share a size is not written.
+    std::vector<Dim> dims;
+    for (const Dim dim : shapes.dims(own.shape))
+      dims.push_back(shapes.symbol_name(dim).empty() ? dim : shapes.symbol(shapes.symbol_name(dim)));
+    own.shape = shapes.intern(dims);
+  }
+  return own != declared;
 }
 
 void GraphWriter::write_inputs(RegionId region, Encoder& graph) {

@@ -81,18 +81,21 @@ void GraphReader::gather_arguments(Scratch& scratch, const Place& place) {
 
 void GraphReader::read_operator(Scratch& scratch, const Place& place) {
   const NodeView& node = scratch.node;
-  const KindId kind = kind_of(node);
+  scratch.attributes.clear();
+  for (const Argument& argument : scratch.arguments) {
+    scratch.attributes.emplace_back(std::string(argument.name), read_value(argument, place));
+  }
+  const AttributesId attributes = graph_.attribute_table().intern(scratch.attributes);
+  KindId kind = kind_of(node);
+  if (graph_[kind].schema != nullptr && checked_[index(kind)] != attributes &&
+      has_unknown(*graph_[kind].schema, graph_.attribute_table()[attributes]))
+    kind = graph_.unknown_kind(node.domain, node.op_type, kWithUnknownAttribute);
   const Schema* schema = graph_[kind].schema;
   // ONNX counts the optional inputs before a variadic one as required, so `Loop(n, "")` must keep its blank.
   const bool may_shorten = schema != nullptr && ir::port_at(schema->inputs, SIZE_MAX) == nullptr;
   while (may_shorten && !scratch.inputs.empty() && scratch.inputs.back() == OperandId::none) {
     scratch.inputs.pop_back();
   }
-  scratch.attributes.clear();
-  for (const Argument& argument : scratch.arguments) {
-    scratch.attributes.emplace_back(std::string(argument.name), read_value(argument, place));
-  }
-  const AttributesId attributes = graph_.attribute_table().intern(scratch.attributes);
   const std::uint32_t count = output_count(node, schema);
   const OperatorId id = graph_.add({kind, scratch.inputs, attributes, count, place.region});
   graph_.set_name(id, add_name(node.name, place));

@@ -6,6 +6,7 @@
 #include "ir/onnx/graph_reader.hpp"
 #include "ir/onnx/model.hpp"
 #include "ir/onnx/text.hpp"
+#include "ir/shared_names.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -55,14 +56,15 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
 
   const Functions functions(bodies, model.graph);
   const bool inlines = options.inline_functions && !bodies.empty() && !envelope.has_training;
-  GraphReader reader(model, tensors, inlines ? &functions : nullptr);
+  GraphReader reader(model, tensors, inlines ? &functions : nullptr, options.trust_shapes);
   reader.read(graphs.front());
   if (!inlines || reader.left_calls()) {
     for (const std::string_view body : bodies) envelope.functions.push_back(tensors.embed(body, Holder::function));
   }
-  envelope.external_data = tensors.used_external_data();
+  envelope.data_files = tensors.data_files();
+  envelope.external_data = !envelope.data_files.empty();
   envelope.operand_limit = model.graph.operand_limit();
-  ir::infer_types(model.graph);
+  options.trust_shapes ? ir::infer_types(model.graph) : ir::infer_types_doubting_names(model.graph);
   return model;
 }
 
@@ -83,8 +85,10 @@ auto decode_file(const fs::path& path, ir::FileAccess access, Decode decode) {
 
 Model read_model(const fs::path& path, std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
   return decode_file(path, options.access, [&](const SharedBytes& file) {
-    return decode_model(names_text_form(path) ? share(text_to_binary(file.bytes)) : file, path.parent_path(),
-                        std::move(dialects), options);
+    Model model = decode_model(names_text_form(path) ? share(text_to_binary(file.bytes)) : file, path.parent_path(),
+                               std::move(dialects), options);
+    model.envelope.path = fs::absolute(path);
+    return model;
   });
 }
 

@@ -33,7 +33,7 @@ class TensorDecoder {
   /// A copy of a message that is carried through, with any external data inside it so that it can be moved.
   std::string embed(std::string_view message, Holder holder, int depth = 0);
 
-  [[nodiscard]] bool used_external_data() const { return external_.was_used(); }
+  [[nodiscard]] std::vector<std::filesystem::path> data_files() const { return external_.paths(); }
 
  private:
   std::shared_ptr<const void> source_;

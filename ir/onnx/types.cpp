@@ -19,7 +19,7 @@ ir::ShapeId decode_shape(std::string_view message, ir::Shapes& shapes, ir::Opera
     const std::string_view symbol = find_field(dim.bytes(), DimField::kParam).bytes();
     // Exporters write -1, "-1", "?" and "None" for sizes that have nothing to do with each other.
     const bool is_name = !symbol.empty() && symbol != "?" && symbol != "None" && !symbol.starts_with('-');
-    if (size.tag != 0 && size.integer >= 0) {
+    if (size.tag != 0 && size.integer >= 0 && trust >= Trust::sizes) {
       dims.emplace_back(size.integer);
     } else if (is_name && trust == Trust::sizes_and_symbols) {
       dims.push_back(shapes.symbol(symbol));

@@ -9,7 +9,7 @@
 namespace regraft::onnx {
 
 /// How much of a declared shape to believe.
-enum class Trust : std::uint8_t { nothing, sizes, sizes_and_symbols };
+enum class Trust : std::uint8_t { nothing, rank, sizes, sizes_and_symbols };
 
 /// The type that a ValueInfoProto gives to `value`.
 ir::Type declared_type(std::string_view declaration, ir::Shapes& shapes, ir::OperandId value, Trust trust);

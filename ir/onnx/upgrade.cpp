@@ -6,12 +6,16 @@
 #include "ir/inference.hpp"
 #include "ir/onnx/functions.hpp"
 #include "ir/onnx/upgrade_steps.hpp"
+#include "ir/onnx/validation.hpp"
 #include "ir/onnx/versions.hpp"
 
 namespace regraft::onnx {
 namespace {
 
 using namespace ir;
+
+/// ONNX has dropped some operators of older opsets, so no dialect lists them.
+constexpr int kOldestOpset = 10;
 
 /// They would stay at the old version, which ONNX does not allow.
 void refuse_carried_graphs(const Envelope& envelope, int version) {
@@ -59,6 +63,8 @@ void replace(Model& model, Draft& draft) {
 void upgrade_operator(Model& model, OperatorId id, int from, int to) {
   Graph& graph = model.graph;
   const Kind& kind = graph.kind_of(id);
+  // A runtime's own operator, which no opset has, does not change with the opset.
+  if (!kind.dialect->operators.contains(kind.spelling) && kind.schema == nullptr && from >= kOldestOpset) return;
   if (kind.schema == nullptr) throw Error("its form at opset {} is not known", from);
   std::optional<Draft> draft;
   std::string_view spelling = kind.spelling;
@@ -98,8 +104,10 @@ void upgrade_opset(Model& model, int version) {
   const std::uint32_t limit = graph.operator_limit();
   for (std::uint32_t at = 0; at < limit; ++at) {
     const OperatorId id{at};
-    if (!graph.is_live(id) || graph.kind_of(id).dialect != dialect) continue;
+    const bool is_amended = graph.kind_of(id).domain.empty() && graph.kind_of(id).overload == kWithUnknownAttribute;
+    if (!graph.is_live(id) || (graph.kind_of(id).dialect != dialect && !is_amended)) continue;
     try {
+      if (is_amended) throw Error("it has an attribute that ONNX does not define");
       upgrade_operator(model, id, current, version);
     } catch (const Error& error) {
       throw Error("cannot upgrade {} to opset {}: {}", graph.describe(id), version, error.what());

@@ -66,15 +66,18 @@ void check_ports(const Graph& graph, OperatorId id) {
   }
 }
 
+bool has_unknown(const Schema& schema, Attributes attributes) {
+  // ONNX leaves the names that start with two underscores to tools.
+  return std::ranges::any_of(attributes, [&](const Attribute& one) {
+    return schema.attribute(one.name) == nullptr && !one.name.starts_with("__");
+  });
+}
+
 void check_attributes(const Graph& graph, OperatorId id) {
   const Schema& schema = *graph.kind_of(id).schema;
   for (const auto& [name, value] : graph.attributes(id)) {
     const AttributeSchema* declared = schema.attribute(name);
-    if (declared == nullptr) {
-      if (name.starts_with("__")) continue;  // ONNX leaves such names to tools.
-      throw Error("{} has no attribute `{}` at opset {}", graph.describe(id), name,
-                  graph.version(*graph.kind_of(id).dialect));
-    }
+    if (declared == nullptr) continue;
     if (const Expectation& expected = kExpectations[index(declared->type)]; !expected.accepts(value)) {
       throw Error("the attribute `{}` of {} must be {}", name, graph.describe(id), expected.description);
     }

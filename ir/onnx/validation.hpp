@@ -9,7 +9,11 @@ namespace regraft::onnx {
 /// since rules can make them legal.
 void check_ports(const ir::Graph& graph, ir::OperatorId id);
 
-/// The same for attributes.
+/// Whether the schema lacks one of them. The operator is then unknown, under this overload, which is never written.
+bool has_unknown(const ir::Schema& schema, ir::Attributes attributes);
+inline constexpr std::string_view kWithUnknownAttribute = " ";
+
+/// As `check_ports`, for the attributes that the schema has.
 void check_attributes(const ir::Graph& graph, ir::OperatorId id);
 
 }  // namespace regraft::onnx

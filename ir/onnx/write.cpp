@@ -124,7 +124,8 @@ void write_pieces(OutputFile& file, const std::vector<Piece>& pieces) {
 
 /// The old model, or any other, may be reading a data file that is already there. So the weights go to the first name
 /// that is free or already holds just them, and replacing the model is the one step that switches over.
-void write_with_external_data(EncodedModel& encoded, const fs::path& path, OutputFile& file) {
+/// Returns the data file, if there is one.
+std::vector<fs::path> write_with_external_data(EncodedModel& encoded, const fs::path& path, OutputFile& file) {
   for (int attempt = 0;; ++attempt) {
     const fs::path data_path = path.string() + (attempt == 0 ? "" : "." + std::to_string(attempt)) + ".data";
     ExternalWriter external(data_path.filename().string());
@@ -133,10 +134,14 @@ void write_with_external_data(EncodedModel& encoded, const fs::path& path, Outpu
     const bool is_stored = external.pieces().empty() || external.is_stored_in(data_path);
     if (!is_stored && fs::exists(fs::symlink_status(data_path, ignored))) continue;
     write_pieces(file, encoded.pieces());
-    if (is_stored) return file.commit();
-    OutputFile data(data_path);
-    write_pieces(data, external.pieces());
-    return file.commit_with(data);
+    if (is_stored) {
+      file.commit();
+    } else {
+      OutputFile data(data_path, file);
+      write_pieces(data, external.pieces());
+      file.commit_with(data);
+    }
+    return external.pieces().empty() ? std::vector<fs::path>{} : std::vector{data_path};
   }
 }
 
@@ -148,13 +153,15 @@ std::size_t write_model(Model& model, const fs::path& path) {
   }
   EncodedModel encoded(model);
   OutputFile file(path);
+  file.sync_if_it_is(model.envelope.path);
   if ((!model.envelope.external_data || file.is_stream()) && encoded.encode(nullptr)) {
     write_pieces(file, encoded.pieces());
     file.commit();
+    model.envelope.data_files.clear();
   } else if (file.is_stream()) {
     throw Error("cannot write {}: a model over 2 GB needs a folder for its weights", path.string());
   } else {
-    write_with_external_data(encoded, path, file);
+    model.envelope.data_files = write_with_external_data(encoded, path, file);
   }
   return encoded.identities();
 }

@@ -22,6 +22,7 @@ struct Envelope {
   std::vector<std::string_view> annotations;
   /// The inputs of each operator, from its `first_input` on.
   std::vector<ir::OperandId> inputs;
+  std::filesystem::path path;  ///< Of the file that was read, if one was.
 };
 
 /// Rewrite the graph freely. To write one that was not read from pnnx, leave the envelope empty.

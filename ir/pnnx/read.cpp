@@ -299,8 +299,10 @@ Model read_model(const std::filesystem::path& path, std::shared_ptr<const Dialec
   std::error_code ignored;
   const auto file = exists(beside, ignored) ? std::make_shared<const MappedFile>(beside, access) : nullptr;
   WeightsFile weights(beside.string(), file != nullptr ? file->bytes() : "", file);
-  return within([&] { return path.string(); },
-                [&] { return read(std::move(text), std::move(weights), std::move(dialects)); });
+  Model model = within([&] { return path.string(); },
+                       [&] { return read(std::move(text), std::move(weights), std::move(dialects)); });
+  model.envelope.path = std::filesystem::absolute(path);
+  return model;
 }
 
 Model parse_model(Files files, std::shared_ptr<const Dialects> dialects) {

@@ -194,7 +194,8 @@ void write_model(Model& model, const std::filesystem::path& path) {
                 path.string());
   const Writer writer(model);
   OutputFile param(path);
-  OutputFile weights(weights_path(path));
+  param.sync_if_it_is(model.envelope.path);
+  OutputFile weights(weights_path(path), param);
   param.write(writer.text());
   write_archive(writer.entries(), std::bind_front(&OutputFile::write_at, &weights));
   param.commit_with(weights);

@@ -12,7 +12,7 @@ LIBC.ptrace.restype = ctypes.c_long
 TRACE_ME, PEEK_USER, POKE_USER, DETACH, TO_NEXT_CALL = 0, 3, 6, 17, 24
 RESULT, THIRD_ARGUMENT, NUMBER = 80, 96, 120  # Offsets in `struct user_regs_struct`.
 
-OPEN_AT = 257
+FSYNC, RENAMES, OPEN_AT = 74, {82, 264, 316}, 257
 # write, pwrite, writev, ftruncate, rename, mkdir, link, symlink, their newer forms, fallocate and copy_file_range
 NEED_SPACE = {1, 18, 20, 77, 82, 83, 86, 88, OPEN_AT, 258, 264, 265, 266, 285, 316, 326}
 # close, rmdir, unlink, fchmod, unlinkat
@@ -31,6 +31,18 @@ def advance(process):
     if not os.WIFSTOPPED(status):
         process.returncode = os.waitstatus_to_exitcode(status)
     return os.WIFSTOPPED(status)
+
+
+def calls_of(command):
+    """The numbers of the calls that the program's first thread makes, in order."""
+    environment = os.environ | {"LSAN_OPTIONS": "detect_leaks=0"}
+    numbers = []
+    with subprocess.Popen(command, preexec_fn=trace_me, env=environment, stdout=subprocess.DEVNULL) as process:
+        os.waitpid(process.pid, 0)
+        while advance(process):
+            numbers.append(LIBC.ptrace(PEEK_USER, process.pid, NUMBER, 0))
+    assert process.returncode == 0
+    return numbers[::2]
 
 
 def run_with_fault(command, position, is_kill):

@@ -10,7 +10,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
-from tests.fuzz.system_calls import run_with_fault
+from tests.fuzz.system_calls import FSYNC, RENAMES, calls_of, run_with_fault
 from tests.harness import REGRAFT, load, regraft
 
 SOURCE = """<ir_version: 9, opset_import: ["": 18]>
@@ -65,6 +65,16 @@ def test_every_step(tmp_path, output, is_external, is_kill):
             assert contents(folder) == contents(start)
     assert results.count(old) >= 3
     assert results[-1] == new
+
+
+@pytest.mark.parametrize(("output", "syncs"), [("in.onnx", 2), ("other.onnx", 0)])
+def test_the_file_that_was_read_is_replaced_only_by_what_is_on_the_disk(tmp_path, output, syncs):
+    save(tmp_path / "in.onnx", 0, is_external=True)
+    try:
+        calls = calls_of([REGRAFT, "opt", tmp_path / "in.onnx", "-o", tmp_path / output])
+    except subprocess.SubprocessError:
+        pytest.skip("this system does not allow ptrace")
+    assert list(itertools.takewhile(lambda number: number not in RENAMES, calls)).count(FSYNC) == syncs
 
 
 @pytest.mark.parametrize("is_kill", [False, True], ids=["full disk", "kill"])

@@ -18,7 +18,10 @@ int format(const FormatArguments& arguments) {
         status = kBadInput;
       } else {
         // Through a link, it is the file that changes, not the link.
-        ir::write_file(std::filesystem::canonical(file), formatted);
+        ir::OutputFile output(std::filesystem::canonical(file));
+        output.sync_if_it_is(file);
+        output.write(formatted);
+        output.commit();
       }
     } catch (const grammar::CompileError& error) {
       fmt::print(stderr, "{}", error.what());

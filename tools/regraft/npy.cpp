@@ -40,7 +40,11 @@ ElementType parse_type(std::string_view text, ElementType expected) {
     if (text.ends_with("b1")) return ElementType::boolean;
     if (const auto type = ir::element_type_named(fmt::format("{}{}", text[1], bits))) return *type;
     const bool is_unnamed = expected == ElementType::bf16 || is_fp8(expected);
-    if ((text[1] == 'V' || text[1] == 'f') && is_unnamed && info(expected).bits == bits) return expected;
+    // NumPy files tell only f8e5m2 from the other narrow floats, which are all raw bytes.
+    const char code = expected == ElementType::f8e5m2 ? 'f' : 'V';
+    if (text[1] == code && is_unnamed && info(expected).bits == bits) return expected;
+    if (text.ends_with("f1")) return ElementType::f8e5m2;
+    if (text.ends_with("V1") && is_fp8(expected)) throw Error("its elements are not f8e5m2, but of another 8-bit type");
   }
   throw Error("its elements, `{}`, are not little-endian real numbers", text);
 }

@@ -145,3 +145,21 @@ def test_a_pipe_gets_the_weights_inside_the_model(source, tmp_path):
     with subprocess.Popen([REGRAFT, "opt", source, "-o", pipe], stdout=subprocess.DEVNULL):
         model = onnx.load_from_string(pipe.read_bytes())
     assert_equivalent(example(), model)
+
+
+def test_new_weights_get_the_permissions_of_the_model_and_are_named(tmp_path):
+    path = save(example(), tmp_path / "model.onnx")
+    path.chmod(0o600)
+    summary = regraft("opt", path, "-o", path).stdout
+    assert (tmp_path / "model.onnx.1.data").stat().st_mode & 0o777 == 0o600
+    assert f"the weights are in {path}.1.data" in summary
+    assert f"no longer uses {path}.data" in summary
+
+
+def test_a_link_to_an_open_descriptor_is_written_through(tmp_path):
+    onnx.save(example(), tmp_path / "in.onnx")
+    with (tmp_path / "open.onnx").open("wb") as file:
+        (tmp_path / "link").symlink_to(f"/proc/self/fd/{file.fileno()}")
+        regraft("opt", tmp_path / "in.onnx", "-o", tmp_path / "link", pass_fds=[file.fileno()])
+    assert (tmp_path / "link").is_symlink()
+    assert_equivalent(example(), onnx.load(tmp_path / "open.onnx"))

@@ -63,12 +63,14 @@ TEST_CASE("only known operators lose their trailing omitted inputs") {
 }
 
 TEST_CASE("annotations give types only to the results of unknown operators") {
+  const bool trusts = GENERATE(false, true);
   const Model model = model_of(R"(g (float[N,4] x) => (float[N,4] y) <float[7,4] known, int32[N,9] unknown> {
     known = Neg(x)
     unknown = my.Op(known) <body = b (double[3] carried) => (double[3] out) { out = Neg(carried) }>
-    y = Neg(known) })");
+    y = Neg(known) })",
+                               {.trust_shapes = trusts});
   CHECK(type_named(model, "known") == "f32[N, 4]");
-  CHECK(type_named(model, "unknown") == "i32[N, 9]");
+  CHECK(type_named(model, "unknown") == (trusts ? "i32[N, 9]" : "i32[_, _]"));
   CHECK(type_named(model, "carried") == "f64");
 }
 
@@ -97,7 +99,6 @@ TEST_CASE("a faulty graph gets a message with the cause") {
       {R"(y = Sum(x, "", x))", "Sum `y` leaves out one of its inputs"},
       {"y = Scale(x)", "Scale `y` lacks its attribute `by`"},
       {"z = Scale<by = 2.0>(x) y = Scale<by = 2>(x)", "the attribute `by` of Scale `y` must be a float"},
-      {"y = Neg<by = 2>(x)", "Neg `y` has no attribute `by` at opset 18"},
       {"y = my.Op<by: int = @outer>(x)", "`@outer` is referred to outside a function"},
       {"y = org.extra.Op(x)", "without importing the domain \"org.extra\""},
       {"y = Constant()", "Constant `y` must have one attribute"},
