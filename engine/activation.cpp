@@ -54,13 +54,14 @@ void Activation::check_names(const Pipeline& pipeline) const {
 
 RunnableRule& Activation::activate(const Rule& rule) {
   const grammar::RuleEntry& entry = rule.entry();
-  if (const auto known = rules_.find(&entry); known != rules_.end()) return known->second;
+  if (const auto known = rules_.find({&entry, rule.is_required}); known != rules_.end()) return known->second;
   const Shelf& shelf = *rule.shelf;
   auto linked = shelves_.find(&shelf);
-  if (linked == shelves_.end()) linked = shelves_.emplace(&shelf, Linked{Linkage(shelf.library.catalog)}).first;
+  if (linked == shelves_.end()) linked = shelves_.emplace(&shelf, Linked{Linkage(shelf)}).first;
   auto& [linkage, interpreter] = linked->second;
 
   RunnableRule active{{&entry, &linkage, {}}};
+  active.is_required = rule.is_required;
   if (shelf.compilation == nullptr) {
     active.compiled = shelf.library.matchers[rule.index];
   } else {
@@ -80,7 +81,7 @@ RunnableRule& Activation::activate(const Rule& rule) {
                                                   : std::get<Value>(setting->second));
     }
   }
-  return rules_.emplace(&entry, std::move(active)).first->second;
+  return rules_.emplace(Key{&entry, rule.is_required}, std::move(active)).first->second;
 }
 
 void Activation::link_external(Linkage& linkage, int index) const {

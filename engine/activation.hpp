@@ -13,6 +13,7 @@ struct RunnableRule : ActiveRule {
   Matcher compiled = nullptr;
   Interpreter* interpreter = nullptr;
   const grammar::plan::Rule* plan = nullptr;
+  bool is_required = false;
   std::size_t fired = 0;
 
   bool attempt(Match& m, OperatorId root) const {
@@ -24,6 +25,9 @@ struct RunnableRule : ActiveRule {
 
 class Activation {
  public:
+  /// A pipeline may require a rule in one phase and not in another.
+  using Key = std::pair<const grammar::RuleEntry*, bool>;
+
   Activation(Match& match, const Options& options) : m_(match), options_(options), storage_(match.graph) {}
 
   /// Throws if a parameter or a host function is missing or wrong.
@@ -32,7 +36,7 @@ class Activation {
   /// Throws if an option names a rule or a parameter that the pipeline does not have.
   void check_names(const Pipeline& pipeline) const;
 
-  [[nodiscard]] const std::map<const grammar::RuleEntry*, RunnableRule>& rules() const { return rules_; }
+  [[nodiscard]] const std::map<Key, RunnableRule>& rules() const { return rules_; }
 
  private:
   struct Linked {
@@ -48,7 +52,7 @@ class Activation {
   const Options& options_;
   Match storage_;  ///< Its arena holds the parameters, as the other's is cleared at each operator.
   std::map<const Shelf*, Linked> shelves_;
-  std::map<const grammar::RuleEntry*, RunnableRule> rules_;
+  std::map<Key, RunnableRule> rules_;
 };
 
 }  // namespace regraft::engine

@@ -7,6 +7,7 @@
 #include "engine/builtins/lists.hpp"
 #include "engine/builtins/numbers.hpp"
 #include "engine/fold.hpp"
+#include "engine/narrow_floats.hpp"
 #include "engine/print.hpp"
 #include "ir/inference.hpp"
 
@@ -280,6 +281,8 @@ class Builder {
       const OperandId constant = builtin::constant(m_, (*results)[position]);
       if (present(constant) && has_overflowed(graph_, y, *graph_.constant(constant)))
         m_.fail("folding {} would make finite constants infinite or NaN", schema_.name);
+      if (present(constant) && has_underflowed(graph_, y, *graph_.constant(constant)))
+        m_.fail("folding {} would make constants too small for their type", schema_.name);
       if (present(constant)) m_.spend_on(*graph_.constant(constant));
       m_.folded.emplace_back(graph_.output(y, position), constant);
     }

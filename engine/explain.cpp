@@ -98,10 +98,11 @@ bool could_be_root(Match& m, OperatorId id) {
 
 }  // namespace
 
-Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, OperatorId only) {
+Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, OperatorId only, const Target* target) {
   Explanation result{interpreted(rule.shelf)};
   Match m(graph);
-  Transaction transaction(m);
+  Transaction transaction(m, target);
+  transaction.set_required(rule.is_required);
   transaction.rehearse();
   transaction.reset(0, true);
   Activation activation(m, options);

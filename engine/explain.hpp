@@ -22,7 +22,7 @@ struct Explanation {
 };
 
 /// Tries the rule at every operator that could be its root, or else at `only`, and changes nothing.
-Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options = {},
-                    OperatorId only = OperatorId::none);
+Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options = {}, OperatorId only = OperatorId::none,
+                    const Target* target = nullptr);
 
 }  // namespace regraft::engine

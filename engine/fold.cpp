@@ -69,23 +69,7 @@ std::size_t allowance(const Graph& graph, OperatorId id) {
   return bytes;
 }
 
-double share_not_finite(const Tensor* tensor) {
-  if (tensor == nullptr || tensor->all_finite()) return 0;
-  const auto is_not_finite = [&](std::int64_t at) { return !std::isfinite(tensor->number(at)); };
-  const auto count = std::ranges::count_if(std::views::iota(std::int64_t{0}, tensor->size()), is_not_finite);
-  return static_cast<double>(count) / static_cast<double>(tensor->size());
-}
-
 }  // namespace
-
-bool has_overflowed(const Graph& graph, OperatorId id, const Tensor& result) {
-  const double made = share_not_finite(&result);
-  if (made == 0) return false;
-  double given = 0;
-  for (const OperandId input : graph.inputs(id)) given += share_not_finite(graph.constant(input));
-  // Broadcasting keeps the shares, while a Slice or a Gather may pick just those elements.
-  return graph.kind_of(id).traits.has(ir::Trait::elementwise) ? made > given : given == 0;
-}
 
 bool may_fold(const Graph& graph, OperatorId id) {
   const ir::Operator& op = graph[id];

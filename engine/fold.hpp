@@ -15,7 +15,4 @@ bool may_fold(const ir::Graph& graph, ir::OperatorId id);
 /// take more room than the inputs that they free.
 std::optional<std::vector<ir::TensorId>> fold(ir::Graph& graph, ir::OperatorId id);
 
-/// Whether a folded result has infinities or NaNs that did not come from the operator's inputs.
-bool has_overflowed(const ir::Graph& graph, ir::OperatorId id, const ir::Tensor& result);
-
 }  // namespace regraft::engine

@@ -21,7 +21,7 @@ struct Closure {
   auto operator()(const ir::Graph& graph, OperatorId id, const Read& read) const {
     // Only a body stages operators, and its caller has the graph to change. The others at most intern a dimension.
     Match m(const_cast<ir::Graph&>(graph));  // NOLINT(*-const-cast)
-    Linkage linkage(shelf->library.catalog);
+    Linkage linkage(*shelf);
     const ActiveRule rule{nullptr, &linkage, {}};
     m.rule = &rule;
     m.region = graph[id].region;

@@ -20,6 +20,7 @@ struct Library {
   grammar::Catalog catalog;
   std::span<const Matcher> matchers;  ///< One for each of the catalog's rules.
   std::span<const HookFunction> hooks;
+  std::span<const Matcher> queries;  ///< One for each of the catalog's queries.
 };
 
 }  // namespace regraft::engine

@@ -14,6 +14,12 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
   return is_available ? kind : graph.unknown_kind(dialect.domain, name, "unavailable");
 }
 
+Linkage::Linkage(const Shelf& linked)
+    : shelf(linked),
+      catalog(linked.library.catalog),
+      kinds(catalog.kinds.size(), KindId::none),
+      externals(catalog.externals.size()) {}
+
 KindId Linkage::resolve(ir::Graph& graph, std::uint32_t index) {
   const auto [dialect_name, name] = catalog.kinds[index];
   const ir::Dialect* dialect = graph.dialects()->named(dialect_name);

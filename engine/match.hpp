@@ -15,8 +15,10 @@
 
 namespace regraft::engine {
 
+class Facts;
 class Match;
 class Transaction;
+struct Shelf;
 
 /// A function that the host supplies for an `extern fn`. Make one with `external`.
 struct External {
@@ -30,13 +32,13 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
 
 /// Ties the names in one library to one graph.
 struct Linkage {
-  explicit Linkage(const grammar::Catalog& linked)
-      : catalog(linked), kinds(linked.kinds.size(), KindId::none), externals(linked.externals.size()) {}
+  explicit Linkage(const Shelf& linked);
 
   KindId kind(ir::Graph& graph, std::uint32_t index) {
     return present(kinds[index]) ? kinds[index] : resolve(graph, index);
   }
 
+  const Shelf& shelf;
   const grammar::Catalog& catalog;
   std::vector<KindId> kinds;
   std::vector<const External*> externals;
@@ -60,7 +62,7 @@ class Match {
   static constexpr std::int64_t kMostSteps = std::int64_t{1} << 24U;
   static constexpr std::size_t kStepsForAChoice = 16;
 
-  explicit Match(ir::Graph& subject) : graph(subject) {}
+  explicit Match(ir::Graph& searched) : graph(searched) {}
 
   ir::Graph& graph;
   ir::Arena arena;
@@ -71,6 +73,14 @@ class Match {
   int missed_opset = 0;                                 ///< Set when an operator cannot be built before that opset.
   std::optional<std::string> reason;                    ///< If set, the first failure describes itself here.
   std::vector<std::pair<OperandId, OperandId>> folded;  ///< The results of staged operators, and their constants.
+  Facts* facts = nullptr;  ///< Where answers are remembered. Null outside a run of the engine.
+
+  // Of a query.
+  OperandId subject = OperandId::none;  ///< What a fact is about.
+  Value answer;
+  bool is_fact = false;  ///< What it looks at is then reported to `facts`.
+  /// Staged values, each with the live one whose readers it would get.
+  std::vector<std::pair<OperandId, OperandId>> heirs;
 
   template <class T = bool, class... Arguments>
   T fail(fmt::format_string<const Arguments&...> why, const Arguments&... arguments) {

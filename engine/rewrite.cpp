@@ -7,6 +7,7 @@
 
 #include "engine/activation.hpp"
 #include "engine/index.hpp"
+#include "engine/spent_tensors.hpp"
 #include "engine/transaction.hpp"
 #include "ir/error.hpp"
 #include "ir/inference.hpp"
@@ -18,13 +19,14 @@ using State = Worklist::Mark::State;
 
 class Driver {
  public:
-  Driver(ir::Graph& graph, const Options& options)
+  Driver(ir::Graph& graph, const Target* target, const Options& options)
       : graph_(graph),
         options_(options),
         match_(graph),
-        transaction_(match_),
+        transaction_(match_, target),
         worklist_(transaction_.worklist()),
         activation_(match_, options),
+        spent_tensors_(graph),
         fuel_(options.fuel.value_or(SIZE_MAX)) {}
 
   Outcome run(const Pipeline& pipeline) {
@@ -45,9 +47,12 @@ class Driver {
       while (transaction_.unpin()) run_phase(phase, false);
       settled_at[phase] = transaction_.changes();
     }
-    for (const auto& [entry, rule] : activation_.rules()) {
-      if (rule.fired > 0) outcome_.fired[std::string(entry->name)] += rule.fired;
+    for (const auto& [key, rule] : activation_.rules()) {
+      if (rule.fired > 0) outcome_.fired[std::string(rule.entry->name)] += rule.fired;
     }
+    for (auto& [rule, places] : outcome_.withheld)
+      std::erase_if(places, [&](OperatorId id) { return !graph_.is_live(id); });
+    std::erase_if(outcome_.withheld, [](const auto& entry) { return entry.second.empty(); });
     std::erase_if(outcome_.created, [&](const auto& made) { return !graph_.is_live(made.first); });
     outcome_.out_of_fuel = fuel_ == 0;
     return std::move(outcome_);
@@ -85,7 +90,7 @@ class Driver {
         worklist_.mark(id).watched = false;
         worklist_.touch(id, 0, false);
       }
-      drain();
+      settle();
     }
   }
 
@@ -98,6 +103,13 @@ class Driver {
       if (worklist_.mark(order[at]).state == State::ahead) visit(order[at]);
       drain();
     }
+    settle();
+  }
+
+  /// Drains the worklist, wide operators included.
+  void settle() {
+    drain();
+    while (worklist_.recall_wide()) drain();
   }
 
   void drain() {
@@ -121,7 +133,11 @@ class Driver {
     };
     if (mark.stale && ir::infer(graph_, id).changed) {
       announce({.root = id, .retyped = {&id, 1}});
-      for_each_reader([&](OperatorId reader) { worklist_.touch(reader, true); });
+      transaction_.facts().changed(id);
+      for_each_reader([&](OperatorId reader) {
+        worklist_.touch(reader, true);
+        transaction_.facts().changed(reader);
+      });
     }
     index_->notice(id);
     if (!transaction_.is_pinned(id)) {
@@ -135,6 +151,7 @@ class Driver {
     transaction_.begin(id);
     for (const std::uint32_t candidate : index_->candidates(id)) {
       RunnableRule& rule = *rules_[candidate];
+      transaction_.set_required(rule.is_required);
       if (rule.attempt(match_, id)) {
         record(rule);
         if (graph_.is_live(id)) worklist_.touch(id);
@@ -143,8 +160,10 @@ class Driver {
       if (match_.missed_opset > 0) [[unlikely]] {
         outcome_.missed[{std::exchange(match_.missed_opset, 0), std::string(rule.entry->name)}].insert(id);
       }
+      const bool is_withheld = transaction_.was_withheld();
+      if (is_withheld) outcome_.withheld[std::string(rule.entry->name)].insert(id);
       const grammar::Reach& reach = rule.entry->reach;
-      if ((reach.readers || reach.sideways) && !worklist_.mark(id).watched) {
+      if ((reach.readers || reach.sideways || is_withheld) && !worklist_.mark(id).watched) {
         worklist_.mark(id).watched = true;
         watched_.push_back(id);
       }
@@ -152,8 +171,9 @@ class Driver {
     return false;
   }
 
-  void announce(const Change& change) const {
+  void announce(const Change& change) {
     if (options_.listener) options_.listener(graph_, change);
+    spent_tensors_.note(change);
   }
 
   void record(RunnableRule& rule) {
@@ -185,6 +205,7 @@ class Driver {
   Transaction transaction_;
   Worklist& worklist_;
   Activation activation_;
+  SpentTensors spent_tensors_;
   Outcome outcome_;
   std::size_t fuel_;
 
@@ -201,7 +222,7 @@ class Driver {
 }  // namespace
 
 Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options) {
-  return Driver(graph, options).run(pipeline);
+  return Driver(graph, pipeline.target.get(), options).run(pipeline);
 }
 
 }  // namespace regraft::engine

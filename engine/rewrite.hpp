@@ -56,6 +56,8 @@ struct Outcome {
   /// By opset and rule, the places that matched and were left because the graph's opset lacks an operator.
   std::map<std::pair<int, std::string>, std::set<OperatorId>> missed;
   bool out_of_fuel = false;
+  /// By rule, the places that matched and were left for the target's sake, or for being fragile.
+  std::map<std::string, std::set<OperatorId>> withheld;
 };
 
 /// Runs each phase until none of its rules applies, and removes what nothing reads. The graph must have its types.
@@ -67,5 +69,13 @@ struct Outcome {
 ///     …
 ///     const Outcome outcome = rewrite(graph, book.pipeline("default"));
 Outcome rewrite(ir::Graph& graph, const Pipeline& pipeline, const Options& options = {});
+
+struct Lack {
+  OperatorId at;
+  std::string reason;
+};
+
+/// The operators that the target cannot run, in the graph's order.
+std::vector<Lack> find_lacking(ir::Graph& graph, const Target& target);
 
 }  // namespace regraft::engine

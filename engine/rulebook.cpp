@@ -1,6 +1,8 @@
 #include "engine/rulebook.hpp"
 
 #include <ranges>
+#include <set>
+#include <utility>
 
 #include "engine/hooks.hpp"
 #include "grammar/compile.hpp"
@@ -31,6 +33,16 @@ std::optional<Pipeline> find_in(const std::shared_ptr<const Shelf>& shelf, std::
   return file != nullptr ? std::optional(Pipeline::of(shelf, file->rules)) : std::nullopt;
 }
 
+bool declares(const std::shared_ptr<const Shelf>& shelf, std::string_view target) {
+  const auto& targets = shelf->library.catalog.targets;
+  return std::ranges::count(targets, target, &grammar::TargetEntry::name) > 0;
+}
+
+void add_claims(Target& target, const std::shared_ptr<const Shelf>& shelf, const grammar::TargetEntry& entry) {
+  for (const auto [stance, query] : entry.claims)
+    target.claims.push_back({shelf, stance, static_cast<std::uint32_t>(query)});
+}
+
 }  // namespace
 
 bool is_own(const Catalog& catalog, std::string_view path) {
@@ -52,7 +64,14 @@ Pipeline Pipeline::of(const std::shared_ptr<const Shelf>& shelf, std::span<const
 
 Pipeline& Pipeline::then(const Pipeline& other) {
   phases.insert(phases.end(), other.phases.begin(), other.phases.end());
+  if (target == nullptr) target = other.target;
   return *this;
+}
+
+Pipeline Pipeline::required() const {
+  Pipeline copy = *this;
+  for (Rule& rule : copy.phases | std::views::join) rule.is_required = true;
+  return copy;
 }
 
 void Rulebook::add(const Library& library) { install(std::make_shared<const Shelf>(Shelf{library, nullptr})); }
@@ -82,11 +101,11 @@ std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots
 }
 
 Pipeline Rulebook::load_file(const std::filesystem::path& path) {
-  return pipeline_of_file(load(std::array{grammar::Root{path}}, {}));
+  return with_default_target(pipeline_of_file(load(std::array{grammar::Root{path}}, {})));
 }
 
 Pipeline Rulebook::load_text(std::string text, const std::filesystem::path& path) {
-  return pipeline_of_file(load(std::array{grammar::Root{path, std::move(text)}}, {}));
+  return with_default_target(pipeline_of_file(load(std::array{grammar::Root{path, std::move(text)}}, {})));
 }
 
 // A file comes after all that it imports, and its own group after those that it declares.
@@ -97,11 +116,45 @@ Pipeline Rulebook::pipeline_of_file(const std::shared_ptr<const Shelf>& shelf) {
 Pipeline Rulebook::pipeline(std::string_view name) const {
   std::vector<std::string> known;
   for (const auto& shelf : shelves_ | std::views::reverse) {
-    if (std::optional<Pipeline> found = find_in(shelf, name)) return *std::move(found);
+    if (std::optional<Pipeline> found = find_in(shelf, name)) return with_default_target(*std::move(found));
     for (const GroupEntry& group : shelf->library.catalog.groups) known.emplace_back(group.name);
     for (const grammar::RuleEntry& rule : shelf->library.catalog.rules) known.emplace_back(rule.name);
   }
   throw Error("there is no rule, set or pipeline `{}`{}", name, grammar::did_you_mean(name, known));
+}
+
+std::shared_ptr<const Target> Rulebook::target(std::string_view name) const {
+  Target target{std::string(name)};
+  bool is_found = name.empty();
+  std::vector<std::string> known;
+  // A library holds a copy of each file that it imports.
+  std::set<std::string_view> files;
+  for (const auto& shelf : shelves_) {
+    for (const grammar::TargetEntry& entry : shelf->library.catalog.targets) {
+      const bool is_new = entry.name.empty() && files.insert(entry.path).second;
+      if (is_new || (entry.name.empty() && is_own(shelf->library.catalog, entry.path)))
+        add_claims(target, shelf, entry);
+    }
+  }
+  for (const auto& shelf : shelves_ | std::views::reverse) {
+    for (const grammar::TargetEntry& entry : shelf->library.catalog.targets | std::views::reverse) {
+      if (entry.name.empty()) continue;
+      if (entry.name == name && !std::exchange(is_found, true)) add_claims(target, shelf, entry);
+      known.emplace_back(entry.name);
+    }
+  }
+  if (!is_found) throw Error("there is no target `{}`{}", name, grammar::did_you_mean(name, known));
+  return std::make_shared<const Target>(std::move(target));
+}
+
+std::shared_ptr<const Target> Rulebook::default_target() const {
+  const bool has_one = std::ranges::any_of(shelves_, [](const auto& shelf) { return declares(shelf, "default"); });
+  return target(has_one ? "default" : "");
+}
+
+Pipeline Rulebook::with_default_target(Pipeline pipeline) const {
+  pipeline.target = default_target();
+  return pipeline;
 }
 
 ir::Dialect& Rulebook::dialect(std::string_view name) {

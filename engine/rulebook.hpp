@@ -27,8 +27,24 @@ struct Shelf {
 struct Rule {
   std::shared_ptr<const Shelf> shelf;
   std::uint32_t index = 0;
+  bool is_required = false;  ///< As if it were declared `required`.
 
   [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.rules[index]; }
+};
+
+/// One line of a target, or a `fragile` one.
+struct Claim {
+  std::shared_ptr<const Shelf> shelf;
+  grammar::Stance stance = grammar::Stance::lacks;
+  std::uint32_t query = 0;
+
+  [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.queries[query]; }
+};
+
+/// Who runs the result. Get one from `Rulebook::target`.
+struct Target {
+  std::string name;
+  std::vector<Claim> claims;
 };
 
 /// Its rules are tried in this order at each operator.
@@ -36,10 +52,15 @@ using Phase = std::vector<Rule>;
 
 struct Pipeline {
   std::vector<Phase> phases;
+  /// What its rewrites must suit. A rulebook gives its pipelines its `default_target`.
+  std::shared_ptr<const Target> target;
 
   /// From a list of rules as a `GroupEntry` has it.
   static Pipeline of(const std::shared_ptr<const Shelf>& shelf, std::span<const int> rules);
+  /// Keeps its own target, if it has one.
   Pipeline& then(const Pipeline& other);
+  /// The same with every rule `required`, for a lowering that must leave nothing behind.
+  [[nodiscard]] Pipeline required() const;
 };
 
 /// Add all the rules first, and then make graphs with `dialects()`. From then on it may be shared among threads.
@@ -62,8 +83,14 @@ class Rulebook {
 
   /// A pipeline, a set, a rule or a file's stem, from the last library that has the name. Throws if none has.
   [[nodiscard]] Pipeline pipeline(std::string_view name) const;
-  /// What loading this file alone would have returned.
+  /// What loading this file alone would have returned, but with no target.
   static Pipeline pipeline_of_file(const std::shared_ptr<const Shelf>& shelf);
+
+  /// From the last library that has the name, with the `fragile` lines of them all. An empty name gives just those.
+  /// Throws if none has it.
+  [[nodiscard]] std::shared_ptr<const Target> target(std::string_view name) const;
+  /// The one called `default`, or else one that claims nothing.
+  [[nodiscard]] std::shared_ptr<const Target> default_target() const;
 
   [[nodiscard]] const std::vector<std::shared_ptr<const Shelf>>& shelves() const { return shelves_; }
   [[nodiscard]] std::shared_ptr<const ir::Dialects> dialects() const { return dialects_; }
@@ -71,6 +98,7 @@ class Rulebook {
   ir::Dialect& dialect(std::string_view name);
 
  private:
+  [[nodiscard]] Pipeline with_default_target(Pipeline pipeline) const;
   std::shared_ptr<const Shelf> install(std::shared_ptr<const Shelf> shelf);
 
   std::vector<std::shared_ptr<const Shelf>> shelves_;

@@ -16,7 +16,7 @@ using grammar::plan::Test;
 /// Evaluates the expressions of a test, which belong to no rule.
 struct Evaluator {
   Evaluator(ir::Graph& graph, const Shelf& shelf)
-      : m(graph), linkage(shelf.library.catalog), interpreter(m, shelf.compilation->program) {
+      : m(graph), linkage(shelf), interpreter(m, shelf.compilation->program) {
     m.rule = &rule;
     m.builds_verbatim = true;
     m.reason.emplace();
@@ -80,7 +80,7 @@ std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, cons
   std::vector lines{"expected: " + (test.after ? expected : "unchanged"),
                     "actual:   " + (outcome.fired.empty() ? "unchanged" : actual)};
   if (outcome.fired.empty() && pipeline.phases.size() == 1 && pipeline.phases[0].size() == 1) {
-    const Explanation why = explain(graph, pipeline.phases[0][0], options);
+    const Explanation why = explain(graph, pipeline.phases[0][0], options, OperatorId::none, pipeline.target.get());
     if (!why.misses.empty()) lines.push_back("because:  " + why.misses.front().reason);
   }
   return lines;
@@ -120,7 +120,7 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
   TestReport report;
   std::set<std::string> fired;
   for (const Test& test : compilation.program.tests) {
-    const Pipeline pipeline = Pipeline::of(subject, test.rules);
+    Pipeline pipeline = Pipeline::of(subject, test.rules);
     if (!has_its_externals(pipeline, options)) {
       ++report.skipped;
       for (const Rule& rule : pipeline.phases | std::views::join) fired.emplace(rule.entry().name);
@@ -128,6 +128,7 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
     }
     std::vector<std::string> faults;
     try {
+      pipeline.target = book.target(test.target);
       faults = run_test(book, *shelf, test, pipeline, options, fired);
     } catch (const Error& error) {
       faults = {error.what()};

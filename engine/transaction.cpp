@@ -4,11 +4,21 @@
 
 #include <unordered_set>
 
+#include "engine/broadcasts.hpp"
+
 namespace regraft::engine {
 
 using ir::index;
 
-Transaction::Transaction(Match& match) : m_(match), graph_(match.graph), worklist_(match.graph), twins_(match.graph) {
+Transaction::Transaction(Match& match, const Target* target)
+    : m_(match),
+      graph_(match.graph),
+      worklist_(match.graph),
+      twins_(match.graph),
+      facts_(match.graph, this),
+      target_(target),
+      restraints_(match.graph, facts_, target) {
+  match.facts = &facts_;
   match.transaction = this;
 }
 
@@ -16,6 +26,7 @@ void Transaction::reset(int depth, bool with_twins) {
   worklist_.reset(depth);
   if (with_twins) twins_.reset();
   tried_groups_.clear();
+  facts_.clear();
   pinned_ = find_pinned(graph_);
 }
 
@@ -25,6 +36,17 @@ bool Transaction::unpin() {
   return std::ranges::any_of(std::views::iota(0U, static_cast<std::uint32_t>(before.size())), [&](std::uint32_t at) {
     return before[at] && graph_.is_live(OperatorId{at}) && !is_pinned(OperatorId{at});
   });
+}
+
+List<OperandId> Transaction::wide_inputs(OperatorId id) {
+  return wide_inputs_.try_emplace(id, graph_.inputs(id).begin(), graph_.inputs(id).end()).first->second;
+}
+
+List<OperandId> Transaction::wide_outputs(OperatorId id) {
+  std::vector<OperandId>& outputs = wide_outputs_[id];
+  for (auto position = static_cast<std::uint32_t>(outputs.size()); position < graph_[id].output_count; ++position)
+    outputs.push_back(m_.output(id, position));
+  return outputs;
 }
 
 bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
@@ -61,6 +83,7 @@ bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
 
 bool Transaction::finish(bool wanted) {
   const bool is_safe = wanted && check();
+  facts_.forget_staged();
   if (is_safe && !is_rehearsal_) {
     apply();
     applied_.swap(replacements_);
@@ -97,7 +120,20 @@ bool Transaction::check() {
     rank_ = std::min(rank_, old.rank);
     if (!collect(to, old.region)) return false;
   }
-  return check_order();
+  const int depth = m_.rule->entry->reach.depth;
+  const auto keeps_shape = [&](const Replacement& one) {
+    return graph_.type(one.from).shape == graph_.type(one.to).shape;
+  };
+  if (depth > 0 && !std::ranges::all_of(replacements_, keeps_shape) && !keeps_broadcasts(m_, root_, depth, reused_))
+    return false;
+  return check_order() && check_restraints();
+}
+
+bool Transaction::check_restraints() {
+  const grammar::RuleEntry& rule = *m_.rule->entry;
+  const Claim* claim = restraints_.objection({rule, is_required_ || rule.is_required, replacements_, added_, reused_});
+  was_withheld_ = claim != nullptr;
+  return claim == nullptr || m_.fail([&] { return describe(*claim, *target_); });
 }
 
 /// The recursion is as deep as the rule's right-hand side, not as the graph.
@@ -170,6 +206,7 @@ void Transaction::apply() {
   for (const OperatorId id : added_) {
     graph_.link(id, rank_);
     graph_.derive(id, root_);
+    for (const OperandId input : graph_.inputs(id)) facts_.readers_changed(input);
     worklist_.add(id);
   }
   for (const auto& [from, to] : replacements_) {
@@ -183,7 +220,13 @@ void Transaction::apply() {
       graph_.set_type(to, after);
     }
     const bool retype = before != after || (graph_.constant(to) != nullptr && graph_.constant(from) == nullptr);
-    graph_.for_each_reader(from, [&](OperatorId reader) { worklist_.touch(reader, retype); });
+    graph_.for_each_reader(from, [&](OperatorId reader) {
+      worklist_.touch(reader, retype);
+      facts_.changed(reader);
+      if (is_wide(graph_[reader])) wide_inputs_.erase(reader);
+    });
+    facts_.readers_changed(from);
+    facts_.readers_changed(to);
     graph_.replace_uses(from, to);
   }
   for (const Replacement& replacement : replacements_) {
@@ -240,6 +283,7 @@ void Transaction::erase(OperatorId id) {
 
 /// A value has lost a reader.
 void Transaction::release(OperandId value) {
+  facts_.readers_changed(value);
   const ir::Operand& operand = graph_[value];
   const OperatorId producer = operand.producer;
   if (operand.use_count == 1) {
@@ -248,10 +292,14 @@ void Transaction::release(OperandId value) {
     graph_.for_each_reader(value, [&](OperatorId reader) {
       if (is_constant || worklist_.mark(reader).watched) worklist_.touch(reader);
     });
-  } else if (operand.use_count == 0 && is_dead(producer)) {
-    dying_.push_back(producer);
-  } else if (operand.use_count == 0 && graph_[producer].output_count > 1) {
-    worklist_.touch(producer);
+  } else if (operand.use_count == 0) {
+    // Whether one with many outputs is dead is found out when it is next visited.
+    const bool has_several = graph_[producer].output_count > 1;
+    if (!(has_several && is_wide(graph_[producer])) && is_dead(producer)) {
+      dying_.push_back(producer);
+    } else if (has_several) {
+      worklist_.touch(producer);
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "engine/match.hpp"
+#include "engine/restraints.hpp"
 #include "engine/rewrite.hpp"
 #include "engine/twins.hpp"
 #include "engine/worklist.hpp"
@@ -16,7 +17,7 @@ class Transaction {
  public:
   using GroupKey = std::tuple<const ActiveRule*, OperatorId, OperandId>;
 
-  explicit Transaction(Match& match);
+  explicit Transaction(Match& match, const Target* target = nullptr);
 
   /// Prepares for a phase whose deepest pattern has this depth.
   void reset(int depth, bool with_twins);
@@ -27,6 +28,11 @@ class Transaction {
     m_.region = graph_[root].region;
     m_.restart();
   }
+
+  /// Whether the rule about to be tried is `required`, whatever its own declaration says.
+  void set_required(bool is_required) { is_required_ = is_required; }
+  /// Whether the target or a `fragile` line has stopped a rewrite since the last call.
+  bool was_withheld() { return std::exchange(was_withheld_, false); }
 
   /// Notes a replacement, or fails the match if the types forbid it.
   bool replace(OperandId from, OperandId to, bool prove_shape);
@@ -56,6 +62,11 @@ class Transaction {
   /// Finds the pinned operators anew, and says whether one has come free, as when a failing operator was dead.
   bool unpin();
 
+  /// The inputs or outputs of a live, wide operator. They are listed once for all attempts, and last until it changes.
+  List<OperandId> wide_inputs(OperatorId id);
+  List<OperandId> wide_outputs(OperatorId id);
+
+  Facts& facts() { return facts_; }
   Worklist& worklist() { return worklist_; }
   TwinTable& twins() { return twins_; }
   std::set<GroupKey>& tried_groups() { return tried_groups_; }
@@ -75,6 +86,7 @@ class Transaction {
   bool check();
   bool collect(OperandId value, ir::RegionId reader_region, int depth = 0);
   bool check_order();
+  bool check_restraints();
   void apply();
   void name_added();
   void erase(OperatorId id);
@@ -84,10 +96,17 @@ class Transaction {
   ir::Graph& graph_;
   Worklist worklist_;
   TwinTable twins_;
+  Facts facts_;
+  const Target* target_;
+  Restraints restraints_;
   std::set<GroupKey> tried_groups_;
   std::map<ir::ShapeId, std::vector<OperandId>> holders_;
+  std::map<OperatorId, std::vector<OperandId>> wide_inputs_;
+  std::map<OperatorId, std::vector<OperandId>> wide_outputs_;
   std::vector<bool> pinned_;
   bool is_rehearsal_ = false;
+  bool is_required_ = false;
+  bool was_withheld_ = false;
   std::size_t changes_ = 0;
 
   OperatorId root_ = OperatorId::none;

@@ -2,12 +2,20 @@
 #pragma once
 
 #include <queue>
+#include <utility>
 
 #include "ir/graph.hpp"
 
 namespace regraft::engine {
 
-/// The driver sweeps the graph once, in order. Only what lies behind the sweep ever needs to be queued.
+/// Looking at such an operator costs too much to be done once for each of its inputs or outputs.
+inline bool is_wide(const ir::Operator& op) {
+  constexpr std::uint32_t kMostPorts = 64;
+  return op.input_count + op.output_count > kMostPorts;
+}
+
+/// The driver sweeps the graph once, in order. Only what lies behind the sweep ever needs to be queued. A wide
+/// operator waits until the others are done, so that it is seen once for many changes.
 class Worklist {
  public:
   struct Mark {
@@ -38,7 +46,13 @@ class Worklist {
     own.reach = std::max(own.reach, reach);
     if (own.state == Mark::State::queued) return;
     own.state = Mark::State::queued;
-    queue_.emplace(std::uint64_t{graph_[id].rank} << 32U | sequence_++, id);
+    is_wide(graph_[id]) ? wide_.push_back(id) : enqueue(id);
+  }
+
+  /// Queues the wide operators that wait, and returns whether there were any.
+  bool recall_wide() {
+    for (const ir::OperatorId id : wide_) enqueue(id);
+    return !std::exchange(wide_, {}).empty();
   }
 
   /// For an operator that is new, or that has been moved behind the sweep.
@@ -60,9 +74,12 @@ class Worklist {
  private:
   using Item = std::pair<std::uint64_t, ir::OperatorId>;
 
+  void enqueue(ir::OperatorId id) { queue_.emplace(std::uint64_t{graph_[id].rank} << 32U | sequence_++, id); }
+
   const ir::Graph& graph_;
   ir::LargeVector<Mark> marks_;
   std::priority_queue<Item, std::vector<Item>, std::greater<>> queue_;
+  std::vector<ir::OperatorId> wide_;
   std::uint32_t sequence_ = 0;
   std::uint8_t depth_ = 0;
 };

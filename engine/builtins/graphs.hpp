@@ -18,6 +18,8 @@ inline bool is_constant(Match& m, OperandId x) {
 }
 Int uses(Match& m, OperandId x);
 OperatorId producer(Match& m, OperandId x);
+Int output_index(Match& m, OperandId x);
+List<OperatorId> readers(Match& m, OperandId x);
 OperandId input_with(Match& m, Dim size);
 OperandId earlier_equal(Match& m, OperandId x);
 
@@ -29,6 +31,7 @@ Float to_float(Match& m, TensorId x);
 List<Int> ints(Match& m, TensorId x);
 List<Float> floats(Match& m, TensorId x);
 bool all_finite(Match& m, TensorId x);
+List<Float> row_maxima(Match& m, TensorId x);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements);
 OperandId constant(Match& m, TensorId x);

@@ -68,6 +68,7 @@ List<Int> normalized(Match& m, List<Int> axes, Int rank);
 inline bool is_float(Match& /*m*/, DType type) { return ir::is_float(type); }
 inline bool is_integer(Match& /*m*/, DType type) { return ir::is_integer(type); }
 inline bool is_fp8(Match& /*m*/, DType type) { return ir::is_fp8(type); }
+inline Int precision(Match& /*m*/, DType type) { return ir::info(type).precision; }
 inline Int bits(Match& /*m*/, DType type) { return ir::info(type).bits; }
 inline Float lowest(Match& /*m*/, DType type) { return ir::info(type).lowest; }
 inline Float largest(Match& /*m*/, DType type) { return ir::info(type).largest; }

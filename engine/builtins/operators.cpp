@@ -11,16 +11,22 @@ namespace {
 
 bool exists(Match& m, OperatorId y) { return present(y) || m.fail("an operator is absent"); }
 
+bool is_listed_once(const Match& m, OperatorId y) {
+  return present(y) && is_wide(m.graph[y]) && m.transaction != nullptr && m.graph.is_live(y);
+}
+
 }  // namespace
 
 KindId kind(Match& m, OperatorId y) { return exists(m, y) ? m.graph[y].kind : KindId::none; }
 
 // A copy, since building may move the graph's own array.
 List<OperandId> inputs(Match& m, OperatorId y) {
+  if (is_listed_once(m, y)) return m.transaction->wide_inputs(y);
   return exists(m, y) ? m.arena.copy(m.graph.inputs(y)) : List<OperandId>{};
 }
 
 List<OperandId> outputs(Match& m, OperatorId y) {
+  if (is_listed_once(m, y)) return m.transaction->wide_outputs(y);
   const std::uint32_t count = exists(m, y) ? m.graph[y].output_count : 0;
   return map(m, std::views::iota(0U, count), [&](std::uint32_t position) { return m.output(y, position); });
 }
@@ -28,6 +34,7 @@ List<OperandId> outputs(Match& m, OperatorId y) {
 bool can_drop_outputs(Match& m, OperatorId y, std::size_t count) {
   const ir::Kind& kind = m.graph.kind_of(y);
   for (auto position = static_cast<std::uint32_t>(count); position < m.graph[y].output_count; ++position) {
+    if (m.is_fact) m.facts->watch_readers(m.graph.output(y, position));
     const ir::Operand& extra = m.graph[m.graph.output(y, position)];
     const ir::Port* port = kind.schema != nullptr ? ir::port_at(kind.schema->outputs, position) : nullptr;
     const bool is_idle = extra.use_count == 0 && port != nullptr && port->arity == ir::Arity::optional &&
@@ -63,7 +70,8 @@ bool has_trait(Match& m, KindId op, String trait) {
 }
 
 Int opset(Match& m, KindId op) {
-  const ir::Dialect* dialect = present(op) ? m.graph.dialects()->of_domain(m.graph[op].domain) : nullptr;
+  const ir::Dialect* dialect = present(op) ? m.graph[op].dialect : nullptr;
+  if (dialect == nullptr && present(op)) dialect = m.graph.dialects()->of_domain(m.graph[op].domain);
   return dialect != nullptr ? m.graph.version(*dialect) : m.fail<Int>("the operator is of no dialect");
 }
 

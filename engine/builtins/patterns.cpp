@@ -33,6 +33,7 @@ bool is_one_of(Match& m, OperatorId y, List<KindId> ops) {
 OperatorId owner(Match& m, OperandId x) {
   if (!present(x)) return m.fail<OperatorId>("the input is absent");
   const OperatorId y = m.graph.producer(x);
+  if (m.is_fact) m.facts->watch(y);
   if (is_open_to_rules(m, y)) return y;
   return m.fail<OperatorId>(
       [&] { return m.graph.describe(y) + " is not pure, or touches a value that is changed in place"; });
@@ -89,6 +90,7 @@ bool same_float(Match& /*m*/, Float a, Float b) {
 }
 
 bool is_sole(Match& m, OperandId x, List<OperatorId> matched) {
+  if (m.is_fact && present(x)) m.facts->watch_readers(x);
   return !present(x) || m.graph.all_readers(x, [&](OperatorId reader) {
     return builtin::contains(m, matched, reader) || m.fail([&] {
       const bool is_output = m.graph[reader].kind == KindId::output;
@@ -151,6 +153,10 @@ bool is_new_group(Match& m, OperatorId y, OperandId shared) {
 bool close_group(Match& m, List<OperatorId> members, OperandId shared) {
   for (const OperatorId member : members) m.transaction->tried_groups().insert({m.rule, member, shared});
   return !members.empty() || m.fail("no reader of the shared value fits the pattern");
+}
+
+Value ask(Match& m, Int fact, OperandId x) {
+  return m.facts != nullptr ? m.facts->ask(m, fact, x) : Facts(m.graph).ask(m, fact, x);
 }
 
 bool replace(Match& m, OperatorId y, List<OperandId> results, bool prove_shape) {

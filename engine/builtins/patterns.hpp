@@ -49,6 +49,15 @@ List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root);
 bool is_new_group(Match& m, OperatorId y, OperandId shared);
 bool close_group(Match& m, List<OperatorId> members, OperandId shared);
 
+/// The answer of the library's query of that number.
+Value ask(Match& m, Int fact, OperandId x);
+inline OperandId subject(Match& m) { return m.subject; }
+template <class T>
+bool answer(Match& m, const T& value) {
+  m.answer = pack(m, value);
+  return true;
+}
+
 bool replace(Match& m, OperatorId y, List<OperandId> results, bool prove_shape);
 inline bool replace(Match& m, OperatorId y, OperandId result, bool prove_shape) {
   return replace(m, y, List<OperandId>(&result, 1), prove_shape);

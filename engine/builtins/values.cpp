@@ -8,6 +8,7 @@
 #include "engine/builtins/lists.hpp"
 #include "engine/builtins/numbers.hpp"
 #include "engine/builtins/patterns.hpp"
+#include "engine/narrow_floats.hpp"
 #include "engine/transaction.hpp"
 #include "ir/rank.hpp"
 
@@ -17,6 +18,14 @@ namespace {
 /// Nothing is known of what is absent, and rules see no types inside a sequence or an optional.
 ir::Type type_of(Match& m, OperandId x) {
   return present(x) && m.graph.type(x).container == ir::Container::tensor ? m.graph.type(x) : ir::Type{};
+}
+
+/// The value whose readers count as those of `x`.
+OperandId read_as(Match& m, OperandId x) {
+  if (m.is_fact) m.facts->watch_readers(x);
+  if (m.graph.is_live(m.graph.producer(x))) return x;
+  const auto heir = std::ranges::find(m.heirs, x, &std::pair<OperandId, OperandId>::first);
+  return heir != m.heirs.end() ? heir->second : x;
 }
 
 template <class T>
@@ -70,6 +79,11 @@ bool fits(T number, DType type) {
   return rounded != 0 && std::isfinite(rounded);
 }
 
+bool loses_digits(Float real, DType type) {
+  return is_subnormal(real, type) &&
+         is_inaccurate(std::abs(ir::Tensor::from_numbers(type, {}, {&real, 1}).number(0) - real), std::abs(real), type);
+}
+
 template <Number T>
 TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) {
   if (extents.size() > ir::kMostAxes) return m.fail<TensorId>("a constant may have at most {} axes", ir::kMostAxes);
@@ -79,7 +93,8 @@ TensorId make_tensor(Match& m, DType type, List<Int> extents, List<T> elements) 
     return m.fail<TensorId>("a constant of {} elements is given {}", count, elements.size());
   if (ir::info(type).precision == 0) return m.fail<TensorId>("{} does not hold numbers", ir::name(type));
   for (const T element : elements) {
-    if (!fits(element, type)) return m.fail<TensorId>("{} does not fit in {}", element, ir::name(type));
+    if (!fits(element, type) || (!m.builds_verbatim && loses_digits(element, type)))
+      return m.fail<TensorId>("{} does not fit in {}", element, ir::name(type));
   }
   if constexpr (std::is_same_v<T, Int>) {
     return m.graph.tensors().intern(ir::Tensor::from_integers(type, {extents.begin(), extents.end()}, elements));
@@ -118,7 +133,27 @@ List<Dim> contents(Match& m, OperandId x) {
   return map(m, ints(m, tensor(m, x)), [](Int element) { return Dim(element); });
 }
 
-Int uses(Match& m, OperandId x) { return present(x) ? m.graph[x].use_count : m.fail<Int>("a value is absent"); }
+Int uses(Match& m, OperandId x) {
+  return present(x) ? m.graph[read_as(m, x)].use_count : m.fail<Int>("a value is absent");
+}
+
+Int output_index(Match& m, OperandId x) {
+  return present(x) ? ir::index(x) - ir::index(m.graph[m.graph.producer(x)].first_output)
+                    : m.fail<Int>("a value is absent");
+}
+
+List<OperatorId> readers(Match& m, OperandId x) {
+  if (!present(x)) return m.fail<List<OperatorId>>("a value is absent");
+  const OperandId read = read_as(m, x);
+  const std::span<OperatorId> found = new_list<OperatorId>(m, m.graph[read].use_count);
+  if (found.empty()) return {};
+  m.graph.for_each_reader(read, [&, next = found.begin()](OperatorId reader) mutable {
+    if (m.is_fact) m.facts->watch(reader);
+    *next++ = reader;
+  });
+  std::ranges::sort(found, {}, [&](OperatorId y) { return std::pair(m.graph[y].rank, y); });
+  return {found.begin(), std::ranges::unique(found).begin()};
+}
 
 OperatorId producer(Match& m, OperandId x) { return pattern::owner(m, x); }
 
@@ -183,6 +218,18 @@ List<Float> floats(Match& m, TensorId x) { return elements_of(m, x, exact_real);
 bool all_finite(Match& m, TensorId x) {
   const ir::Tensor* held = numbers_of(m, x);
   return held != nullptr && held->all_finite();
+}
+
+List<Float> row_maxima(Match& m, TensorId x) {
+  const ir::Tensor* held = numbers_of(m, x);
+  if (held == nullptr || held->size() == 0) return {};
+  const Int length = held->shape().empty() ? 1 : held->shape().back();
+  return map(m, std::views::iota(Int{0}, held->size() / length), [&](Int row) {
+    Float peak = -HUGE_VAL;
+    for (Int at = row * length; at < (row + 1) * length && !std::isnan(peak); ++at)
+      peak = std::max(held->number(at), peak);
+    return peak;
+  });
 }
 
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements) {

@@ -5,6 +5,7 @@
 #include "engine/external.hpp"
 #include "engine/testing.hpp"
 #include "guarantees.rules.hpp"
+#include "queries.rules.hpp"
 #include "random_sets.rules.hpp"
 #include "tests/engine/random_graph.hpp"
 #include "tools/standard.hpp"
@@ -55,6 +56,12 @@ TEST_CASE("every construct works compiled and interpreted") {
 TEST_CASE("the guarantees hold compiled and interpreted") {
   Rulebook book = standard_rulebook();
   book.add(guarantees_rules());
+  require_tests_pass(book);
+}
+
+TEST_CASE("facts and targets work compiled and interpreted") {
+  Rulebook book;
+  book.add(queries_rules());
   require_tests_pass(book);
 }
 

@@ -1,4 +1,4 @@
-// Builds graphs of the dialect in toy.rules.
+// Builds graphs of the dialect in toy.rules, or of another like it.
 #pragma once
 
 #include <fmt/format.h>
@@ -9,7 +9,8 @@
 namespace regraft::tests {
 
 struct ToyGraph {
-  explicit ToyGraph(const engine::Rulebook& book) : graph(book.dialects()) {}
+  explicit ToyGraph(const engine::Rulebook& book, std::string_view dialect = "toy")
+      : graph(book.dialects()), domain(dialect) {}
 
   ir::OperandId input(std::string_view name, ir::Dim size = 2) {
     return graph.add_input(name, {.element = ir::ElementType::f32, .shape = graph.shapes().intern(std::array{size})});
@@ -19,7 +20,7 @@ struct ToyGraph {
   ir::OperandId add(std::string_view kind, const std::vector<ir::OperandId>& inputs,
                     std::vector<ir::Attribute> attributes = {}) {
     const ir::OperatorId id =
-        graph.add({graph.kind("toy", kind), inputs, graph.attribute_table().intern(attributes), 1, region});
+        graph.add({graph.kind(domain, kind), inputs, graph.attribute_table().intern(attributes), 1, region});
     graph.set_name(id, graph.add_name(fmt::format("n{}", ir::index(id))));
     graph.set_name(graph.output(id), graph.add_name(fmt::format("t{}", ir::index(id))));
     return graph.output(id);
@@ -52,6 +53,7 @@ struct ToyGraph {
   }
 
   ir::Graph graph;
+  std::string_view domain;
   ir::RegionId region = ir::RegionId::root;
 };
 

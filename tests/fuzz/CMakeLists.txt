@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
-regraft_pytest(bad_input_test.py limits_test.py write_faults_test.py)
+regraft_pytest(bad_input_test.py limits_test.py wide_models_test.py write_faults_test.py)
 
 # Without Clang's sanitizers the targets are only compiled, which keeps them in step with the libraries.
 set(can_fuzz OFF)

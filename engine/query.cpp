@@ -1,0 +1,22 @@
+#include "engine/query.hpp"
+
+#include "engine/interpreter.hpp"
+#include "engine/rulebook.hpp"
+#include "grammar/compile.hpp"
+
+namespace regraft::engine {
+
+bool run_query(Match& m, Linkage& linkage, std::uint32_t query, OperatorId root) {
+  const Shelf& shelf = linkage.shelf;
+  const ActiveRule rule{&linkage.catalog.queries[query], &linkage, {}};
+  m.rule = &rule;
+  m.restart();
+  const bool matches =
+      shelf.compilation == nullptr
+          ? shelf.library.queries[query](m, root)
+          : Interpreter(m, shelf.compilation->program).match(shelf.compilation->program.queries[query], root);
+  m.rule = nullptr;
+  return matches;
+}
+
+}  // namespace regraft::engine

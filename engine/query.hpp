@@ -1,0 +1,11 @@
+// Runs a fact or a claim of a target, compiled or interpreted.
+#pragma once
+
+#include "engine/match.hpp"
+
+namespace regraft::engine {
+
+/// Whether the query matches at `root`, in which case `m.answer` is set. `m` must not be in the middle of an attempt.
+bool run_query(Match& m, Linkage& linkage, std::uint32_t query, OperatorId root);
+
+}  // namespace regraft::engine
