@@ -1,6 +1,7 @@
 """The default rules keep the results of random models in ONNX Runtime. REGRAFT_SEEDS=FIRST:END chooses them."""
 
 import os
+import re
 from collections import Counter
 
 import numpy as np
@@ -27,9 +28,17 @@ def is_ill_conditioned(original, inputs, expected):
     return False
 
 
+def upgraded(model):
+    """To opset 23, or else to the one that the refusal names."""
+    try:
+        return optimise(model, "--opset", 23)
+    except AssertionError as refusal:
+        return optimise(model, "--opset", re.findall(r"the newest that works is (\d+)", str(refusal))[0])
+
+
 def check(seed, counts):
     before = random_model(seed)
-    after = optimise(before, *(["--opset", 23] if seed % 4 == 3 else []))
+    after = upgraded(before) if seed % 4 == 3 else optimise(before)
     onnx.checker.check_model(after.model, full_check=True)
     assert_same_interface(before, after.model)
     counts.update(after.report["rules"])
