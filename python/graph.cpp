@@ -8,10 +8,10 @@
 
 #include "ir/eval/evaluation.hpp"
 #include "python/values.hpp"
+#include "tools/tasks/check.hpp"
 #include "tools/tasks/explain.hpp"
 #include "tools/tasks/show.hpp"
 #include "tools/tasks/summary.hpp"
-#include "verify/check.hpp"
 
 namespace regraft::python {
 namespace {
@@ -19,16 +19,21 @@ namespace {
 using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 
 Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
-           bool copies) {
-  const tasks::Preparation preparation{opset, sizes, true, copies ? ir::FileAccess::copied : ir::FileAccess::shared};
+           bool trust_shapes, bool copies) {
+  const tasks::Preparation preparation{
+      opset,       sizes, true, copies ? ir::FileAccess::copied : ir::FileAccess::shared, rules.rules.pipeline.target,
+      trust_shapes};
   return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }
 
 /// The weights stay in the bytes.
-Graph parse(const nb::bytes& model, const Rules& rules, std::optional<int> opset, const Sizes& sizes) {
+Graph parse(const nb::bytes& model, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
+            bool trust_shapes) {
   const std::string_view bytes(model.c_str(), model.size());
   const std::shared_ptr<const void> owner = share(model);
-  return {{without_gil([&] { return tasks::parse_model(bytes, owner, rules.rules.book, {opset, sizes}); })}, rules};
+  const tasks::Preparation preparation{
+      .opset = opset, .dimensions = sizes, .target = rules.rules.pipeline.target, .trust_shapes = trust_shapes};
+  return {{without_gil([&] { return tasks::parse_model(bytes, owner, rules.rules.book, preparation); })}, rules};
 }
 
 /// What reads a whole graph needs its outputs.
@@ -80,32 +85,34 @@ nb::dict counts(const tasks::Census& census) {
   return all;
 }
 
-/// With `original`, which loads the model anew, it also checks that the results stay the same.
+/// With `original`, which loads the model anew, it also checks that the results stay the same. `runtime` is the
+/// folder of the package `onnxruntime`, or empty.
 nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::optional<std::size_t> fuel,
-                  nb::handle listener, nb::handle original) {
+                  nb::handle listener, nb::handle original, const std::string& runtime) {
   graph.p->check_dialects(rules);
   engine::Options options = rules.options_for(graph.h);
   options.fuel = fuel;
   options.listener = [&, signals = Signals()](const ir::Graph& /*graph*/, const engine::Change& change) mutable {
     listener.is_none() ? signals() : tell(listener, graph.h, change);
   };
-  const auto read_again = [&] {
+  const auto read_again = [&](bool is_upgraded) {
     const Gil gil;
-    const nb::object fresh = call(original);
-    return std::move(nb::cast<Graph&>(fresh).change().graph());
+    const nb::object fresh = call(original, is_upgraded);
+    return std::move(nb::cast<Graph&>(fresh).change());
   };
   tasks::Census before;
   const engine::Outcome outcome = work_on_whole(*graph.p, [&](tasks::Model& model) {
     before = tasks::census(model.graph());
     engine::Outcome done = engine::rewrite(model.graph(), rules.rules.pipeline, options);
-    if (!original.is_none()) verify::check(read_again, model.graph(), done, rules.rules.pipeline, options);
+    if (!original.is_none())
+      tasks::check(model, done, rules.rules.pipeline, options, {.read = read_again, .package = runtime});
     return done;
   });
   const tasks::Census after = tasks::census(graph.p->read());
   nb::dict needs;
   for (const auto& [opset, rule] : outcome.missed | std::views::keys) needs[text(rule)] = opset;
   return nb::make_tuple(counts(before), counts(after), counts(outcome.fired), needs,
-                        printable(tasks::summary(before, after, outcome)));
+                        printable(tasks::summary(before, after, outcome) + tasks::unknown_versions(graph.p->read())));
 }
 
 nb::tuple explain(nb::pointer_and_handle<Graph> graph, const Rules& rules, const std::string& rule,
@@ -189,14 +196,14 @@ Loan::~Loan() {
 void bind_graph(nb::module_& module) {
   module.def("is_pnnx", [](const std::filesystem::path& path) { return tasks::format_of(path) == Format::pnnx; });
   nb::class_<Graph>(module, "Graph", collected<Graph>())
-      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
-      .def_static("parse", parse, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
+      .def_static("parse", parse, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
       .def("serialize", serialize)
       .def("write",
            [](Graph& graph, const std::filesystem::path& path) {
              work_on_whole(graph, [&](tasks::Model& model) { model.write(path); });
            })
-      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none())
+      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg())
       .def("explain", explain)
       .def("evaluate", evaluate)
       .def("show",

@@ -23,10 +23,6 @@ if(REGRAFT_ENGINE_ONLY)
 endif()
 
 find_package(nlohmann_json 3.11 REQUIRED)
-find_package(ONNX 1.17 REQUIRED)
-
-regraft_program(onnx_schemas onnx_schemas.cpp
-  LIBRARIES regraft::grammar ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf)
 
 regraft_library(standard standard.cpp
   PUBLIC regraft::engine
@@ -34,7 +30,7 @@ regraft_library(standard standard.cpp
 
 regraft_library(tasks
   tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
-  tasks/doctor.cpp tasks/self_test.cpp
+  tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp
   PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 
 regraft_program(regraft

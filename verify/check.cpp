@@ -7,7 +7,6 @@
 #include <set>
 
 #include "ir/error.hpp"
-#include "verify/compare.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -32,9 +31,11 @@ std::int64_t size_for(int attempt, std::size_t symbol, Random& random) {
 
 Shapes choose_shapes(const ir::Graph& graph, int attempt, Random& random) {
   using Bits = std::array<std::uint64_t, 2>;
-  std::map<Bits, std::int64_t> sizes;
+  std::map<std::variant<Bits, std::string_view>, std::int64_t> sizes;
   const auto size_of = [&](ir::Dim dim) {
-    const auto [entry, is_new] = sizes.try_emplace(std::bit_cast<Bits>(dim));
+    // Some attempts give different sizes to axes that share only a name.
+    const std::string_view name = attempt % 3 == 2 ? "" : graph.shapes().symbol_name(dim);
+    const auto [entry, is_new] = name.empty() ? sizes.try_emplace(std::bit_cast<Bits>(dim)) : sizes.try_emplace(name);
     if (is_new) entry->second = size_for(attempt, sizes.size() - 1, random);
     return entry->second;
   };
@@ -58,10 +59,11 @@ struct Trial {
 
 class Checker {
  public:
-  Checker(ir::Graph& before, ir::Graph& after, Fidelity claim) : before_(before), after_(after), claim_(claim) {}
+  Checker(const ir::Graph& before, const Judge& judge) : before_(before), judge_(judge) {}
 
   /// The first trial on which the graphs differ, or else the first of all.
-  Trial search() {
+  Trial search(const eval::Inputs& given) {
+    if (!given.empty() && !runs(given)) return *std::move(kept_);
     std::set<Shapes> tried;
     std::size_t accepted = 0;
     for (int attempt = 0; attempt < kMostAttempts && accepted < kWantedShapes && !has_failed(); ++attempt) {
@@ -91,14 +93,18 @@ class Checker {
 
   /// Whether the original could be evaluated.
   bool runs(const Shapes& shapes, Style style, std::pair<int, int> range, bool keeps_defaults) {
-    Trial trial;
+    eval::Inputs inputs;
     const std::vector<ir::OperandId>& declared = before_[ir::RegionId::root].inputs;
     for (std::size_t at = 0; at < declared.size(); ++at) {
       if (keeps_defaults && before_.default_of(declared[at]) != nullptr) continue;
-      trial.inputs.emplace(before_.name(declared[at]),
-                           make_input(before_.type(declared[at]).element, shapes[at], style, range));
+      inputs.emplace(before_.name(declared[at]),
+                     make_input(before_.type(declared[at]).element, shapes[at], style, range));
     }
-    trial.comparison = compare(before_, after_, trial.inputs, claim_);
+    return runs(inputs);
+  }
+
+  bool runs(const eval::Inputs& inputs) {
+    Trial trial{inputs, judge_.compare(inputs)};
     const bool has_run = !trial.comparison.before.empty();
     agreed_ += trial.comparison.result == Result::agree ? 1 : 0;
     if (!kept_ || trial.comparison.result == Result::differ || (has_run && kept_->comparison.before.empty()))
@@ -115,9 +121,8 @@ class Checker {
     return Tensor::from_integers(type, shape, elements);
   }
 
-  ir::Graph& before_;
-  ir::Graph& after_;
-  Fidelity claim_;
+  const ir::Graph& before_;
+  const Judge& judge_;
   Random random_{0};
   std::optional<Trial> kept_;
   int agreed_ = 0;
@@ -142,18 +147,30 @@ std::string show_inputs(const eval::Inputs& inputs) {
 }  // namespace
 
 int check(const std::function<ir::Graph()>& read, ir::Graph& rewritten, const engine::Outcome& outcome,
-          const engine::Pipeline& pipeline, const engine::Options& options) {
+          const engine::Pipeline& pipeline, const engine::Options& options, const eval::Inputs& given) {
   ir::Graph original = read();
   const Fidelity claim = claim_of(outcome, pipeline);
-  Checker checker(original, rewritten, claim);
+  const Judge evaluator{[&](const eval::Inputs& inputs) { return compare(original, rewritten, inputs, claim); },
+                        [&](const eval::Inputs& inputs, const engine::Options& partial) {
+                          ir::Graph graph = read();
+                          rewrite(graph, pipeline, partial);
+                          return compare(original, graph, inputs, claim);
+                        }};
+  return check(original, evaluator, outcome, options, given);
+}
+
+int check(const ir::Graph& original, const Judge& judge, const engine::Outcome& outcome, const engine::Options& options,
+          const eval::Inputs& given) {
+  Checker checker(original, judge);
   Trial trial;
   try {
-    trial = checker.search();
+    trial = checker.search(given);
   } catch (const Error& error) {
     trial.comparison = {Result::undefined, error.what()};
   }
   if (trial.comparison.result != Result::differ) {
-    if (checker.agreed() == 0) throw Error("the model cannot be checked: {}", trial.comparison.reason);
+    if (checker.agreed() == 0)
+      throw Error(Error::Kind::not_implemented, "the model cannot be checked: {}", trial.comparison.reason);
     return checker.agreed();
   }
 
@@ -161,7 +178,7 @@ int check(const std::function<ir::Graph()>& read, ir::Graph& rewritten, const en
   std::size_t good = 0;
   std::size_t bad = 0;
   for (const std::size_t count : outcome.fired | std::views::values) bad += count;
-  std::string last = "removing what nothing reads";
+  std::string last;
   engine::Options partial = options;
   partial.listener = [&](const ir::Graph& graph, const engine::Change& rewrite) {
     if (rewrite.rule == nullptr) return;
@@ -169,11 +186,15 @@ int check(const std::function<ir::Graph()>& read, ir::Graph& rewritten, const en
                        rewrite.rule->path, rewrite.rule->line, graph.describe(rewrite.root));
   };
   const auto compare_after = [&](std::size_t rewrites) {
-    ir::Graph graph = read();
     partial.fuel = rewrites;
-    rewrite(graph, pipeline, partial);
-    return compare(original, graph, trial.inputs, claim);
+    return judge.compare_run(trial.inputs, partial);
   };
+  if (const Comparison unchanged = compare_after(0); unchanged.result == Result::differ || bad == 0) {
+    throw Error(
+        "the results change before any rule runs, in upgrading, inlining or removing what nothing reads\n  on inputs "
+        "{}, {}",
+        show_inputs(trial.inputs), trial.comparison.reason);
+  }
   while (bad - good > 1) {
     const std::size_t middle = good + ((bad - good) / 2);
     (compare_after(middle).result == Result::differ ? bad : good) = middle;

@@ -99,7 +99,8 @@ bool Examiner::fires(const Instance& instance) {
 
 Reaction Examiner::explain_miss(const Instance& instance, Realisation& built) {
   work += std::ssize(instance.nodes) / 2;
-  const engine::Explanation why = explain(built.graph, subject_.rule, options_for(subject_, instance, options_.host));
+  const engine::Explanation why = explain(built.graph, subject_.rule, options_for(subject_, instance, options_.host),
+                                          ir::OperatorId::none, subject_.target.get());
   if (why.misses.empty()) return {Stage::missed};
   const engine::Miss& miss = why.misses.front();
   const grammar::plan::Rule& plan = subject_.rule.shelf->compilation->program.rules[subject_.rule.index];

@@ -42,7 +42,8 @@ void collect(Subject& subject, std::span<const Node> nodes, std::set<std::string
 
 }  // namespace
 
-Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject) : book(rulebook), rule(std::move(subject)) {
+Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject)
+    : book(rulebook), rule(std::move(subject)), target(rulebook.target("")) {
   const grammar::Compilation& compilation = *rule.shelf->compilation;
   const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
   module = &*std::ranges::find(compilation.modules, source, &grammar::Module::source);

@@ -22,6 +22,7 @@ struct Subject {
 
   const engine::Rulebook& book;
   engine::Rule rule;
+  std::shared_ptr<const engine::Target> target;  ///< It claims nothing, but keeps the rule off what is fragile.
   const grammar::Module* module = nullptr;
   const grammar::syntax::Rule* syntax = nullptr;
   /// Those that its file sees, so that other files have no bearing on the verdict.

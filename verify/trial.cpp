@@ -37,7 +37,8 @@ engine::Options options_for(const Subject& subject, const Instance& instance, co
 
 std::optional<Trial> Trial::of(const Subject& subject, const Instance& instance, Realisation& after,
                                const engine::Options& host) {
-  if (rewrite(after.graph, {{{subject.rule}}}, options_for(subject, instance, host)).fired.empty()) return std::nullopt;
+  if (rewrite(after.graph, {{{subject.rule}}, subject.target}, options_for(subject, instance, host)).fired.empty())
+    return std::nullopt;
   std::optional<Realisation> before = realise(instance, subject.book.dialects());
   if (!before) return std::nullopt;
   return Trial{*std::move(before), std::move(after.graph), subject.rule.entry().fidelity};

@@ -169,7 +169,7 @@ class Graph:
         """Rewrites the graph in place, at most `fuel` times. The listener hears of every change."""
         chosen = self._rules if rules is None else as_rules(rules, self._rules._format)
         tell = None if listener is None else lambda *parts: listener(Change(*parts))
-        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), tell, None))
+        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), tell, None, ""))
 
     def explain(self, rule: str, *, at: str = "") -> Explanation:
         """Tries one of its rules on the graph as it is, everywhere or at one node or output, and changes nothing."""
@@ -198,7 +198,12 @@ class Graph:
 
 
 def load(
-    model: Model, rules: RulesLike = None, *, opset: int | None = None, dims: Mapping[str, int] | None = None
+    model: Model,
+    rules: RulesLike = None,
+    *,
+    opset: int | None = None,
+    dims: Mapping[str, int] | None = None,
+    trust_shapes: bool = False,
 ) -> Graph:
     """Reads an .onnx, .onnxtxt or .pnnx.param file, an ONNX model's bytes or a ModelProto.
 
@@ -207,11 +212,20 @@ def load(
     Args:
         opset: One to upgrade the model to.
         dims: The sizes at which to fix dynamic dimensions, by name.
+        trust_shapes: Whether to believe the names of dimensions, and the declared shapes of unknown operators.
     """
-    return read(model, rules, opset, dims, lasting=True)
+    return read(model, rules, opset, dims, lasting=True, trust_shapes=trust_shapes)
 
 
-def read(model: Model, rules: RulesLike, opset: int | None, dims: Mapping[str, int] | None, *, lasting: bool) -> Graph:
+def read(
+    model: Model,
+    rules: RulesLike,
+    opset: int | None,
+    dims: Mapping[str, int] | None,
+    *,
+    lasting: bool,
+    trust_shapes: bool = False,
+) -> Graph:
     """A graph that lasts only for the caller's call leaves the weights in their files."""
     opset = optional_count(opset, "opset")
     sizes = {name: count(size, f"the size of `{name}`") for name, size in by_name(dims, "dims").items()}
@@ -221,10 +235,12 @@ def read(model: Model, rules: RulesLike, opset: int | None, dims: Mapping[str, i
         path = path_of(model, "the model")
         graph._rules = as_rules(rules, "pnnx" if _core.is_pnnx(path) else "onnx")
         # An `extern fn` may keep what it is shown.
-        graph._core = _core.Graph.read(path, graph._rules._core, opset, sizes, lasting or graph._rules._has_externs)
+        graph._core = _core.Graph.read(
+            path, graph._rules._core, opset, sizes, bool(trust_shapes), lasting or graph._rules._has_externs
+        )
     else:
         graph._rules = as_rules(rules, "onnx")
-        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, sizes)
+        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, sizes, bool(trust_shapes))
     return graph
 
 

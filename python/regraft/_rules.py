@@ -34,6 +34,7 @@ class Rules:
         lossy: Whether the rules that change results run too.
         include: Folders in which `use` looks.
         format: That of the models to rewrite, which decides what the standard names mean.
+        target: Who runs the results: "onnxruntime", "onnx", one that the sources declare, or a file or text with one.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Rules:
         lossy: bool = False,
         include: Iterable[Path] = (),
         format: Format = "onnx",
+        target: Path = "default",
     ) -> None:
         if format not in ("onnx", "pnnx"):
             raise ValueError(f'the format is "onnx" or "pnnx", not {format!r}')
@@ -66,6 +68,7 @@ class Rules:
             {name: _spell(value) for name, value in by_name(settings, "settings").items()},
             _several(disable),
             bool(lossy),
+            _source(target),
         )
         if not lossy:
             remarks += [f"`{name}` is lossy, so it runs only with lossy=True" for name in self._core.all_lossy]

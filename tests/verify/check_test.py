@@ -1,14 +1,31 @@
 """regraft opt --check."""
 
+import sys
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import onnxruntime
 import pytest
 
 from tests.harness import TRAPS, regraft
 
-HEADER = '<ir_version: 10, opset_import: ["" : 21, "com.example" : 1]>\n'
+HEADER = '<ir_version: 10, opset_import: ["" : 21, "com.example" : 1, "com.microsoft" : 1]>\n'
 CHAIN = """g (float[N, 4] x) => (float[N, 4] y) {
   a = Identity(x)  b = Neg(a)  c = Neg(b)  [guilty] d = Abs(c)  e = Identity(d)  f = Neg(e)  y = Neg(f)
 }"""
 SHIFT = "g (float[N] x) => (float[N] y) <float c = {1e-9}> { y = Add(x, c) }"
+LIBRARY = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
+
+
+@pytest.fixture(autouse=True)
+def _without_the_runtime(monkeypatch):
+    monkeypatch.setenv("REGRAFT_ONNXRUNTIME", "none")
+
+
+@pytest.fixture
+def _with_the_runtime(monkeypatch):
+    monkeypatch.setenv("REGRAFT_ONNXRUNTIME", str(LIBRARY))
 
 
 def check(folder, graph, rules="", *options, status=0):
@@ -63,3 +80,67 @@ def test_a_model_that_cannot_be_evaluated_does_not_pass(tmp_path):
     message = check(tmp_path, "g (float[2] x) => (float[2] y) { y = com.example.Mystery(x) }", status=1)
     assert "cannot be checked" in message
     assert "Mystery" in message
+
+
+def test_the_verdict_does_not_depend_on_a_name(tmp_path):
+    graph = "g (int32[4] x) => (int32[4] exact_y) { exact_y = Sign(x) }"
+    assert "`bad`" in check(tmp_path, graph, "exact rule bad { Sign(x is i32) => Div(x, Abs(x)); }", status=1)
+
+
+@pytest.mark.usefixtures("_with_the_runtime")
+@pytest.mark.parametrize("trap", TRAPS, ids=lambda path: path.stem)
+def test_the_standard_rules_pass_on_each_trap_in_the_runtime(trap, tmp_path):
+    message = regraft("opt", trap, "-o", tmp_path / "out.onnx", "--check").stderr
+    assert ("inputs, in the evaluator" in message) == (trap.stem != "size-expand-constant")
+    assert "inputs, in ONNX Runtime" in message or "fp8" in trap.stem
+
+
+@pytest.mark.usefixtures("_with_the_runtime")
+def test_the_runtime_judges_what_the_evaluator_cannot_run(tmp_path):
+    graph = "g (float[N] x) => (float[N] y) { a = Identity(x)  [guilty] b = Abs(a)  y = com.microsoft.Gelu(b) }"
+    assert f"inputs, in ONNX Runtime {onnxruntime.__version__}" in check(tmp_path, graph)
+    message = check(tmp_path, graph, "exact rule drop { Abs(x) => x; }\nset default { noops; drop; }", status=1)
+    assert "rewrite 2 changes the results: the exact rule `drop`" in message
+
+
+@pytest.mark.usefixtures("_with_the_runtime")
+def test_the_runtime_finds_what_it_cannot_load_after_a_rule_or_an_upgrade(tmp_path):
+    graph = "g (double[2] x) => (double[2] y) { y = Exp(x) }"
+    message = check(
+        tmp_path, graph, "exact rule wide { Exp(x) => Add(Sinh(x), Cosh(x)); }", "--target", "onnx", status=1
+    )
+    assert "`wide`" in message
+    assert "no longer loads" in message
+    graph = "g (float[1, 1, 2, 2] x) => (float[1, 1, 1, 1] y) { y = GlobalLpPool(x) }"
+    assert "before any rule runs" in check(tmp_path, graph, "", "--target", "onnx", "--opset", 22, status=1)
+
+
+@pytest.mark.usefixtures("_with_the_runtime")
+def test_a_shape_that_is_drawn_at_random_is_no_fault(tmp_path):
+    graph = """g (float[999] x) => (int64[1, ?] y) {
+      a = Identity(x)  b = RandomNormalLike(a)  c = Relu(b)  y = NonZero(c)
+    }"""
+    assert "agree" in check(tmp_path, graph)
+
+
+def test_the_runtime_is_found_beside_the_python_on_the_path(tmp_path, monkeypatch):
+    monkeypatch.delenv("REGRAFT_ONNXRUNTIME")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent))
+    assert "inputs, in ONNX Runtime" in check(tmp_path, CHAIN)
+
+
+def test_the_users_own_inputs_are_tried(tmp_path):
+    graph = "g (int64[1] x) => (int64[1] y) <int64 most = {100000}> { y = Min(x, most) }"
+    rule = "exact rule drop { Min(x, const _) => x; }"
+    check(tmp_path, graph, rule)
+    np.save(tmp_path / "x.npy", np.array([100001]))
+    assert "was 100000" in check(tmp_path, graph, rule, "--input", f"x={tmp_path / 'x.npy'}", status=1)
+
+
+@pytest.mark.parametrize(("declared", "saved"), [("float8e4m3fn", "float8_e5m2"), ("float8e5m2", "float8_e4m3fn")])
+def test_a_file_of_one_fp8_format_is_not_read_as_another(tmp_path, declared, saved):
+    graph = f"g ({declared}[1] x) => (float[1] y) {{ y = Cast<to=1>(x) }}"
+    np.save(tmp_path / "x.npy", np.ones(1, getattr(ml_dtypes, saved)))
+    assert "f8e5m2" in check(tmp_path, graph, "", "--input", f"x={tmp_path / 'x.npy'}", status=1)
+    np.save(tmp_path / "x.npy", np.ones(1, getattr(ml_dtypes, declared.replace("8e", "8_e"))))
+    check(tmp_path, graph, "", "--input", f"x={tmp_path / 'x.npy'}")

@@ -18,10 +18,12 @@ struct RewritingArguments {
   std::vector<std::string> warnings;
   std::vector<std::string> dimensions;
   std::optional<int> opset;
+  std::optional<std::string> target;
   std::optional<std::size_t> fuel;
   std::size_t budget = engine::Options::kDefaultBudget;
   bool lossy = false;
   bool trace = false;
+  bool trust_shapes = false;
 };
 
 struct OptArguments : RewritingArguments {
@@ -29,6 +31,8 @@ struct OptArguments : RewritingArguments {
   std::string report;
   std::string html;
   bool check = false;
+  std::string input_folder;
+  std::vector<std::string> input_files;
 };
 
 struct ExplainArguments : RewritingArguments {

@@ -44,6 +44,16 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_warnings(command, arguments.warnings);
 }
 
+/// For the commands whose result is a model.
+void add_target(CLI::App& command, RewritingArguments& arguments) {
+  command
+      .add_option("--target", arguments.target,
+                  "Who runs the result: `onnxruntime` (the default), `onnx`, or a rule file")
+      ->option_text("NAME_OR_FILE");
+  command.add_flag("--trust-shapes", arguments.trust_shapes,
+                   "Believes the names of dimensions, and the declared shapes of unknown operators");
+}
+
 void add_compiling(CLI::App& command, CompilingArguments& arguments) {
   command.add_option("--inputs", arguments.input_folder, "Reads input_0.pb and so on")->option_text("DIR");
   add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Reads one input");
@@ -132,9 +142,14 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
   commands.add("opt", "Rewrites a model", opt, [](CLI::App& command, OptArguments& arguments) {
     command.add_option("-o,--output", arguments.output, "The model to write")->required()->option_text("OUT");
     add_rewriting(command, arguments);
+    add_target(command, arguments);
     command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
     command.add_option("--html", arguments.html, "Writes a page that draws each rewrite")->option_text("FILE.html");
     command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
+    command.add_option("--inputs", arguments.input_folder, "Checks on input_0.pb and so on too")
+        ->option_text("DIR")
+        ->needs("--check");
+    add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Checks with this input")->needs("--check");
   });
   commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
   commands.add("run", "Runs a model or a compiled folder", run, declare_run);
@@ -144,6 +159,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
         command.add_option("--rule", arguments.rule, "The rule to explain")->required()->option_text("NAME");
         command.add_option("--at", arguments.at, "A node, by its name or that of an output")->option_text("NODE");
         add_rewriting(command, arguments);
+        add_target(command, arguments);
       });
   commands.add("test", "Runs the `test` lines of rule files", test, add_rule_paths);
   commands.add("verify", "Looks for counterexamples to rules", verify_rules, declare_verify);

@@ -1,5 +1,5 @@
 // regraft opt
-#include <fmt/base.h>
+#include <fmt/format.h>
 
 #include <chrono>
 
@@ -8,7 +8,8 @@
 #include "tools/regraft/page.hpp"
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/rewriting.hpp"
-#include "verify/check.hpp"
+#include "tools/regraft/tensors.hpp"
+#include "tools/tasks/check.hpp"
 
 namespace regraft::tools {
 namespace {
@@ -40,6 +41,33 @@ std::optional<ir::OutputFile> open_beside(const std::string& path, std::initiali
   return std::make_optional<ir::OutputFile>(path);
 }
 
+tasks::CheckOptions check_options(const OptArguments& arguments, const Rewriting& rewriting, const ir::Graph& graph) {
+  CompilingArguments files;
+  files.input_folder = arguments.input_folder;
+  files.input_files = arguments.input_files;
+  const auto inputs = read_inputs(files, declared_inputs(graph));
+  const auto read = [&](bool is_upgraded) {
+    tasks::Preparation preparation = rewriting.preparation;
+    if (!is_upgraded) preparation.opset.reset();
+    return tasks::read_model(rewriting.input, rewriting.book, preparation);
+  };
+  return {.read = read,
+          .file = arguments.input.ends_with(".onnx") ? arguments.input : "",
+          .inputs = {inputs.begin(), inputs.end()},
+          .progress = [](const std::string& line) { fmt::print(stderr, "regraft: {}\n", line); }};
+}
+
+std::string describe_data(const std::vector<std::filesystem::path>& written,
+                          const std::vector<std::filesystem::path>& abandoned) {
+  std::string text;
+  for (const std::filesystem::path& file : written) text += fmt::format("the weights are in {}\n", file.string());
+  for (const std::filesystem::path& file : abandoned) {
+    if (std::ranges::none_of(written, [&](const auto& other) { return is_same_file(file, other); }))
+      text += fmt::format("the model no longer uses {}, which is left in place\n", file.string());
+  }
+  return text.empty() ? text : '\n' + text;
+}
+
 }  // namespace
 
 int opt(const OptArguments& arguments) {
@@ -64,10 +92,11 @@ int opt(const OptArguments& arguments) {
   seconds.read = watch.lap();
   const engine::Outcome outcome = rewrite(model.graph(), rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
+  const auto abandoned =
+      is_same_file(arguments.input, arguments.output) ? model.data_files() : std::vector<std::filesystem::path>{};
   if (arguments.check) {
-    const auto read = [&] { return std::move(rewriting.read_model().graph()); };
-    const int trials = verify::check(read, model.graph(), outcome, rewriting.pipeline, rewriting.options);
-    fmt::print(stderr, "regraft: the results agree on {} set{} of inputs\n", trials, trials == 1 ? "" : "s");
+    tasks::check(model, outcome, rewriting.pipeline, rewriting.options,
+                 check_options(arguments, rewriting, model.graph()));
     watch.lap();
   }
   const std::size_t identities = model.write(arguments.output);
@@ -83,7 +112,10 @@ int opt(const OptArguments& arguments) {
     html->write(page.html(std::filesystem::path(arguments.input).filename(), before, after, outcome));
     html->commit();
   }
-  if (!is_same_file(arguments.output, "/dev/stdout")) fmt::print("{}", tasks::summary(before, after, outcome));
+  if (!is_same_file(arguments.output, "/dev/stdout")) {
+    fmt::print("{}{}{}", tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
+               describe_data(model.data_files(), abandoned));
+  }
   return 0;
 }
 

@@ -66,9 +66,10 @@ std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, con
 
 Rewriting::Rewriting(const RewritingArguments& given)
     : Rules(rule_sources(given.rules), {.warnings = given.warnings, .review = print_diagnostics},
-            tasks::format_of(given.input)),
+            tasks::format_of(given.input),
+            given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
       input(given.input),
-      preparation{.opset = given.opset},
+      preparation{.opset = given.opset, .target = pipeline.target, .trust_shapes = given.trust_shapes},
       options{.lossy = given.lossy, .disabled = given.disabled, .fuel = given.fuel, .budget = given.budget} {
   for (const std::string& name : all_lossy) {
     if (!given.lossy) fmt::print(stderr, "regraft: warning: `{}` is lossy, so it runs only with --lossy\n", name);

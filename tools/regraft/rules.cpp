@@ -36,6 +36,9 @@ void print_catalog(const grammar::Catalog& catalog) {
     if (group.form == GroupEntry::Form::file || !engine::is_own(catalog, group.path)) continue;
     print_heading(group.form == GroupEntry::Form::set ? "set" : "pipeline", group.name, group.doc);
   }
+  for (const grammar::TargetEntry& target : catalog.targets) {
+    if (!target.name.empty() && engine::is_own(catalog, target.path)) print_heading("target", target.name, target.doc);
+  }
 }
 
 }  // namespace

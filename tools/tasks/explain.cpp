@@ -12,7 +12,7 @@ constexpr std::size_t kMostShown = 5;
 /// The rule, and the phases that would run before it.
 std::pair<engine::Rule, engine::Pipeline> locate_rule(const Rules& rules, const std::string& name) {
   const auto is_it = [&](const engine::Rule& rule) { return rule.entry().name == name; };
-  engine::Pipeline earlier;
+  engine::Pipeline earlier{.target = rules.pipeline.target};
   for (const engine::Phase& phase : rules.pipeline.phases) {
     if (const auto rule = std::ranges::find_if(phase, is_it); rule != phase.end()) return {*rule, earlier};
     earlier.phases.push_back(phase);
@@ -106,7 +106,7 @@ Answer explain(ir::Graph& graph, const Rules& rules, const engine::Options& opti
     return {.text = text + fmt::format("`{}` is gone by the time that `{}` runs.\n", question.at, question.rule)};
   }
 
-  const engine::Explanation explanation = engine::explain(graph, rule, options, only);
+  const engine::Explanation explanation = engine::explain(graph, rule, options, only, rules.pipeline.target.get());
   text += describe_matches(graph, explanation, question.rule);
   if (rule.entry().fidelity == grammar::Fidelity::lossy && !options.lossy)
     text += "It is lossy, so it runs only with --lossy.\n";

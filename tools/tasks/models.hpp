@@ -19,10 +19,15 @@ struct Preparation {
   std::map<std::string, std::int64_t, std::less<>> dimensions;  ///< The sizes at which to fix dynamic ones.
   bool inline_functions = true;
   ir::FileAccess access = ir::FileAccess::shared;
+  /// An upgrade is refused if this could not run its result. The backend's reader pays it no heed.
+  std::shared_ptr<const engine::Target> target;
+  bool trust_shapes = false;  ///< As in `onnx::ReadOptions`.
 };
 
 struct Model {
   ir::Graph& graph();
+  /// Those of an ONNX model's external data, as it was last read or written.
+  [[nodiscard]] std::vector<std::filesystem::path> data_files() const;
   /// In the format that it has. Returns how many Identity operators the file has beyond the graph's.
   std::size_t write(const std::filesystem::path& path);
 
@@ -35,7 +40,7 @@ Model read_model(const std::filesystem::path& path, const engine::Rulebook& book
 onnx::Model read_onnx_model(const std::filesystem::path& path, const engine::Rulebook& book,
                             const Preparation& preparation);
 /// The same from the bytes of an ONNX model, which `owner` keeps alive.
-onnx::Model parse_model(std::string_view bytes, std::shared_ptr<const void> owner, const engine::Rulebook& book,
+onnx::Model parse_model(std::string_view bytes, const std::shared_ptr<const void>& owner, const engine::Rulebook& book,
                         const Preparation& preparation);
 
 }  // namespace regraft::tasks

@@ -11,6 +11,14 @@ bool is_all_lossy(const engine::Pipeline& pipeline) {
   return std::ranges::any_of(rules, is_lossy) && std::ranges::all_of(rules, is_lossy);
 }
 
+std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& file) {
+  const grammar::Catalog& catalog = shelf.library.catalog;
+  for (const grammar::TargetEntry& target : catalog.targets | std::views::reverse) {
+    if (!target.name.empty() && engine::is_own(catalog, target.path)) return target.name;
+  }
+  throw Error("{}: this file declares no target", file.path.string());
+}
+
 }  // namespace
 
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
@@ -26,7 +34,8 @@ RuleSource rule_source(const std::string& word) {
   return word.find_first_of("./") == std::string::npos ? RuleSource(word) : grammar::Root{word};
 }
 
-Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format)
+Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format,
+             const std::optional<RuleSource>& target)
     : book(standard_rulebook(format)) {
   if (sources.empty()) pipeline = book.pipeline("default");
   for (const RuleSource& source : sources) {
@@ -38,6 +47,12 @@ Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Fo
                                       : book.pipeline(name);
     if (is_all_lossy(part)) all_lossy.push_back(name);
     pipeline.then(part);
+  }
+  const auto* file = target ? std::get_if<grammar::Root>(&*target) : nullptr;
+  if (file != nullptr) {
+    pipeline.target = book.target(last_target(*load_rules(book, {file, 1}, options), *file));
+  } else {
+    pipeline.target = target ? book.target(std::get<std::string>(*target)) : book.default_target();
   }
 }
 

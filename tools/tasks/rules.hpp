@@ -27,8 +27,9 @@ RuleSource rule_source(const std::string& word);
 
 /// The standard library, what was loaded on top of it, and the pipeline that runs each source in turn.
 struct Rules {
-  /// No source means `default`, and `none` names no rules.
-  explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {}, Format format = Format::onnx);
+  /// No source means `default`, and `none` names no rules. A `target` that is a file stands for its last one.
+  explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {}, Format format = Format::onnx,
+                 const std::optional<RuleSource>& target = {});
 
   engine::Rulebook book;
   engine::Pipeline pipeline;

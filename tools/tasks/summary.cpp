@@ -21,6 +21,18 @@ Census census(const ir::Graph& graph) {
   return counts;
 }
 
+std::string unknown_versions(const ir::Graph& graph) {
+  std::string text;
+  for (const auto& [domain, version] : graph.versions()) {
+    const ir::Dialect* dialect = graph.dialects()->of_domain(domain);
+    if (dialect == nullptr || version <= dialect->version) continue;
+    text += fmt::format(
+        "\nopset {} of `{}` is newer than {}, the last that regraft knows, so its operators were left alone\n", version,
+        dialect->name, dialect->version);
+  }
+  return text;
+}
+
 std::string summary(const Census& before, const Census& after, const engine::Outcome& outcome) {
   std::map<std::string, std::pair<std::size_t, std::size_t>> rows;
   for (const auto& [kind, count] : before) rows[kind].first = count;
@@ -30,6 +42,7 @@ std::string summary(const Census& before, const Census& after, const engine::Out
   for (const auto& [kind, counts] : rows) width = std::max(width, kind.size());
   for (const auto& [rule, count] : outcome.fired) width = std::max(width, rule.size());
   for (const auto& [need, places] : outcome.missed) width = std::max(width, need.second.size());
+  for (const auto& [rule, places] : outcome.withheld) width = std::max(width, rule.size());
 
   constexpr std::string_view kRow = "{:<{}} {:>9} {:>9}\n";
   std::string text = fmt::format(kRow, "operator", width, "before", "after");
@@ -38,6 +51,8 @@ std::string summary(const Census& before, const Census& after, const engine::Out
   text += fmt::format("\n{}\n",
                       outcome.fired.empty() ? "no rule fired" : fmt::format("{:<{}} {:>9}", "rule", width, "fired"));
   for (const auto& [rule, count] : outcome.fired) text += fmt::format("{:<{}} {:>9}\n", rule, width, count);
+  if (!outcome.withheld.empty()) text += fmt::format("\n{:<{}} {:>9}\n", "held back", width, "matches");
+  for (const auto& [rule, places] : outcome.withheld) text += fmt::format("{:<{}} {:>9}\n", rule, width, places.size());
   if (!outcome.missed.empty())
     text += fmt::format("\n{:<{}} {:>9} {:>9}\n", "needs --opset", width, "at least", "matches");
   for (const auto& [need, places] : outcome.missed)

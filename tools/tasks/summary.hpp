@@ -17,4 +17,7 @@ std::size_t total(const Census& counts);
 /// A table of the kinds whose number changed, the total, and the rules that fired.
 std::string summary(const Census& before, const Census& after, const engine::Outcome& outcome);
 
+/// A line for each domain at a version newer than its dialect's, whose operators are therefore left alone.
+std::string unknown_versions(const ir::Graph& graph);
+
 }  // namespace regraft::tasks

@@ -1,0 +1,109 @@
+#include "tools/tasks/check.hpp"
+
+#include <fmt/format.h>
+
+#include "ir/temporary_folder.hpp"
+#include "verify/check.hpp"
+#include "verify/runtime_compare.hpp"
+
+namespace regraft::tasks {
+namespace {
+
+/// Whether the evaluator can be expected to take seconds at most.
+bool is_small(const ir::Graph& graph) {
+  constexpr std::int64_t kMostElements = 200'000;
+  std::int64_t elements = 0;
+  for (std::uint32_t at = 0; at < graph.operand_limit(); ++at) {
+    if (!graph.is_live(graph.producer(ir::OperandId{at}))) continue;
+    const std::optional<ir::Extents> extents = graph.shapes().extents(graph.type(ir::OperandId{at}).shape);
+    elements += extents ? std::min(ir::element_count(*extents), kMostElements) : 1;
+  }
+  return elements < kMostElements;
+}
+
+class Check {
+ public:
+  Check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
+        const engine::Options& rewriting, const CheckOptions& options)
+      : rewritten_(rewritten), outcome_(outcome), pipeline_(pipeline), rewriting_(rewriting), options_(options) {}
+
+  void run() {
+    const bool is_onnx = std::holds_alternative<onnx::Model>(rewritten_.contents);
+    const std::optional<verify::OnnxRuntime> runtime =
+        is_onnx ? verify::OnnxRuntime::find(options_.package) : std::nullopt;
+    const bool has_verdict = runtime && ask("ONNX Runtime " + runtime->version(), [&] { return in_runtime(*runtime); });
+    if (!has_verdict) {
+      announce("the evaluator", in_evaluator());
+    } else if (is_small(rewritten_.graph())) {
+      ask("the evaluator", [&] { return in_evaluator(); });
+    }
+  }
+
+ private:
+  void tell(const std::string& line) const {
+    if (options_.progress) options_.progress(line);
+  }
+
+  void announce(const std::string& judge, int trials) const {
+    tell(fmt::format("the results agree on {} set{} of inputs, in {}", trials, trials == 1 ? "" : "s", judge));
+  }
+
+  /// False if the judge cannot run the original.
+  bool ask(const std::string& judge, const std::function<int()>& count_trials) const {
+    try {
+      announce(judge, count_trials());
+      return true;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::not_implemented) throw;
+      tell(fmt::format("in {}, {}", judge, error.what()));
+      return false;
+    }
+  }
+
+  int in_evaluator() {
+    tell("checking in the evaluator");
+    const auto read = [&] { return std::move(options_.read(true).graph()); };
+    return verify::check(read, rewritten_.graph(), outcome_, pipeline_, rewriting_, options_.inputs);
+  }
+
+  int in_runtime(const verify::OnnxRuntime& runtime) {
+    tell("checking in ONNX Runtime " + runtime.version());
+    Model original = options_.read(false);
+    const ir::TemporaryFolder folder;
+    if (options_.file.empty()) original.write(folder / "original.onnx");
+    std::optional<verify::RuntimeComparer> comparer;
+    try {
+      comparer.emplace(runtime, options_.file.empty() ? folder / "original.onnx" : options_.file, original.graph());
+    } catch (const Error& error) {
+      throw Error(Error::Kind::not_implemented, "the model cannot be checked: {}", error.what());
+    }
+    rewritten_.write(folder / "rewritten.onnx");
+    const verify::RuntimeComparer::Candidate whole = comparer->load(folder / "rewritten.onnx");
+    const auto compare_run = [&](const eval::Inputs& inputs, const engine::Options& partial) {
+      tell(fmt::format("the results differ; trying the first {} rewrites", partial.fuel.value_or(0)));
+      Model model = options_.read(true);
+      rewrite(model.graph(), pipeline_, partial);
+      const ir::TemporaryFolder scratch;
+      model.write(scratch / "part.onnx");
+      return comparer->compare(comparer->load(scratch / "part.onnx"), inputs);
+    };
+    const verify::Judge judge{[&](const eval::Inputs& inputs) { return comparer->compare(whole, inputs); },
+                              compare_run};
+    return verify::check(original.graph(), judge, outcome_, rewriting_, options_.inputs);
+  }
+
+  Model& rewritten_;
+  const engine::Outcome& outcome_;
+  const engine::Pipeline& pipeline_;
+  const engine::Options& rewriting_;
+  const CheckOptions& options_;
+};
+
+}  // namespace
+
+void check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
+           const engine::Options& rewriting, const CheckOptions& options) {
+  Check(rewritten, outcome, pipeline, rewriting, options).run();
+}
+
+}  // namespace regraft::tasks
