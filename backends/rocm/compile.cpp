@@ -44,7 +44,8 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
 
   if (options.progress) options.progress("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8");
-  pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower"));
+  pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower").required());
+  pipeline.target = book.target("onnx");
   const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
   lowered.outcome = rewrite(graph, pipeline, rewriting);
   check_support(graph);
