@@ -153,3 +153,18 @@ def test_the_stub_has_what_the_extension_has():
             }
             bound = vars(getattr(regraft._core, node.name))
             assert {name for name in declared if name[0] != "_"} == {name for name in bound if name[0] != "_"}
+
+
+def test_the_target_and_the_trust_in_names_can_be_chosen():
+    model = load("""<ir_version: 10, opset_import: ["": 21]>
+        g (float[n] x, float[n] z) => (int8[n] y, int64[1] p, int64[1] q) {
+          a = Cast<to=10>(x)  b = Identity(a)  y = Cast<to=3>(b)  p = Shape(x)  q = Shape(z)
+        }""")
+
+    def count(kind, rules=None, **options):
+        return [node.op_type for node in regraft.optimize(model, rules, **options).graph.node].count(kind)
+
+    assert (count("Identity"), count("Identity", regraft.Rules(target="onnx"))) == (1, 0)
+    assert (count("Shape"), count("Shape", trust_shapes=True)) == (2, 1)
+    with pytest.raises(regraft.Error, match="there is no target"):
+        regraft.Rules(target="nobody")
