@@ -43,7 +43,7 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
   Lowered lowered{.fixed = fix_structure(graph, options.inputs)};
 
   if (options.progress) options.progress("rewriting");
-  engine::Pipeline pipeline = book.pipeline("rocm_fp8");
+  engine::Pipeline pipeline = book.pipeline("rocm_fp8").required();
   pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower").required());
   pipeline.target = book.target("onnx");
   const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));

@@ -111,7 +111,8 @@ void attention(Step& step) {
   show_scores(2);
   for (std::int64_t first = 0; first < std::ssize(scores); first += shape[3]) {
     const std::span<double> row = std::span(scores).subspan(first, shape[3]);
-    const bool sees_nothing = std::ranges::count(std::span(added).subspan(first, shape[3]), -HUGE_VAL) == shape[3];
+    const bool sees_nothing = std::ranges::count(std::span(added).subspan(first, shape[3]), -HUGE_VAL) == shape[3] ||
+                              std::ranges::count(row, -HUGE_VAL) == shape[3];
     require(!sees_nothing, Error::Kind::runtimes_differ,
             "a row that is masked throughout is 0 from ONNX 1.23 on, and NaN in older runtimes");
     softmax(row, row);

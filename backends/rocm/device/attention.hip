@@ -2,6 +2,9 @@
 
 namespace regraft::scalar {
 
+/// Which rows get weights of 0, where a softmax would give NaN.
+enum class Zeroed { none, hidden, nan };
+
 struct AttentionShape {
   int rows, keys;  ///< Of a tile of scores. Each wave has whole rows.
   int waves;
@@ -9,7 +12,7 @@ struct AttentionShape {
   int length;         ///< How many keys there are.
   int period, reach;  ///< Row `r` sees the first `r % period + reach` of them.
   int tiles;          ///< The most tiles of keys that one block takes.
-  bool zeroes_nan;    ///< Whether weights that would be NaN are 0.
+  Zeroed zeroed;
   bool is_partial;    ///< Whether other blocks take other keys, so that the sums are left undivided.
   int run;            ///< The columns that `finish` takes at once.
   int shared_bytes;
@@ -23,7 +26,7 @@ struct AttentionShape {
 ///     greatest 3    weights 1/e² + 1     values v0/e² + v1
 ///
 /// and the last quotient is the result.
-template <class Unit, int kDown, int kWide, bool kZeroesNan>
+template <class Unit, int kDown, int kWide, Zeroed kZeroed>
 struct OnlineSoftmax {
   using Sums = typename Unit::Sums;
   /// Weights are 2¹⁵ times too large, which cancels. As f16, thousands of slight ones would else be subnormal, and
@@ -62,13 +65,14 @@ struct OnlineSoftmax {
 
   REGRAFT_SCALAR void divide(int i, int own) {
     const f32 sum = weights(i, own);
-    const f32 factor = kZeroesNan && !(sum > 0) ? 0.0F : 1.0F / sum;
+    const bool is_zero = kZeroed == Zeroed::nan ? !(sum > 0) : kZeroed == Zeroed::hidden && sum == 0;
+    const f32 factor = is_zero ? 0.0F : 1.0F / sum;
     each_in_row<kWide>(own, [&](int j, int at) INLINE { mixed[i][j][at] *= factor; });
   }
 
   /// It passes over NaN, which then shows in the weights.
   static REGRAFT_SCALAR f32 greater(f32 x, f32 y) { return REGRAFT_MATH(fmaxf)(x, y); }
-  static REGRAFT_SCALAR f32 usable(f32 weight) { return kZeroesNan ? greater(weight, 0.0F) : weight; }
+  static REGRAFT_SCALAR f32 usable(f32 weight) { return kZeroed == Zeroed::nan ? greater(weight, 0.0F) : weight; }
 
   template <int kTiles, class Visit>
   static REGRAFT_SCALAR void each_in_row(int own, const Visit& visit) {
@@ -180,7 +184,7 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
   group_copies();
   query_transfer.end(queries, query_area);
 
-  OnlineSoftmax<Unit, kDown, kWide, kShape.zeroes_nan> softmax;
+  OnlineSoftmax<Unit, kDown, kWide, kShape.zeroed> softmax;
   UNROLL_BY(1)
   for (u32 tile = first_tile; tile < end_tile; ++tile) {
     key_transfer.end(keys_of(tile), key_area);

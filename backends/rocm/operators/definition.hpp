@@ -134,11 +134,14 @@ struct Product {
   [[nodiscard]] Expr finish(Expr total, ElementType type) const;
 };
 
+/// Which rows get weights of 0 in place of NaN: none, those whose scores are all minus infinity, or any.
+enum class Zeroed : std::uint8_t { none, hidden, nan };
+
 /// The product of a softmax and some values. Its left operand gives the scores, and its depth counts the keys.
 struct Attention : Product {
   std::int64_t period = 1;  ///< Row `r` sees the first `r % period + reach` keys.
   std::int64_t reach = 0;
-  bool zeroes_nan = false;
+  Zeroed zeroed = Zeroed::none;
 };
 
 /// Its functions throw an `Error` with the reason if they meet a form of the operator that they do not cover.

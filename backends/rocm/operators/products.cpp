@@ -82,7 +82,8 @@ Attention attention(const Operation& operation) {
   const bool is_causal = operation.spells("period");
   result.period = is_causal ? operation.integer("period") : result.rows;
   result.reach = is_causal ? operation.integer("reach") : result.depth;
-  result.zeroes_nan = operation.flag("zeroes_nan");
+  if (operation.flag("zeroes_hidden")) result.zeroed = Zeroed::hidden;
+  if (operation.flag("zeroes_nan")) result.zeroed = Zeroed::nan;
   return result;
 }
 

@@ -33,7 +33,7 @@ Expr join_attention(const Parts& parts, const Site& site, Expr at) {
   const auto over_parts = [&](Fold kind, const Term& term) { return fold(site, kind, kState, parts.count, at, term); };
   const Expr zero = site.table.number(kState, 0);
   const auto is_positive = [&](Expr x) { return call("greater", ElementType::boolean, {x, zero}); };
-  const auto usable = [&](Expr x) { return attention.zeroes_nan ? select(is_positive(x), x, zero) : x; };
+  const auto usable = [&](Expr x) { return attention.zeroed == Zeroed::nan ? select(is_positive(x), x, zero) : x; };
 
   const Expr greatest = over_parts(Fold::max, [&](Expr part) { return state(part, 0); });
   const auto share = [&](Expr part) { return apply("exp", {apply("sub", {state(part, 0), greatest})}); };
@@ -41,7 +41,9 @@ Expr join_attention(const Parts& parts, const Site& site, Expr at) {
   const Expr mixed = over_parts(
       Fold::sum, [&](Expr part) { return apply("mul", {usable(share(part)), load_sum(parts, site, part, at)}); });
   const Expr inverse = apply("reciprocal", {weights});
-  const Expr factor = attention.zeroes_nan ? select(is_positive(weights), inverse, zero) : inverse;
+  Expr factor = inverse;
+  if (attention.zeroed == Zeroed::nan) factor = select(is_positive(weights), inverse, zero);
+  if (attention.zeroed == Zeroed::hidden) factor = select(cast(weights, ElementType::boolean), inverse, zero);
   return narrow(apply("mul", {mixed, factor}), site.element());
 }
 

@@ -2,6 +2,8 @@
 // into the callback that makes the scores, so one kernel serves masks, biases, caps and relative positions alike.
 #include <fmt/format.h>
 
+#include <array>
+
 #include "backends/rocm/plan/parts.hpp"
 #include "backends/rocm/tiles/callbacks.hpp"
 #include "backends/rocm/tiles/kernels.hpp"
@@ -10,6 +12,7 @@ namespace regraft::rocm {
 namespace {
 
 constexpr ElementType kScore = ElementType::f32;
+constexpr std::array kZeroed{"none", "hidden", "nan"};
 
 class AttentionKernel {
  public:
@@ -45,10 +48,10 @@ class AttentionKernel {
     kernel.shared_bytes = attention_shared_bytes(unit_, tiling_, key_width);
     kernel.callee = fmt::format(
         "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {}, "
-        ".length = {},\n      .period = {}, .reach = {}, .tiles = {}, .zeroes_nan = {}, .is_partial = {}, .run = {}, "
+        ".length = {},\n      .period = {}, .reach = {}, .tiles = {}, .zeroed = Zeroed::{}, .is_partial = {}, .run = {}, "
         ".shared_bytes = {}}}>",
         unit_.name, tiling_.rows, tiling_.depth, tiling_.waves(), padded_key_width(unit_, key_width), tiling_.columns,
-        attention_.depth, attention_.period, attention_.reach, tiles, attention_.zeroes_nan, parts_ != nullptr,
+        attention_.depth, attention_.period, attention_.reach, tiles, kZeroed[static_cast<std::size_t>(attention_.zeroed)], parts_ != nullptr,
         finish.loops[0]->extent(), kernel.shared_bytes);
     std::set<ir::OperandId> computed = builder_.computed();
     computed.insert(site_.result());

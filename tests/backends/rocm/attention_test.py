@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.backends.rocm.amd.emulator import Emulated
-from tests.backends.rocm.cases import run, text_case
+from tests.backends.rocm.cases import DEVICES, run, text_case
 from tests.backends.rocm.kernels_test import assert_like_reference, compiled
 from tests.backends.rocm.products_test import check, kinds, planned
 
@@ -94,6 +94,28 @@ def test_rows_that_are_hidden_or_not_finite_match_the_reference(queries, body):
     mask[1, 0, :, 300], mask[1, 1, :, 599], mask[1, 2, :, 100:] = np.nan, np.inf, np.finfo(np.float32).min
     with np.errstate(invalid="ignore"):
         assert_like_reference([case], check)
+
+
+@pytest.mark.parametrize(("queries", "keys"), [(24, 40), (2, 900)])
+def test_the_standard_operator_gives_zero_for_a_hidden_row_and_keeps_nan(queries, keys):
+    case = text_case("case", attention("float", 2, 2, queries, keys, 16, mask=f"float[{queries},{keys}]"))
+    case.inputs[3][0], case.inputs[3][1, 7] = -np.inf, np.nan
+    for [[actual]] in run([case], DEVICES):
+        assert (actual[:, :, 0] == 0).all()
+        assert np.isnan(actual[:, :, 1]).all()
+        assert np.isfinite(actual[:, :, 2:]).all()
+
+
+def test_windows_and_lengths_place_the_diagonal():
+    text = """(float[2,1,20,16] q, float[2,1,50,16] k, float[2,1,50,16] v, int64[2] n) => (float[2,1,20,16] y) {
+        y = Attention<is_causal = 1, left_window_size = 6>(q, k, v, "", "", "", n) }"""
+    case = text_case("case", text, opset=25)
+    q, k, v, lengths = case.inputs
+    lengths[:] = 50, 31
+    distances = np.arange(50) - np.arange(20)[:, None] - (lengths - 20).reshape(2, 1, 1, 1)
+    weights = np.exp(q @ k.swapaxes(2, 3) / 4) * ((distances <= 0) & (distances >= -6))
+    for [[actual]] in run([case], DEVICES):
+        check(actual, weights / weights.sum(-1, keepdims=True) @ v)
 
 
 def test_causal_attention_is_one_launch_that_stores_no_scores():

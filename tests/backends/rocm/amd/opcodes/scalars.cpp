@@ -15,6 +15,8 @@ Carrying<T> nonzero(T value) {
 
 Carrying<i32> with_overflow(i64 exact) { return {static_cast<i32>(exact), exact != static_cast<i32>(exact)}; }
 
+Carrying<u32> with_carry(u64 exact) { return {static_cast<u32>(exact), exact > UINT32_MAX}; }
+
 /// An operation, and its form that works on EXEC and returns the old value of that.
 template <class T, class Function>
 void add_logic(OpcodeTable& table, std::initializer_list<std::string_view> stems, Function /*function*/) {
@@ -68,6 +70,10 @@ void add_scalars(OpcodeTable& table) {
   table.add("s_sub_i32 s_sub_co_i32", lanewise([](i32 a, i32 b) { return with_overflow(i64{a} - b); }));
   table.add("s_addk_i32 s_addk_co_i32", lanewise([](i16 a, i32 b) { return with_overflow(i64{a} + b); }, kAccumulates));
   table.add("s_mulk_i32", lanewise([](i16 a, i32 b) -> i32 { return i64{a} * b; }, kAccumulates));
+  table.add("s_lshl1_add_u32", lanewise([](u32 a, u32 b) { return with_carry((u64{a} << 1U) + b); }));
+  table.add("s_lshl2_add_u32", lanewise([](u32 a, u32 b) { return with_carry((u64{a} << 2U) + b); }));
+  table.add("s_lshl3_add_u32", lanewise([](u32 a, u32 b) { return with_carry((u64{a} << 3U) + b); }));
+  table.add("s_lshl4_add_u32", lanewise([](u32 a, u32 b) { return with_carry((u64{a} << 4U) + b); }));
   table.add("s_abs_i32", lanewise([](i32 a) { return nonzero<u32>(std::abs(i64{a})); }));
   table.add("s_min_i32", lanewise([](i32 a, i32 b) { return Carrying<i32>{std::min(a, b), a < b}; }));
   table.add("s_min_u32", lanewise([](u32 a, u32 b) { return Carrying<u32>{std::min(a, b), a < b}; }));
