@@ -62,18 +62,27 @@ class Groups {
     return *entry->second;
   }
 
+  /// A file that the module imports itself, or the module, hides one that it sees only through another.
+  static const Module* file_named(const Module& module, std::string_view stem) {
+    const auto direct = std::ranges::find(module.imports, stem, &Module::name);
+    if (direct != module.imports.end()) return *direct;
+    if (module.name == stem) return &module;
+    const auto seen = std::ranges::find(module.visible, stem, &Module::name);
+    return seen != module.visible.end() ? *seen : nullptr;
+  }
+
   std::vector<int> resolve(const Module& module, const syntax::Group& within, const syntax::Name& name) {
     const auto* entry = members_.find(module, name.text, name.span, context_.diagnostics);
-    const auto file = std::ranges::find(module.visible, name.text, &Module::name);
+    const Module* file = file_named(module, name.text);
     if (entry != nullptr) {
       context_.refer(name.span, [&] { return Symbol{Symbol::Role::group, name.text, name.text, "", entry->span}; });
       if (const int* rule = std::get_if<int>(&entry->item)) return {*rule};
       const syntax::Group* group = std::get<const syntax::Group*>(entry->item);
-      if (group != &within || file == module.visible.end()) return flatten(*entry->module, *group);
+      if (group != &within || file == nullptr) return flatten(*entry->module, *group);
     }
-    if (file != module.visible.end()) {
-      context_.refer(name.span, [&] { return describe(**file); });
-      return by_priority(files_[*file]);
+    if (file != nullptr) {
+      context_.refer(name.span, [&] { return describe(*file); });
+      return by_priority(files_[file]);
     }
     std::vector<std::string> known;
     members_.list(module, known);

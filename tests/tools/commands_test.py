@@ -165,6 +165,15 @@ def test_part_of_the_standard_library_can_be_tested_alone():
     assert regraft("test", ROOT / "rules/rocm", ROOT / "rules/casts.rules").stdout.endswith(" passed, 0 failed\n")
 
 
+def test_a_stem_means_the_file_that_is_imported_directly(folder):
+    (folder / "inner").mkdir()
+    (folder / "inner/mine.rules").write_text("use onnx; lossy rule far { Neg(x) => Abs(x); }")
+    (folder / "middle.rules").write_text("use inner.mine;")
+    (folder / "mine.rules").write_text("use onnx; exact rule near { Neg(Neg(x)) => x; }")
+    rules = with_rules(folder, "use middle; use mine; set default { mine; }")
+    assert list(optimise(folder / "model.onnx", "--rules", rules, "--lossy").report["fired"]) == ["near"]
+
+
 def test_rules_lists_docs_and_fidelity():
     listing = regraft("rules").stdout
     assert "  exact    nop_convert\n             A cast to the type that the value already has.\n" in listing

@@ -13,8 +13,8 @@ struct AttentionShape {
   int period, reach;  ///< Row `r` sees the first `r % period + reach` of them.
   int tiles;          ///< The most tiles of keys that one block takes.
   Zeroed zeroed;
-  bool is_partial;    ///< Whether other blocks take other keys, so that the sums are left undivided.
-  int run;            ///< The columns that `finish` takes at once.
+  bool is_partial;  ///< Whether other blocks take other keys, so that the sums are left undivided.
+  int run;          ///< The columns that `finish` takes at once.
   int shared_bytes;
 };
 

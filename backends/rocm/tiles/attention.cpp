@@ -48,11 +48,13 @@ class AttentionKernel {
     kernel.shared_bytes = attention_shared_bytes(unit_, tiling_, key_width);
     kernel.callee = fmt::format(
         "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {}, "
-        ".length = {},\n      .period = {}, .reach = {}, .tiles = {}, .zeroed = Zeroed::{}, .is_partial = {}, .run = {}, "
+        ".length = {},\n      .period = {}, .reach = {}, .tiles = {}, .zeroed = Zeroed::{}, .is_partial = {}, .run = "
+        "{}, "
         ".shared_bytes = {}}}>",
         unit_.name, tiling_.rows, tiling_.depth, tiling_.waves(), padded_key_width(unit_, key_width), tiling_.columns,
-        attention_.depth, attention_.period, attention_.reach, tiles, kZeroed[static_cast<std::size_t>(attention_.zeroed)], parts_ != nullptr,
-        finish.loops[0]->extent(), kernel.shared_bytes);
+        attention_.depth, attention_.period, attention_.reach, tiles,
+        kZeroed[static_cast<std::size_t>(attention_.zeroed)], parts_ != nullptr, finish.loops[0]->extent(),
+        kernel.shared_bytes);
     std::set<ir::OperandId> computed = builder_.computed();
     computed.insert(site_.result());
     return {"attention", std::move(kernel), std::move(computed)};
