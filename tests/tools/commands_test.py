@@ -171,7 +171,7 @@ def test_a_stem_means_the_file_that_is_imported_directly(folder):
     (folder / "middle.rules").write_text("use inner.mine;")
     (folder / "mine.rules").write_text("use onnx; exact rule near { Neg(Neg(x)) => x; }")
     rules = with_rules(folder, "use middle; use mine; set default { mine; }")
-    assert list(optimise(folder / "model.onnx", "--rules", rules, "--lossy").report["fired"]) == ["near"]
+    assert set(optimise(folder / "model.onnx", "--rules", rules, "--lossy").operators) == {"Exp", "Mul", "ReduceMean"}
 
 
 def test_rules_lists_docs_and_fidelity():
