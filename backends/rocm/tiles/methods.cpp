@@ -19,6 +19,11 @@ constexpr std::int64_t kMostLoads = 16;
 constexpr std::int64_t kLargestStage = 48 << 10;
 constexpr std::array kSplits{1, 2, 3, 4, 6, 8, 12, 16};
 
+/// Of one slice of both operands.
+std::int64_t product_stage_bytes(const Unit& unit, const Tiling& tiling) {
+  return std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit.element_bytes;
+}
+
 class Enumerator {
  public:
   Enumerator(const Architecture& architecture, const Problem& problem)
@@ -91,7 +96,7 @@ class Enumerator {
     const std::int64_t down = tiling.rows / tiling.waves_down / kUnitSide;
     const std::int64_t along = tiling.columns / tiling.waves_along / kUnitSide;
     const std::int64_t fragments = (down * unit_.left_registers) + (along * unit_.right_registers);
-    const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit_.element_bytes;
+    const std::int64_t stage = product_stage_bytes(unit_, tiling);
     if (stage > std::min(kLargestStage, kMostLoads * kChunkBytes * tiling.waves() * unit_.lanes)) return;
     const std::int64_t tiles = problem_.batch / problem_.images * divide_up(problem_.rows, tiling.rows) *
                                divide_up(problem_.columns * problem_.images, tiling.columns);
@@ -180,7 +185,7 @@ std::vector<Estimate> rank_methods(const Architecture& architecture, const Probl
 }
 
 std::int64_t product_shared_bytes(const Unit& unit, const Tiling& tiling, std::int64_t slices) {
-  const std::int64_t stage = std::int64_t{tiling.rows + tiling.columns} * tiling.depth * unit.element_bytes;
+  const std::int64_t stage = product_stage_bytes(unit, tiling);
   const std::int64_t sums = std::int64_t{tiling.rows} * tiling.columns * tiling.waves_deep * unit.sum_bytes;
   return std::max(std::min<std::int64_t>(tiling.stages, slices) * stage, sums);
 }
