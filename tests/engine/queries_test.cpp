@@ -11,14 +11,8 @@ using Catch::Matchers::ContainsSubstring;
 
 namespace {
 
-Rulebook queries_book() {
-  Rulebook book;
-  book.add(queries_rules());
-  return book;
-}
-
 struct Fixture {
-  Rulebook book = queries_book();
+  Rulebook book = regraft::tests::book_of(queries_rules());
   regraft::tests::ToyGraph g{book, "small"};
   OperandId x = g.input("x");
 

@@ -11,14 +11,8 @@ using regraft::tests::ToyGraph;
 
 namespace {
 
-Rulebook toy_book() {
-  Rulebook book;
-  book.add(toy_rules());
-  return book;
-}
-
 struct Fixture {
-  Rulebook book = toy_book();
+  Rulebook book = regraft::tests::book_of(toy_rules());
   ToyGraph g{book};
   OperandId x = g.input("x");
 

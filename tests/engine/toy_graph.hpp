@@ -8,6 +8,12 @@
 
 namespace regraft::tests {
 
+inline engine::Rulebook book_of(const engine::Library& library) {
+  engine::Rulebook book;
+  book.add(library);
+  return book;
+}
+
 struct ToyGraph {
   explicit ToyGraph(const engine::Rulebook& book, std::string_view dialect = "toy")
       : graph(book.dialects()), domain(dialect) {}
