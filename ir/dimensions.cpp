@@ -13,7 +13,8 @@ Dim Dimensions::intern(Atom atom) {
   for (const Dim part : {atom.left, atom.right}) hash = hash_mix(hash_mix(hash, part.value_), part.expression_);
   const std::uint32_t found = atom_table_.find(hash, [&](std::uint32_t number) {
     const Atom& other = atoms_[number];
-    return other.form == atom.form && other.left == atom.left && other.right == atom.right && other.name == atom.name;
+    return other.form == atom.form && other.left == atom.left && other.right == atom.right && other.name == atom.name &&
+           (atom.form != Form::symbol || (other.bounds.low == atom.bounds.low && other.bounds.high == atom.bounds.high));
   });
   if (found != InternTable::kAbsent) return atoms_[found].self;
   const auto number = static_cast<std::uint32_t>(atoms_.size());
@@ -77,6 +78,10 @@ std::uint32_t Dimensions::weight(Dim dim) const {
 
 Dim Dimensions::symbol(std::string_view name, std::uint32_t variant) {
   return intern(Atom{.left = variant, .name = name});
+}
+
+Dim Dimensions::symbol(std::string_view name, Bounds range, std::uint32_t variant) {
+  return intern(Atom{.left = variant, .name = name, .bounds = range});
 }
 
 Dim Dimensions::unknown(OperandId value, std::size_t axis) {
@@ -239,6 +244,44 @@ std::vector<Dimensions::Tie> Dimensions::find_ties(const std::function<void()>& 
   return std::exchange(ties_, {});
 }
 
+std::vector<Dimensions::Assumption> Dimensions::find_assumptions(const std::function<void()>& work) {
+  assumptions_.emplace();
+  work();
+  return *std::exchange(assumptions_, std::nullopt);
+}
+
+Dimensions::Operation Dimensions::take_apart(Dim dim) {
+  const Polynomial terms = expand(dim);
+  if (terms.size() > 1) return {Form::add, intern(std::span(terms).first(terms.size() - 1)), intern(std::span(terms).last(1))};
+  Term term = terms[0];
+  if (term.coefficient != 1) {
+    const std::int64_t coefficient = std::exchange(term.coefficient, 1);
+    return {Form::multiply, intern(std::array{term}), coefficient};
+  }
+  const Atom first = atoms_[term.factors[0]];
+  if (term.is_linear()) return {first.form, first.left, first.right};
+  std::shift_left(term.factors.begin(), term.factors.end(), 1);
+  term.factors.back() = 0;
+  return {Form::multiply, first.self, intern(std::array{term})};
+}
+
+std::int64_t Dimensions::common_factor(Dim dim) const {
+  std::int64_t factor = dim.value_;
+  for (const Term& term : variable_terms(dim)) factor = std::gcd(factor, term.coefficient);
+  return std::abs(factor);
+}
+
+Dim Dimensions::without_differences(Dim size) {
+  const auto is_positive = [&](const Term& term) {
+    return term.coefficient > 0 && std::ranges::all_of(term.factors, [&](auto at) { return atoms_[at].bounds.low >= 0; });
+  };
+  if (size.is_static() || std::ranges::all_of(expand(size), is_positive)) return size;
+  const std::int64_t factor = common_factor(size);
+  const Dim rest = divide_by_positive(size, factor);
+  const Bounds range = bounds(rest);
+  return multiply(combine(Form::maximum, rest, 0, {std::max<std::int64_t>(range.low, 0), std::max<std::int64_t>(range.high, 0)}), factor);
+}
+
 /// Whether `size` is 1 only where `other` is too, which makes it their broadcast.
 bool Dimensions::absorbs(Dim size, Dim other) const {
   if (const Atom* least = as(Form::minimum, other); least != nullptr && least->left == size) {
@@ -251,6 +294,7 @@ std::optional<Dim> Dimensions::broadcast(Dim left, Dim right) {
   if (left == right || right == 1) return left;
   if (left == 1) return right;
   if (left.is_static() && right.is_static()) return std::nullopt;
+  assume({left, right, true});
   if (left.is_static() || right.is_static()) return left.is_static() ? left : right;
 
   if (const std::optional<Dim> both = compare(left, right)) return both;

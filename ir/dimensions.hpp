@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "ir/ids.hpp"
@@ -24,6 +25,9 @@ class Dim {
   [[nodiscard]] constexpr bool is_static() const { return expression_ == 0; }
   /// Meaningful when `is_static()`.
   [[nodiscard]] constexpr std::int64_t value() const { return value_; }
+
+  /// An order for maps, which says nothing of sizes.
+  [[nodiscard]] constexpr std::pair<std::uint64_t, std::int64_t> key() const { return {expression_, value_}; }
 
   /// Proved equal.
   friend bool operator==(Dim, Dim) = default;
@@ -53,6 +57,8 @@ class Dimensions {
   /// The dimension that a graph's interface calls `name`. It may be any size, 0 and 1 included. Axes that share the
   /// name, but are not known to share a size, have different variants.
   Dim symbol(std::string_view name, std::uint32_t variant = 0);
+  /// One that is known to lie within bounds. It equals no symbol with other bounds.
+  Dim symbol(std::string_view name, Bounds range, std::uint32_t variant = 0);
   /// The size of one axis of one value. It is the same symbol on every call, so inference reaches a fixed point.
   Dim unknown(OperandId value, std::size_t axis);
   /// One element of an integer tensor, of which nothing is known. Unlike a size, it may be negative.
@@ -90,6 +96,36 @@ class Dimensions {
   /// Returns those that come up while `work` runs.
   std::vector<Tie> find_ties(const std::function<void()>& work);
 
+  /// What a valid operator needs of two sizes, and inference took for granted.
+  struct Assumption {
+    Dim left;
+    Dim right;
+    bool broadcasts = false;  ///< Either may be 1. Otherwise they are equal.
+  };
+  void assume(const Assumption& assumption) {
+    if (assumptions_ && assumption.left != assumption.right) assumptions_->push_back(assumption);
+  }
+  /// Returns those that come up while `work` runs.
+  std::vector<Assumption> find_assumptions(const std::function<void()>& work);
+
+  enum class Form : std::uint8_t {
+    // clang-format off
+    symbol, unknown, element, add, subtract, multiply, divide, minimum, maximum, broadcast,
+    // clang-format on
+  };
+  struct Operation {
+    Form form;
+    Dim left;  ///< Of an unknown or an element, the id of its value.
+    Dim right;
+  };
+  /// The last step in computing a dimension that is not static.
+  Operation take_apart(Dim dim);
+  /// The greatest integer that divides every coefficient.
+  [[nodiscard]] std::int64_t common_factor(Dim dim) const;
+  /// A size as a polynomial with nothing negative in it, so that products of such are plainly not negative either:
+  /// `n + 2` as it is, and `n - 2` as `max(n - 2, 0)`.
+  Dim without_differences(Dim size);
+
   [[nodiscard]] Bounds bounds(Dim dim) const;
   [[nodiscard]] bool proved_at_most(Dim left, Dim right) const { return proved_apart(left, right, 0); }
   [[nodiscard]] bool proved_less(Dim left, Dim right) const { return proved_apart(left, right, 1); }
@@ -106,12 +142,6 @@ class Dimensions {
   [[nodiscard]] std::string to_string(Dim dim) const;
 
  private:
-  enum class Form : std::uint8_t {
-    // clang-format off
-    symbol, unknown, element, add, subtract, multiply, divide, minimum, maximum, broadcast,
-    // clang-format on
-  };
-
   /// A variable of the polynomials. An unknown holds its value's id in `left`, and its position in `right`. A
   /// symbol holds its variant in `left`.
   struct Atom {
@@ -154,6 +184,7 @@ class Dimensions {
   InternTable expression_table_;
   bool notes_ties_ = false;
   std::vector<Tie> ties_;
+  std::optional<std::vector<Assumption>> assumptions_;
 };
 
 /// Rounds down. The divisor is not 0, and the quotient fits.

@@ -52,6 +52,11 @@ class Shapes : public Dimensions {
   using Dimensions::proved_different;
   [[nodiscard]] bool proved_different(ShapeId left, ShapeId right) const;
 
+  /// A loop that never runs stacks nothing, and runtimes then give that result a 0 for each size that is not static.
+  /// Under this, it has the sizes that an iteration would have given.
+  void keep_sizes_of_empty_stacks() { keeps_sizes_of_empty_stacks_ = true; }
+  [[nodiscard]] bool keeps_sizes_of_empty_stacks() const { return keeps_sizes_of_empty_stacks_; }
+
   using Dimensions::to_string;
   /// As the rule language spells it: `f32[batch, 4]`.
   [[nodiscard]] std::string to_string(const Type& type) const;
@@ -62,6 +67,7 @@ class Shapes : public Dimensions {
   Arena dims_;
   std::vector<std::span<const Dim>> shapes_;
   InternTable shape_table_;
+  bool keeps_sizes_of_empty_stacks_ = false;
 };
 
 }  // namespace regraft::ir

@@ -1,5 +1,4 @@
 // Compiles models to kernels, and runs them.
-#include <fmt/ranges.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -8,7 +7,6 @@
 #include <mutex>
 
 #include "backends/rocm/compile.hpp"
-#include "backends/rocm/plan/specialise.hpp"
 #include "python/values.hpp"
 #include "tools/tasks/devices.hpp"
 
@@ -19,7 +17,7 @@ constexpr int kWavefront = 64;
 
 /// The inputs are copied, since a program keeps those that decide its shapes.
 rocm::Program compile(Graph& graph, const Rules& rules, const rocm::Architecture& architecture, const nb::dict& inputs,
-                      std::optional<bool> blas, rocm::Device* tune_on) try {
+                      std::optional<bool> blas, rocm::Device* tune_on) {
   const rocm::CompileOptions options{.architecture = architecture,
                                      .inputs = to_tensors(inputs, true),
                                      .use_blas = blas,
@@ -30,9 +28,6 @@ rocm::Program compile(Graph& graph, const Rules& rules, const rocm::Architecture
     if (!std::holds_alternative<onnx::Model>(model.contents)) throw Error("the backend runs only ONNX models");
     return rocm::compile(model.graph(), rules.rules.book, options).program;
   });
-} catch (const rocm::MissingSizes& missing) {
-  throw Error("kernels are compiled for fixed sizes, so give `dims`, or in `inputs` an example of `{}`",
-              fmt::join(missing.inputs, "`, `"));
 }
 
 class Session {

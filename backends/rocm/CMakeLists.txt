@@ -17,8 +17,8 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 
 # Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
 regraft_library(rocm_runtime
-  architecture.cpp program.cpp samples.cpp session.cpp
-  runtime/blas.cpp runtime/bounds.cpp
+  architecture.cpp formulas.cpp program.cpp samples.cpp session.cpp
+  runtime/blas.cpp runtime/bounds.cpp runtime/executor.cpp runtime/memory.cpp runtime/states.cpp
   runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp runtime/versions.cpp
   PUBLIC regraft::ir
@@ -26,12 +26,14 @@ regraft_library(rocm_runtime
 
 regraft_library(rocm
   compile.cpp generate.cpp tune.cpp
-  loops/expressions.cpp loops/indices.cpp loops/kernel.cpp
+  loops/expressions.cpp loops/indices.cpp loops/kernel.cpp loops/sizes.cpp
   operators/definition.cpp operators/elementwise.cpp operators/folds.cpp operators/gathers.cpp operators/products.cpp
   operators/fourier.cpp operators/grids.cpp operators/scatters.cpp
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
   plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/orders.cpp plan/parts.cpp plan/planner.cpp
-  plan/problems.cpp plan/schedules.cpp plan/specialise.cpp plan/support.cpp
+  plan/problems.cpp plan/schedules.cpp plan/support.cpp
+  plan/control.cpp plan/control_writer.cpp plan/formula_table.cpp plan/interface.cpp plan/loops.cpp plan/regimes.cpp
+  plan/stage_writer.cpp plan/step_writer.cpp
   tiles/attention.cpp tiles/callbacks.cpp tiles/costs.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
   runtime/cache.cpp runtime/compiler.cpp runtime/scratch.cpp
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer

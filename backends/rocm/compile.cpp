@@ -3,10 +3,12 @@
 #include <fmt/ranges.h>
 
 #include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/control.hpp"
+#include "backends/rocm/plan/loops.hpp"
 #include "backends/rocm/plan/planner.hpp"
-#include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
 #include "backends/rocm/stages.hpp"
+#include "ir/inference.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -30,6 +32,17 @@ engine::Options with_settings(engine::Options options, const Architecture& archi
   return options;
 }
 
+void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options, engine::Outcome& outcome) {
+  for (const std::size_t count : outcome.fired | std::views::values) {
+    if (options.fuel) *options.fuel -= std::min(*options.fuel, count);
+  }
+  engine::Outcome further = rewrite(graph, pipeline, options);
+  for (const auto& [rule, count] : further.fired) outcome.fired[rule] += count;
+  std::erase_if(outcome.created, [&](const auto& made) { return !graph.is_live(made.first); });
+  outcome.created.insert(outcome.created.end(), further.created.begin(), further.created.end());
+  outcome.out_of_fuel |= further.out_of_fuel;
+}
+
 BlasUse blas_use(const CompileOptions& options) {
   if (options.use_blas) return *options.use_blas ? BlasUse::wherever_possible : BlasUse::never;
   return Blas::is_usable(options.architecture) ? BlasUse::where_faster : BlasUse::never;
@@ -39,22 +52,31 @@ BlasUse blas_use(const CompileOptions& options) {
 
 Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
   const Architecture& architecture = options.architecture;
-  fix_shapes(graph, options.inputs);
-  Lowered lowered{.fixed = fix_structure(graph, options.inputs)};
+  Lowered lowered{settle_interface(graph, options.inputs, options.ranges, options.states)};
 
   if (options.progress) options.progress("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8").required();
-  pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower").required());
-  pipeline.target = book.target("onnx");
+  pipeline.then(options.simplification.value_or(book.pipeline("default")));
+  engine::Pipeline lowering = book.pipeline("rocm_lower").required();
+  pipeline.target = lowering.target = book.target("onnx");
   const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
   lowered.outcome = rewrite(graph, pipeline, rewriting);
+  stack_sequences(graph);
+  measure_sizes(graph);
+  // Rules make new sizes that come from data, and leave long recurrent layers, whose steps are then more work for them.
+  for (bool has_changed = true; has_changed;) {
+    rewrite_further(graph, lowering, rewriting, lowered.outcome);
+    ir::infer_types(graph);
+    has_changed = measure_sizes(graph);
+    has_changed |= loop_over_time(graph);
+  }
   check_support(graph);
   return lowered;
 }
 
 Compiled compile(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options) {
   Lowered lowered = lower(graph, book, options);
-  return {generate(graph, lowered.fixed, {options.architecture, blas_use(options)}, options),
+  return {generate(graph, lowered.interface, {options.architecture, blas_use(options)}, options),
           std::move(lowered.outcome)};
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "backends/rocm/plan/interface.hpp"
 #include "backends/rocm/runtime/cache.hpp"
 #include "backends/rocm/session.hpp"
 #include "engine/rewrite.hpp"
@@ -12,7 +13,7 @@ namespace regraft::rocm {
 
 struct CompileOptions {
   Architecture architecture;
-  /// Any of the inputs. They settle dynamic dimensions, and those that decide shapes are built in.
+  /// Any of the inputs. They settle the dimensions that have no range, and those that decide shapes are built in.
   Inputs inputs;
   /// Whether matrix products go to the vendor's BLAS. By default each does if that is usable and should be faster.
   std::optional<bool> use_blas;
@@ -24,6 +25,10 @@ struct CompileOptions {
   std::function<void(const std::string&)> progress;
   /// A device of the architecture, on which to time the ways to compute each product. Without it they are estimated.
   Device* tune_on = nullptr;
+  /// For dimensions that stay variable, as those do that nothing settles.
+  Ranges ranges;
+  /// The outputs that a session keeps on the device, as inputs of its next run: `{"present.*", "past.*"}`.
+  std::vector<StateNames> states;
 };
 
 struct Compiled {
@@ -31,8 +36,8 @@ struct Compiled {
   engine::Outcome outcome;
 };
 
-/// Rewrites the graph, which must have been made with the dialects of `book`. Throws if a dimension stays dynamic, and
-/// with all their names if operators have no kernel.
+/// Rewrites the graph, which must have been made with the dialects of `book`. Throws, with all their names, if
+/// operators have no kernel.
 ///
 ///     const engine::Rulebook book = standard_rulebook();
 ///     onnx::Model model = onnx::read_model("model.onnx", book.dialects(), {.inline_functions = true});

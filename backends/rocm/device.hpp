@@ -30,13 +30,21 @@ class Device {
   [[nodiscard]] virtual Architecture architecture() const = 0;
 
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
-  /// These two wait for all work, and for the copy.
+  /// The bytes may change once it returns.
   virtual void upload(void* to, std::span<const std::byte> bytes) = 0;
-  virtual void download(std::span<std::byte> bytes, void* from) = 0;
+  /// It waits for all work, and for the copy.
+  virtual void download(std::span<std::byte> bytes, const void* from) = 0;
+  /// Within the device.
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  /// Waits for all work.
+  virtual void finish() = 0;
+  /// The `hipStream_t` or `CUstream` on which the work runs, or null for the host.
+  [[nodiscard]] virtual void* stream() const = 0;
 
   virtual Module load(std::string_view code) = 0;
   virtual Work multiply(const Gemm& gemm, std::vector<void*> buffers) = 0;
-  /// The same work, at the cost of one launch. It may be run once meanwhile.
+  /// The same work, at the cost of one launch. It must have run once, since a BLAS loads its kernels and takes its
+  /// workspace on first use, which it cannot do while it is being recorded.
   virtual Work record(Work work) = 0;
   /// Runs the work, and returns how long the device took.
   virtual double seconds(const Work& work) = 0;

@@ -1,7 +1,9 @@
 // The compiled folder.
 #include "backends/rocm/program.hpp"
 
+#include <functional>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "backends/rocm/architecture.hpp"
 #include "backends/rocm/runtime/bounds.hpp"
@@ -20,11 +22,48 @@ struct nlohmann::adl_serializer<regraft::ir::ElementType> {
   }
 };
 
+template <>
+struct nlohmann::adl_serializer<regraft::rocm::Number> {
+  static void to_json(Json& json, regraft::rocm::Number number) {
+    json = number.is_entry ? Json{{"size", number.value}} : Json(number.value);
+  }
+  static void from_json(const Json& json, regraft::rocm::Number& number) {
+    number.is_entry = json.is_object();
+    (number.is_entry ? json.at("size") : json).get_to(number.value);
+  }
+};
+
+template <>
+struct nlohmann::adl_serializer<regraft::rocm::Address> {
+  static void to_json(Json& json, regraft::rocm::Address address) {
+    json = address.area != 0 ? Json{{"area", address.area}} : Json(address.offset);
+  }
+  static void from_json(const Json& json, regraft::rocm::Address& address) {
+    address = json.is_object() ? regraft::rocm::Address(0, json.at("area")) : json.get<std::uint64_t>();
+  }
+};
+
 namespace regraft::rocm {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Launch, kernel, blocks, threads, shared_bytes, starts_early)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Matrix, start, pitch, batch_stride, column_major)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gemm, type, batch, rows, columns, depth, scale, left, right, result)
+// clang-format off
+NLOHMANN_JSON_SERIALIZE_ENUM(Formula::Kind, {
+    {Formula::Kind::variable, "variable"}, {Formula::Kind::add, "add"}, {Formula::Kind::subtract, "subtract"},
+    {Formula::Kind::multiply, "multiply"}, {Formula::Kind::divide, "divide"}, {Formula::Kind::minimum, "minimum"},
+    {Formula::Kind::maximum, "maximum"}, {Formula::Kind::broadcast, "broadcast"}, {Formula::Kind::capacity, "capacity"},
+    {Formula::Kind::reciprocal, "reciprocal"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Requirement::Relation, {
+    {Requirement::Relation::equal, "equal"}, {Requirement::Relation::broadcast, "broadcast"},
+    {Requirement::Relation::at_most, "at_most"}})
+// clang-format on
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Formula, kind, left, right)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dimension, name, variable, least, most)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requirement, relation, left, right, subject)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, variable, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, variable, address, type, element)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, assignments, requirements, end, readings, goes_on, otherwise)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Step::Launch, kernel, blocks, threads, shared_bytes, starts_early, module)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BasicMatrix<Number>, start, pitch, batch_stride, column_major)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step::Gemm, type, batch, rows, columns, depth, scale, left, right, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, bytes, is_new)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Binding, name, type, shape, address, has_default, is_fixed)
 
@@ -32,20 +71,48 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Goes up with any change that an older reader would misread. Version 1 lacks a launch's `shared_bytes` and
-/// `starts_early`.
-constexpr int kFormatVersion = 2;
+/// Goes up with any change that an older reader would misread. Each version only adds to the last.
+constexpr int kFormatVersion = 3;
 constexpr const char* kPlanFile = "plan.json";
 constexpr const char* kSourceFile = "kernels.hip";
 constexpr const char* kWeightsFile = "weights.bin";
 
-const char* code_file(const std::string& architecture) {
-  static constexpr std::array kNames{"kernels.hsaco", "kernels.cubin", "kernels.so"};
-  return kNames[static_cast<std::size_t>(Architecture::named(architecture).platform)];
+std::string code_file(const std::string& architecture, std::size_t module) {
+  static constexpr std::array kExtensions{"hsaco", "cubin", "so"};
+  return fmt::format("kernels{}.{}", module == 0 ? "" : fmt::format("-{}", module),
+                     kExtensions[static_cast<std::size_t>(Architecture::named(architecture).platform)]);
 }
 
-std::string checksum(const Json& plan, std::string_view code, std::string_view weights) {
-  return digest(plan.dump() + digest(code) + digest(weights));
+std::string checksum(const Json& plan, std::span<const std::string> code, std::string_view weights) {
+  std::string text = plan.dump();
+  for (const std::string& module : code) text += digest(module);
+  return digest(text + digest(weights));
+}
+
+void add_variable_parts(Json& plan, const Program& program) {
+  plan.update({{"formulas", program.formulas}, {"dimensions", program.dimensions}, {"areas", program.areas},
+               {"stages", program.stages}, {"states", Json::array()}});
+  if (program.sizes) plan["sizes"] = *program.sizes;
+  if (program.runs) plan["runs"] = *program.runs;
+  for (const State& state : program.states) {
+    Json& entry = plan["states"].emplace_back(Json{{"input", state.input}, {"output", state.output}});
+    if (state.axis) entry.update({{"axis", *state.axis}, {"capacity", state.capacity}});
+  }
+}
+
+void read_variable_parts(const Json& plan, Program& program) {
+  plan.at("formulas").get_to(program.formulas);
+  plan.at("dimensions").get_to(program.dimensions);
+  plan.at("areas").get_to(program.areas);
+  plan.at("stages").get_to(program.stages);
+  if (plan.contains("sizes")) program.sizes = plan.at("sizes").get<Address>();
+  if (plan.contains("runs")) program.runs = plan.at("runs").get<Number>();
+  for (const Json& entry : plan.at("states")) {
+    State& state = program.states.emplace_back(State{entry.at("input"), entry.at("output")});
+    if (!entry.contains("axis")) continue;
+    state.axis = entry.at("axis").get<std::size_t>();
+    entry.at("capacity").get_to(state.capacity);
+  }
 }
 
 Json plan_of(const Program& program) {
@@ -53,6 +120,8 @@ Json plan_of(const Program& program) {
             {"inputs", program.inputs}, {"outputs", program.outputs},           {"steps", Json::array()},
             {"weights", Json::array()}};
   if (program.fault) plan["fault"] = *program.fault;
+  if (program.code.size() != 1) plan["modules"] = program.code.size();
+  if (!program.formulas.empty() || !program.stages.empty() || !program.states.empty()) add_variable_parts(plan, program);
   for (const auto& [address, tensor] : program.weights) {
     plan["weights"].push_back({{"address", address}, {"type", tensor.type()}, {"shape", tensor.shape()}});
   }
@@ -83,11 +152,12 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
                   .outputs = plan.at("outputs"),
                   .memory_bytes = plan.at("memory_bytes")};
   if (plan.contains("fault")) program.fault = plan.at("fault").get<Address>();
+  if (plan.contains("formulas")) read_variable_parts(plan, program);
   for (const Json& entry : plan.at("weights")) {
     const ir::ElementType type = entry.at("type");
     const ir::Extents shape = entry.at("shape");
-    const Address address = entry.at("address");
-    const std::string_view bytes = weights->bytes().substr(std::min<Address>(address, weights->bytes().size()),
+    const std::uint64_t address = entry.at("address");
+    const std::string_view bytes = weights->bytes().substr(std::min<std::uint64_t>(address, weights->bytes().size()),
                                                            ir::byte_count(type, ir::element_count(shape)));
     program.weights.push_back({address, ir::Tensor(type, shape, as_bytes(bytes), weights)});
   }
@@ -95,9 +165,9 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
     Step step{.arguments = entry.at("arguments"), .operators = entry.at("operators"), .bytes = entry.at("bytes")};
     if (entry.contains("footprints")) entry.at("footprints").get_to(step.footprints);
     if (entry.contains("gemm")) {
-      step.work = entry.at("gemm").get<Gemm>();
+      step.work = entry.at("gemm").get<Step::Gemm>();
     } else {
-      step.work = entry.at("launch").get<Launch>();
+      step.work = entry.at("launch").get<Step::Launch>();
     }
     program.steps.push_back(std::move(step));
   }
@@ -107,7 +177,7 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
 /// The file is an image of the start of the program's memory.
 void write_weights(const std::vector<Weight>& weights, const fs::path& path) {
   ir::OutputFile file(path);
-  Address end = 0;
+  std::uint64_t end = 0;
   for (const auto& [address, tensor] : weights) {
     file.write(std::string(address - end, '\0'));
     file.write(as_text(tensor.bytes()));
@@ -118,11 +188,40 @@ void write_weights(const std::vector<Weight>& weights, const fs::path& path) {
 
 }  // namespace
 
+Gemm evaluate(const BasicGemm<Number>& gemm, std::span<const std::int64_t> sizes) {
+  const auto matrix = [&](const BasicMatrix<Number>& each) {
+    return Matrix{each.start.in(sizes), each.pitch.in(sizes), each.batch_stride.in(sizes), each.column_major};
+  };
+  return {gemm.type, gemm.batch.in(sizes), gemm.rows.in(sizes), gemm.columns.in(sizes), gemm.depth.in(sizes),
+          gemm.scale, matrix(gemm.left), matrix(gemm.right), matrix(gemm.result)};
+}
+
+std::optional<std::int64_t> memory_at_largest(const Program& program) {
+  const auto variables = std::ranges::count(program.formulas, Formula::Kind::variable, &Formula::kind);
+  if (variables > std::ssize(program.dimensions) + (program.runs ? 1 : 0)) return std::nullopt;
+  std::vector<std::int64_t> sizes(program.formulas.size());
+  for (const Dimension& dimension : program.dimensions) {
+    if (dimension.most == INT32_MAX) return std::nullopt;
+    sizes[dimension.variable.value] = dimension.most;
+  }
+  evaluate(program.formulas, sizes);
+  std::vector<std::int64_t> areas(program.areas);
+  for (const Step& step : program.steps) {
+    for (std::size_t at = 0; at < step.footprints.size(); ++at) {
+      std::int64_t& bytes = areas[step.arguments[at].area];
+      bytes = std::max(bytes, step.footprints[at].bytes.in(sizes));
+    }
+  }
+  areas[0] = static_cast<std::int64_t>(program.memory_bytes);
+  return std::accumulate(areas.begin(), areas.end(), std::int64_t{0}, std::bind_front(compute, Formula::Kind::add));
+}
+
 void save(const Program& program, const fs::path& folder) try {
   ir::OutputFolder output(folder, kSourceFile);
   const fs::path& draft = output.draft();
   ir::write_file(draft / kSourceFile, program.source);
-  ir::write_file(draft / code_file(program.architecture), program.code);
+  for (std::size_t module = 0; module < program.code.size(); ++module)
+    ir::write_file(draft / code_file(program.architecture, module), program.code[module]);
   write_weights(program.weights, draft / kWeightsFile);
   Json plan = plan_of(program);
   const std::string sum = checksum(plan, program.code, ir::MappedFile(draft / kWeightsFile).bytes());
@@ -130,7 +229,7 @@ void save(const Program& program, const fs::path& folder) try {
   ir::write_file(draft / kPlanFile, plan.dump(1) + '\n');
   output.commit();
 } catch (const Json::exception&) {
-  throw Error("cannot write {}: the name of an input or an output is not UTF-8", folder.string());
+  throw Error("cannot write {}: a name in the model is not UTF-8", folder.string());
 }
 
 Program load(const fs::path& folder) try {
@@ -138,21 +237,23 @@ Program load(const fs::path& folder) try {
   if (!is_plain(plan)) {
     throw Error("{} is damaged: it nests too deeply, or has a real for an integer", (folder / kPlanFile).string());
   }
-  if (plan.at("format") != 1 && plan.at("format") != kFormatVersion) {
+  if (!plan.at("format").is_number() || plan.at("format") < 1 || plan.at("format") > kFormatVersion) {
     throw Error("{} has format version {}, and this release reads versions 1 to {}: compile the model again",
                 folder.string(), plan.at("format").dump(), kFormatVersion);
   }
   const std::string expected = plan.at("checksum");
   plan.erase("checksum");
-  const ir::MappedFile code(folder / code_file(plan.at("architecture")));
+  std::vector<std::string> code;
+  while (code.size() < plan.value<std::size_t>("modules", 1))
+    code.emplace_back(ir::MappedFile(folder / code_file(plan.at("architecture"), code.size())).bytes());
   const auto weights = std::make_shared<const ir::MappedFile>(folder / kWeightsFile);
-  if (checksum(plan, code.bytes(), weights->bytes()) != expected) {
+  if (checksum(plan, code, weights->bytes()) != expected) {
     throw Error("{} is damaged: its files do not match their checksum", folder.string());
   }
   try {
     Program program = program_of(plan, weights);
+    program.code = std::move(code);
     check_bounds(program);
-    program.code = code.bytes();
     return program;
   } catch (const Error& error) {
     throw Error("{} is damaged: {}", (folder / kPlanFile).string(), error.what());

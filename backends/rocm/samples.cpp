@@ -4,6 +4,8 @@
 #include <cstring>
 #include <random>
 
+#include "ir/error.hpp"
+
 namespace regraft::rocm {
 namespace {
 
@@ -23,9 +25,24 @@ ir::Tensor noise(ir::ElementType type, const ir::Extents& shape) {
 
 }  // namespace
 
-void invent_inputs(std::span<const Binding> declared, Inputs& inputs) {
-  for (const Binding& input : declared) {
-    if (!input.has_default && !inputs.contains(input.name)) inputs.emplace(input.name, noise(input.type, input.shape));
+void invent_inputs(const Program& program, Inputs& inputs, std::map<std::string, std::int64_t, std::less<>> sizes) {
+  const auto name_of = [&](Number size) { return std::ranges::find(program.dimensions, size, &Dimension::variable)->name; };
+  for (const Binding& input : program.inputs) {
+    const auto given = inputs.find(input.name);
+    if (given == inputs.end() || given->second.shape().size() != input.shape.size()) continue;
+    for (std::size_t axis = 0; axis < input.shape.size(); ++axis) {
+      if (input.shape[axis].is_entry) sizes.try_emplace(name_of(input.shape[axis]), given->second.shape()[axis]);
+    }
+  }
+  for (const Binding& input : program.inputs) {
+    if (input.has_default || inputs.contains(input.name)) continue;
+    ir::Extents shape;
+    for (const Number size : input.shape) {
+      if (size.is_entry && !sizes.contains(name_of(size)))
+        throw Error("to make up the input `{}`, give --dim {}=SIZE", input.name, name_of(size));
+      shape.push_back(size.is_entry ? sizes.at(name_of(size)) : size.value);
+    }
+    inputs.emplace(input.name, noise(input.type, shape));
   }
 }
 

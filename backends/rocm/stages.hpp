@@ -7,14 +7,14 @@
 namespace regraft::rocm {
 
 struct Lowered {
-  Inputs fixed;  ///< The inputs that became constants.
+  Interface interface;
   engine::Outcome outcome;
 };
 
-/// Rewrites the graph until it has static shapes, and a kernel for every operator.
+/// Rewrites the graph until the host can work out every size, and every operator has a kernel.
 Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options);
 
 /// Plans and compiles a lowered graph. Problems that have no method among the choices get the fastest.
-Program generate(ir::Graph& graph, const Inputs& fixed, Choices choices, const CompileOptions& options);
+Program generate(ir::Graph& graph, const Interface& interface, Choices choices, const CompileOptions& options);
 
 }  // namespace regraft::rocm

@@ -29,11 +29,9 @@ std::string describe(const Method& method) {
 }
 
 std::string describe(const Problem& problem) {
-  const auto& [type, batch, rows, columns, depth, images, windows, reader, blas, thin, left, right, attention, causal,
-               width] = problem;
-  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d}", name(type), batch, rows, columns,
-                     depth, images, windows, static_cast<int>(reader), blas, thin, attention, causal, width, left,
-                     right);
+  const auto& [type, batch, rows, columns, depth, varies, images, windows, reader, blas, thin, left, right, attention, causal, width] = problem;
+  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d} {:d}", name(type), batch, rows, columns,
+                     depth, images, windows, static_cast<int>(reader), blas, thin, attention, causal, width, left, right, varies);
 }
 
 /// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the
@@ -53,9 +51,10 @@ class Tuner {
   Tuner(Choices& choices, const Tuning& tuning) : choices_(choices), tuning_(tuning) {}
 
   void run() {
-    static_cast<void>(tuning_.plan(choices_));
+    const Plan first_plan = tuning_.plan(choices_);
     std::size_t rounds = 0;
     for (auto& [problem, method] : choices_.methods) {
+      if (!first_plan.charges.contains(problem)) continue;
       Trial trial{shortlist(choices_.candidates(problem))};
       trial.key = key_of(problem, trial.candidates);
       const std::optional<std::string> verdict = tuning_.cache.find(trial.key);
@@ -102,20 +101,20 @@ class Tuner {
   void run_rounds(std::size_t first, std::size_t last) {
     std::vector<std::future<std::string>> codes;
     for (std::size_t round = first; round < last; ++round) {
-      codes.push_back(std::async(std::launch::async, tuning_.compiler.compile, plan_round(round).program.source));
+      codes.push_back(std::async(std::launch::async, tuning_.compiler.compile, plan_round(round).source()));
     }
     for (const std::future<std::string>& code : codes) code.wait();
     for (std::size_t round = first; round < last; ++round) {
       Plan plan = plan_round(round);
-      plan.program.code = codes[round - first].get();
-      invent_inputs(plan.program.inputs, inputs_);
+      plan.program.code = {codes[round - first].get()};
+      invent_inputs(plan.program, inputs_, tuning_.sizes);
       const Timings timings = Session(std::move(plan.program), tuning_.device).measure(inputs_);
       for (auto& [problem, trial] : trials_) {
         const auto found = plan.charges.find(problem);
         if (round >= trial.candidates.size() || found == plan.charges.end()) continue;
         const Plan::Charge& charge = found->second;
         double seconds = 0;
-        for (const std::size_t step : charge.steps) seconds += timings.steps[step] / charge.count;
+        for (const std::size_t step : charge.steps) seconds += timings.steps[step].seconds / charge.count;
         trial.seconds[round] = seconds;
       }
     }

@@ -14,6 +14,7 @@ struct Tuning {
   const Cache& cache;
   const Compiler& compiler;
   const Inputs& inputs;  ///< Any of them. The rest are made up.
+  const std::map<std::string, std::int64_t, std::less<>>& sizes;  ///< Of the variable dimensions.
   /// Plans the whole model with these choices, and adds those that were missing.
   std::function<Plan(Choices&)> plan;
   std::function<void(const std::string&)> progress;

@@ -1,4 +1,5 @@
 // A compiled folder's plan: loads it, and runs it on a device that checks every address and launches nothing.
+#include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
@@ -20,16 +21,18 @@ class CheckingDevice final : public rocm::Device {
   [[nodiscard]] rocm::Architecture architecture() const override { return architecture_; }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
-    if (bytes > 1U << 20U) throw Error("the device is out of memory");
-    memory_.resize(std::max<std::size_t>(bytes, 1));
-    return {memory_.data(), [](void*) {}};
+    if (bytes > 1U << 20U || memory_.size() > 64) throw Error("the device is out of memory");
+    return {memory_.emplace_back(std::max<std::size_t>(bytes, 1)).data(), [](void*) {}};
   }
   void upload(void* to, std::span<const std::byte> bytes) override {
     std::ranges::copy(bytes, inside(to, bytes.size()));
   }
-  void download(std::span<std::byte> bytes, void* from) override {
+  void download(std::span<std::byte> bytes, const void* from) override {
     std::copy_n(inside(from, bytes.size()), bytes.size(), bytes.begin());
   }
+  void copy(void* to, const void* from, std::size_t bytes) override { std::memmove(inside(to, bytes), inside(from, bytes), bytes); }
+  void finish() override {}
+  [[nodiscard]] void* stream() const override { return nullptr; }
 
   Module load(std::string_view /*code*/) override {
     return [this](const rocm::Launch&, const std::vector<void*>& buffers) {
@@ -48,10 +51,13 @@ class CheckingDevice final : public rocm::Device {
   double seconds(const Work& /*work*/) override { return 1; }
 
  private:
-  std::byte* inside(void* start, std::size_t size) {
-    const auto offset = static_cast<std::size_t>(static_cast<std::byte*>(start) - memory_.data());
-    require(offset <= memory_.size() && size <= memory_.size() - offset, "an address lies in the program's memory");
-    return memory_.data() + offset;
+  std::byte* inside(const void* start, std::size_t size) {
+    for (std::vector<std::byte>& block : memory_) {
+      const std::size_t offset = std::bit_cast<std::uintptr_t>(start) - std::bit_cast<std::uintptr_t>(block.data());
+      if (offset <= block.size() && size <= block.size() - offset) return block.data() + offset;
+    }
+    require(size == 0 && start == nullptr, "an address lies in the program's memory");
+    return memory_[0].data();
   }
 
   /// The corners of a batch of matrices.
@@ -67,7 +73,7 @@ class CheckingDevice final : public rocm::Device {
   }
 
   rocm::Architecture architecture_;
-  std::vector<std::byte> memory_;
+  std::vector<std::vector<std::byte>> memory_;
 };
 
 constexpr std::string_view kCode = "code";
@@ -95,14 +101,21 @@ void consume(std::string_view input) {
   static const Folder kFolder;
   ir::write_file(kFolder / "plan.json", signed_plan(input));
   rocm::Program program = rocm::load(kFolder.path());
+  // A plan may loop for ever, as a model may.
+  for (std::size_t at = 0; at < program.stages.size(); ++at) {
+    if (program.stages[at].goes_on != 1 && program.stages[at].otherwise <= at) return;
+  }
   CheckingDevice device(program.architecture);
   rocm::Session session(std::move(program), device);
 
+  const std::vector<std::int64_t> sizes(session.program().formulas.size(), static_cast<std::int64_t>(input.size() % 3));
   rocm::Inputs all;
   rocm::Inputs needed;
   for (const rocm::Binding& binding : session.program().inputs) {
-    const std::size_t size = ir::byte_count(binding.type, ir::element_count(binding.shape));
-    const ir::Tensor zeros(binding.type, binding.shape, std::vector<std::byte>(size));
+    const ir::Extents shape = evaluate(binding.shape, sizes);
+    const std::size_t size = ir::byte_count(binding.type, ir::element_count(shape));
+    if (size > 1U << 20U) return;
+    const ir::Tensor zeros(binding.type, shape, std::vector<std::byte>(size));
     if (!binding.is_fixed || input.size() % 2 == 0) all.emplace(binding.name, zeros);
     if (!binding.has_default) needed.emplace(binding.name, zeros);
   }

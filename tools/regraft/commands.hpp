@@ -24,6 +24,7 @@ struct RewritingArguments {
   bool lossy = false;
   bool trace = false;
   bool trust_shapes = false;
+  bool takes_ranges = false;  ///< Whether a dimension may be `LEAST:MOST`.
 };
 
 struct OptArguments : RewritingArguments {
@@ -44,6 +45,7 @@ struct ExplainArguments : RewritingArguments {
 struct CompilingArguments : RewritingArguments {
   std::string input_folder;
   std::vector<std::string> input_files;
+  std::vector<std::string> states;
   std::string blas = "auto";
   bool tune = false;
 };

@@ -1,7 +1,7 @@
 // regraft compile
 #include "tools/regraft/compile.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -48,19 +48,31 @@ void print_program(const rocm::Program& program, const std::string& folder) {
   std::set<std::string_view> kernels;
   std::size_t launches = 0;
   for (const rocm::Step& step : program.steps) {
-    if (const auto* launch = std::get_if<rocm::Launch>(&step.work)) {
+    if (const auto* launch = std::get_if<rocm::Step::Launch>(&step.work)) {
       kernels.insert(launch->kernel);
       ++launches;
     }
   }
   fmt::print("\nwrote {} for {}: kernels {}, launches {}, BLAS calls {}, device memory {} bytes\n", folder,
              program.architecture, kernels.size(), launches, program.steps.size() - launches, program.memory_bytes);
+  if (program.dimensions.empty()) return;
+  std::vector<std::string> ranges;
+  for (const auto& [name, variable, least, most] : program.dimensions)
+    ranges.push_back(most == INT32_MAX ? name : fmt::format("{}={}:{}", name, least, most));
+  fmt::print("variable sizes: {}\n", fmt::join(ranges, ", "));
+  if (const std::optional<std::int64_t> most = rocm::memory_at_largest(program))
+    fmt::print("device memory at the largest: {} bytes\n", *most);
 }
 
 }  // namespace
 
 rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const CompilingArguments& arguments,
                              const rocm::Architecture& architecture, const rocm::Inputs& inputs, rocm::Device* device) {
+  std::vector<rocm::StateNames> states;
+  for (const std::string& state : arguments.states) {
+    auto [output, input] = split_assignment(state);
+    states.push_back({std::move(output), std::move(input)});
+  }
   Progress progress;
   return rocm::compile(graph, rewriting.book,
                        {.architecture = architecture,
@@ -69,7 +81,8 @@ rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const
                         .simplification = rewriting.pipeline,
                         .rewriting = rewriting.options,
                         .progress = [&](const std::string& stage) { progress.set(stage); },
-                        .tune_on = arguments.tune ? device : nullptr});
+                        .tune_on = arguments.tune ? device : nullptr,
+ .ranges = rewriting.ranges, .states = states});
 }
 
 int compile(const CompileArguments& arguments) {

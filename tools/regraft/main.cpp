@@ -29,7 +29,8 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
            "What to run in place of `default`; several run in turn");
   add_list(command, "--set", arguments.settings, "RULE.PARAM=VALUE", "Sets a parameter of a rule");
   add_list(command, "--disable", arguments.disabled, "RULE", "Turns a rule off");
-  add_list(command, "--dim", arguments.dimensions, "NAME=SIZE", "Fixes a dynamic dimension");
+  add_list(command, "--dim", arguments.dimensions, arguments.takes_ranges ? "NAME=SIZE|LEAST:MOST" : "NAME=SIZE",
+           arguments.takes_ranges ? "Fixes a dynamic dimension, or bounds it" : "Fixes a dynamic dimension");
   command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first")->option_text("N");
   command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
   command.add_flag("--trace", arguments.trace, "Prints each rewrite");
@@ -61,6 +62,9 @@ void add_compiling(CLI::App& command, CompilingArguments& arguments) {
       ->check(CLI::IsMember({"auto", "on", "off"}));
   command.add_flag("--tune", arguments.tune,
                    "Times the ways to compute each product on the device, and caches the best");
+  add_list(command, "--bind", arguments.states, "OUTPUT=INPUT",
+           "Keeps an output on the device, as an input of the next run; a * in both stands for any text");
+  arguments.takes_ranges = true;
   add_rewriting(command, arguments);
 }
 

@@ -64,6 +64,14 @@ std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, con
   return tasks::load_rules(book, roots, options);
 }
 
+std::int64_t read_size(const std::string& dimension, const std::string& text) {
+  std::int64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  if (error != std::errc{} || end != text.data() + text.size() || size < 0)
+    throw Error("--dim {}: `{}` is not a size", dimension, text);
+  return size;
+}
+
 Rewriting::Rewriting(const RewritingArguments& given)
     : Rules(rule_sources(given.rules), {.warnings = given.warnings, .review = print_diagnostics},
             tasks::format_of(given.input),
@@ -76,10 +84,12 @@ Rewriting::Rewriting(const RewritingArguments& given)
   }
   for (const std::string& dimension : given.dimensions) {
     const auto [name, text] = split_assignment(dimension);
-    std::int64_t& size = preparation.dimensions[name];
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-    if (error != std::errc{} || end != text.data() + text.size() || size < 0)
-      throw Error("--dim {}: `{}` is not a size", name, text);
+    const std::size_t colon = given.takes_ranges ? text.find(':') : std::string::npos;
+    if (colon == std::string::npos) {
+      preparation.dimensions[name] = read_size(name, text);
+    } else {
+      ranges[name] = {read_size(name, text.substr(0, colon)), read_size(name, text.substr(colon + 1))};
+    }
   }
   for (const std::string& setting : given.settings) {
     auto [name, value] = split_assignment(setting);

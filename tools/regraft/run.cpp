@@ -14,9 +14,10 @@ namespace regraft::tools {
 namespace {
 
 std::string title(const rocm::Step& step) {
-  const auto* gemm = std::get_if<rocm::Gemm>(&step.work);
-  return gemm == nullptr ? std::get<rocm::Launch>(step.work).kernel
-                         : fmt::format("blas {}x{}x{}x{}", gemm->batch, gemm->rows, gemm->columns, gemm->depth);
+  const auto* gemm = std::get_if<rocm::Step::Gemm>(&step.work);
+  if (gemm == nullptr) return std::get<rocm::Step::Launch>(step.work).kernel;
+  const auto text = [](rocm::Number size) { return size.is_entry ? "n" : fmt::to_string(size.value); };
+  return fmt::format("blas {}x{}x{}x{}", text(gemm->batch), text(gemm->rows), text(gemm->columns), text(gemm->depth));
 }
 
 /// A row for each kernel, the costliest first.
@@ -31,11 +32,13 @@ void print_timings(const rocm::Program& program, const rocm::Timings& timings, c
   std::vector<Row> rows;
   for (std::size_t at = 0; at < program.steps.size(); ++at) {
     const rocm::Step& step = program.steps[at];
+    const auto [calls, seconds, bytes] = timings.steps[at];
+    if (calls == 0) continue;
     const auto known = std::ranges::find(rows, title(step), &Row::title);
     Row& row = known != rows.end() ? *known : rows.emplace_back(title(step), step.operators);
-    ++row.calls;
-    row.seconds += timings.steps[at];
-    row.bytes += static_cast<double>(step.bytes);
+    row.calls += calls;
+    row.seconds += calls * seconds;
+    row.bytes += calls * static_cast<double>(bytes);
   }
   std::ranges::sort(rows, std::greater{}, &Row::seconds);
   fmt::print("device: {}\nlatency: {:.1f} us\n\n", device.name(), timings.whole * 1e6);
@@ -54,25 +57,34 @@ void deliver(const RunArguments& arguments, std::span<const std::string> names, 
   }
 }
 
-void run_program(const RunArguments& arguments, rocm::Program program, rocm::Device& device, rocm::Inputs inputs) {
-  if (arguments.bench) invent_inputs(program.inputs, inputs);
+void run_program(const RunArguments& arguments, rocm::Program program, rocm::Device& device, rocm::Inputs inputs, const std::map<std::string, std::int64_t, std::less<>>& sizes = {}) {
+  if (arguments.bench) invent_inputs(program, inputs, sizes);
   std::vector<std::string> names(program.outputs.size());
   std::ranges::transform(program.outputs, names.begin(), &rocm::Binding::name);
   rocm::Session session(std::move(program), device);
-  deliver(arguments, names, session.run(inputs));
+  std::vector<ir::Tensor> outputs = session.run(inputs);
+  for (const rocm::State& state : session.program().states) outputs.push_back(session.state(names.emplace_back(state.output.name)));
+  deliver(arguments, names, outputs);
   if (arguments.bench) print_timings(session.program(), session.measure(inputs), device);
 }
 
 void run_folder(const RunArguments& arguments) {
   if (arguments.device == "reference") throw Error("the reference evaluator runs models, not compiled folders");
   const bool shapes_program = !arguments.rules.empty() || !arguments.settings.empty() || !arguments.disabled.empty() ||
-                              !arguments.dimensions.empty() || arguments.opset || arguments.lossy ||
+                              (!arguments.dimensions.empty() && !arguments.bench) || !arguments.states.empty() || arguments.opset || arguments.lossy ||
                               arguments.blas != "auto" || arguments.tune;
   if (shapes_program) throw Error("{} is compiled already, so it takes no options for compiling", arguments.input);
   rocm::Program program = rocm::load(arguments.input);
   rocm::Inputs inputs = read_inputs(arguments, program.inputs);
+  std::map<std::string, std::int64_t, std::less<>> sizes;
+  for (const std::string& dimension : arguments.dimensions) {
+    const auto [name, text] = split_assignment(dimension);
+    if (std::ranges::count(program.dimensions, name, &rocm::Dimension::name) == 0)
+      throw Error("{} has no variable dimension `{}`", arguments.input, name);
+    sizes[name] = read_size(name, text);
+  }
   const auto device = tasks::open_device(arguments.device, arguments.wavefront, &program);
-  run_program(arguments, std::move(program), *device, std::move(inputs));
+  run_program(arguments, std::move(program), *device, std::move(inputs), sizes);
 }
 
 void run_model(const RunArguments& arguments) {

@@ -66,9 +66,10 @@ rocm::Inputs inputs_for(const SelfTest& test, const rocm::Program& program) {
   verify::Random random(ir::hash_bytes(std::as_bytes(std::span(test.name)), 0));
   rocm::Inputs inputs;
   for (const rocm::Binding& input : program.inputs) {
-    std::vector<double> values(ir::element_count(input.shape));
+    const ir::Extents shape = rocm::evaluate(input.shape, {});
+    std::vector<double> values(ir::element_count(shape));
     std::ranges::generate(values, [&] { return random.normal(); });
-    inputs[input.name] = ir::Tensor::from_numbers(input.type, input.shape, values);
+    inputs[input.name] = ir::Tensor::from_numbers(input.type, shape, values);
   }
   return inputs;
 }

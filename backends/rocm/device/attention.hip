@@ -9,9 +9,6 @@ struct AttentionShape {
   int rows, keys;  ///< Of a tile of scores. Each wave has whole rows.
   int waves;
   int key_width, value_width;
-  int length;         ///< How many keys there are.
-  int period, reach;  ///< Row `r` sees the first `r % period + reach` of them.
-  int tiles;          ///< The most tiles of keys that one block takes.
   Zeroed zeroed;
   bool is_partial;  ///< Whether other blocks take other keys, so that the sums are left undivided.
   int run;          ///< The columns that `finish` takes at once.
@@ -96,16 +93,17 @@ struct OnlineSoftmax {
 /// Which keys the rows of a block see.
 template <AttentionShape kShape>
 struct Horizon {
-  static constexpr u32 kPeriod = kShape.period;
+  u32 length;         ///< How many keys there are.
+  u32 period, reach;  ///< Row `r` sees the first `r % period + reach` of them.
   u32 whole_tiles;  ///< Those that all its rows see all of, and that need no mask.
   u32 tiles;        ///< Those that any row sees.
 
-  static REGRAFT_SCALAR u32 seen_by(u32 row) { return min<u32>(row % kPeriod + kShape.reach, kShape.length); }
+  REGRAFT_SCALAR u32 seen_by(u32 row) const { return min<u32>(row % period + reach, length); }
 
-  REGRAFT_SCALAR explicit Horizon(u32 first_row) {
-    const bool wraps = kPeriod % kShape.rows != 0 && first_row % kPeriod + kShape.rows > kPeriod;
+  REGRAFT_SCALAR Horizon(u32 first_row, u32 all, u32 rows, u32 first_keys) : length(all), period(rows), reach(first_keys) {
+    const bool wraps = period % kShape.rows != 0 && first_row % period + kShape.rows > period;
     whole_tiles = seen_by(wraps ? 0 : first_row) / kShape.keys;
-    tiles = (seen_by(wraps ? kPeriod - 1 : first_row + kShape.rows - 1) + kShape.keys - 1) / kShape.keys;
+    tiles = (seen_by(wraps ? period - 1 : first_row + kShape.rows - 1) + kShape.keys - 1) / kShape.keys;
   }
 };
 
@@ -142,7 +140,7 @@ REGRAFT_SCALAR void each_sum(const Visit& visit) {
 /// `note(row, greatest, weights)` is told the state of each row of a partial result.
 template <class Unit, AttentionShape kShape, class Queries, class Keys, class Values, class Score, class Note,
           class Finish>
-REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queries& queries, const Keys& keys,
+REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, u32 most_tiles, u32 length, u32 period, u32 reach, f32 scale, const Queries& queries, const Keys& keys,
                            const Values& values, const Score& score, const Note& note, const Finish& finish) {
   using T = typename Unit::Element;
   constexpr int kThreads = kShape.waves * Unit::kLanes, kKeys = kShape.keys, kHeld = Unit::kHeld, kOwn = Unit::kOwnRows;
@@ -162,8 +160,8 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, f32 scale, const Queri
   const typename KeyTile::Place key_area{area, QueryTile::kBytes};
   const typename ValueTile::Place value_area{area, QueryTile::kBytes + KeyTile::kBytes};
   const auto own_weights = Tile<T, kKeys>{area, kOperandBytes}.moved(wave_row, 0);
-  const Horizon<kShape> horizon(block_row);
-  const u32 end_tile = min<u32>(horizon.tiles, first_tile + kShape.tiles);
+  const Horizon<kShape> horizon(block_row, length, period, reach);
+  const u32 end_tile = min<u32>(horizon.tiles, first_tile + most_tiles);
 
   // The keys are put in the order that leaves their weights where the second product wants them.
   const auto keys_of = [&](u32 tile) INLINE {

@@ -24,6 +24,23 @@ REGRAFT_SCALAR Index remainder(Index index) {
   return wrapping(index) % wrapping(static_cast<Index>(kDivisor));
 }
 
+/// One that is known only at run time. GPUs have no instruction that divides, so the host has worked out a multiplier
+/// and a shift that do.
+struct Divisor {
+  i32 value;
+  i64 reciprocal;
+};
+
+REGRAFT_SCALAR i32 quotient(i32 index, Divisor divisor) {
+  const u32 high = u64{static_cast<u32>(index) * 2} * static_cast<u32>(divisor.reciprocal) >> 32;
+  return high >> static_cast<u32>(divisor.reciprocal >> 32);
+}
+REGRAFT_SCALAR i32 remainder(i32 index, Divisor divisor) {
+  return static_cast<u32>(index) - static_cast<u32>(quotient(index, divisor)) * divisor.value;
+}
+REGRAFT_SCALAR i64 quotient(i64 index, i64 divisor) { return wrapping(index) / wrapping(divisor); }
+REGRAFT_SCALAR i64 remainder(i64 index, i64 divisor) { return wrapping(index) % wrapping(divisor); }
+
 template <class Index, class Extent>
 REGRAFT_SCALAR bool inside(Index index, Extent extent) {
   return index >= 0 && index < extent;
@@ -45,11 +62,12 @@ REGRAFT_SCALAR Extent reflect(Index index, Extent extent) {
   return index < extent ? index : (extent - 1) - (index - (extent - 1));
 }
 
-/// An index from a tensor, which counts from the end if it is negative. One that is out of range sets `fault`.
+/// An index from a tensor, which counts from the end if it is negative. One that is out of range sets `fault`, unless it
+/// only stands in for an element of an empty tensor.
 template <class Index, class Extent>
-REGRAFT_SCALAR Extent checked_index(Index index, Extent extent, i32* fault) {
+REGRAFT_SCALAR Extent checked_index(Index index, Extent extent, i32* fault, bool is_real) {
   const i64 from_start = index < 0 ? i64{index} + extent : index;
-  if (!inside(from_start, extent)) *fault = 1;
+  if (is_real && !inside(from_start, extent)) *fault = 1;
   return confine(from_start, extent);
 }
 

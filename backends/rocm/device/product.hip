@@ -5,14 +5,14 @@ namespace regraft::scalar {
 struct ProductShape {
   int rows, columns, depth;                 ///< Of a slice: what the block multiplies between two barriers.
   int waves_down, waves_along, waves_deep;  ///< How the waves share a slice.
-  int slices, stages;                       ///< How many there are, and how many are in shared memory at a time.
+  int slices, stages;                       ///< The most that there can be, and how many are in shared memory at a time.
   bool left_along_depth, right_along_depth;
   int run;  ///< The columns that `finish` takes at once.
   int shared_bytes;
 };
 
 /// `left(slice, line, chunk)` and `right` read the operands as `Transfer` asks, and `finish` takes the sums as
-/// `deliver` gives them.
+/// `deliver` gives them. There is at least one slice.
 ///
 /// Two pipelines hide two waits. Slices travel to shared memory `stages - 1` ahead of the one in use, and fragments
 /// travel to registers one step ahead, also across the barrier. With two stages and two steps to a slice:
@@ -21,17 +21,17 @@ struct ProductShape {
 ///     shared memory    step 1      | barrier     step 0       step 1      | barrier
 ///     matrix unit      step 0      |             step 1       step 0      |
 template <class Unit, ProductShape kShape, class Left, class Right, class Finish>
-REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish& finish) {
+REGRAFT_SCALAR void multiply(u32 slices, const Left& left, const Right& right, const Finish& finish) {
   constexpr int kThreads = kShape.waves_down * kShape.waves_along * kShape.waves_deep * Unit::kLanes;
   constexpr int kDown = kShape.rows / kShape.waves_down / Unit::kSide;
   constexpr int kAlong = kShape.columns / kShape.waves_along / Unit::kSide;
   constexpr int kSteps = kShape.depth / kShape.waves_deep / Unit::kDepth;
-  constexpr u32 kStages = kShape.stages, kSlices = kShape.slices;
+  constexpr u32 kStages = kShape.stages;
   using Lefts = Operand<Unit, kShape.rows, kShape.depth, kShape.left_along_depth, kThreads>;
   using Rights = Operand<Unit, kShape.columns, kShape.depth, kShape.right_along_depth, kThreads>;
   using Results = Tile<typename Unit::Sum, kShape.columns>;
   constexpr u32 kStageBytes = Lefts::kBytes + Rights::kBytes;
-  static_assert(kSteps > 0 && (kStages < kSlices ? kStages : kSlices) * kStageBytes <= kShape.shared_bytes);
+  static_assert(kSteps > 0 && (kStages < kShape.slices ? kStages : kShape.slices) * kStageBytes <= kShape.shared_bytes);
   static_assert(kShape.waves_deep * kShape.rows * Results::kChunks * sizeof(Chunk) <= kShape.shared_bytes);
 
   Chunk* const area = shared_chunks<kShape.shared_bytes>();
@@ -50,14 +50,14 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
     return [&read, slice](i32 line, i32 chunk) INLINE { return read(slice, line, chunk); };
   };
   const auto begin = [&](u32 slice) INLINE {
-    if (slice < kSlices) {
+    if (slice < slices) {
       lefts.begin(in_slice(left, slice), left_tile(slice));
       rights.begin(in_slice(right, slice), right_tile(slice));
     }
     group_copies();
   };
   const auto end = [&](u32 slice) INLINE {
-    if (slice >= kSlices) return;
+    if (slice >= slices) return;
     lefts.end(in_slice(left, slice), left_tile(slice));
     rights.end(in_slice(right, slice), right_tile(slice));
   };
@@ -121,12 +121,12 @@ REGRAFT_SCALAR void multiply(const Left& left, const Right& right, const Finish&
   // With a turn of the loop for both stages, their addresses are constants.
   constexpr u32 kInTurn = kCopiesDirectly || kStages != 2 ? 1 : 2;
   UNROLL_BY(1)
-  for (u32 turn = 0; turn < (kSlices - 1) / kInTurn; ++turn) {
+  for (u32 turn = 0; turn < (slices - 1) / kInTurn; ++turn) {
     UNROLL
     for (u32 slice = 0; slice < kInTurn; ++slice) advance(turn * kInTurn + slice);
   }
-  if constexpr ((kSlices - 1) % kInTurn != 0) advance(kSlices - 2);
-  finish_slice(kSlices - 1);
+  if ((slices - 1) % kInTurn != 0) advance(slices - 2);
+  finish_slice(slices - 1);
   accumulate(current);
 
   barrier();

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "backends/rocm/loops/indices.hpp"
+#include "ir/error.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -34,7 +35,9 @@ bool is_literal(Expr condition, bool value) { return condition == condition->tab
 }  // namespace
 
 Expr Expressions::intern(Node node) {
-  const auto [at, added] = nodes_.try_emplace(Key(node.form, node.type, node.operands, node.numbers, node.text));
+  Key key(node.form, node.type, node.operands, {}, node.text);
+  for (const Size number : node.numbers) std::get<3>(key).push_back(number.dim().key());
+  const auto [at, added] = nodes_.try_emplace(std::move(key));
   const Expr result(at->second);
   if (!added) return result;
   node.table = this;
@@ -47,17 +50,29 @@ Expr Expressions::intern(Node node) {
   return result;
 }
 
-Expr Expressions::index(std::int64_t value) {
+ElementType Expressions::index_type(Range range) const {
+  const auto fits = [&](Size end) {
+    return (!end.is_fixed() && !trusts_bounds_) || (end.bounds().low >= -INT32_MAX && end.bounds().high <= INT32_MAX);
+  };
+  return fits(range.low) && fits(range.high) ? ElementType::i32 : ElementType::i64;
+}
+
+void Expressions::require(const Limit& limit) {
+  if (less(limit.most, limit.size)) throw Error("{}", limit.reason);
+  if (!at_most(limit.size, limit.most)) limits_.push_back(limit);
+}
+
+Expr Expressions::index(Size value) {
   return intern({.form = Form::sum, .type = index_type({value, value}), .numbers = {value}, .range = {value, value}});
 }
 
-Expr Expressions::coordinate(std::string code, std::int64_t extent) {
+Expr Expressions::coordinate(std::string code, Size extent) {
   if (extent == 1) return index(0);
   const Range range{0, extent - 1};
   return intern({Form::coordinate, index_type(range), std::move(code), {}, {extent}, range});
 }
 
-Expr Expressions::variable(std::string name, std::int64_t extent, Loop loop) {
+Expr Expressions::variable(std::string name, Size extent, Loop loop) {
   if (extent == 1) return index(0);
   const ElementType type = index_type({0, extent});
   return intern({Form::variable, type, std::move(name), {}, {static_cast<int>(loop), extent}, {0, extent - 1}});
@@ -81,12 +96,8 @@ Expr Expressions::integer(ElementType type, std::int64_t value) {
   return intern({Form::literal, type, fmt::format("{}({})", name(type), digits)});
 }
 
-Expr Expressions::address(BufferId buffer, ElementType type) {
-  return intern({.form = Form::address, .type = type, .numbers = {static_cast<std::int64_t>(buffer)}});
-}
-
-ElementType index_type(Range range) {
-  return range.low >= -INT32_MAX && range.high <= INT32_MAX ? ElementType::i32 : ElementType::i64;
+Expr Expressions::address(BufferId buffer, ElementType type, Size presence) {
+  return intern({.form = Form::address, .type = type, .numbers = {static_cast<std::int64_t>(buffer), presence}});
 }
 
 ElementType compute_type(ElementType type) { return is_float(type) && info(type).bits < 32 ? ElementType::f32 : type; }
@@ -104,7 +115,7 @@ Expr apply(std::string function, std::vector<Expr> arguments) {
 Expr cast(Expr value, ElementType type, bool saturate) {
   if (value->type == type && !(type == ElementType::f8e5m2 && saturate)) return value;
   if (value->form == Form::literal && is_float(value->type) && type == compute_type(value->type)) {
-    return value->table->number(type, std::bit_cast<double>(value->numbers[0]));
+    return value->table->number(type, std::bit_cast<double>(value->numbers[0].fixed()));
   }
   std::vector arguments{value};
   if (is_fp8(type)) arguments.push_back(value->table->truth(saturate));

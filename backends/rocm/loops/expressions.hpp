@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "backends/rocm/loops/sizes.hpp"
 #include "ir/element_type.hpp"
 
 namespace regraft::rocm {
@@ -39,11 +40,11 @@ class Expr {
 enum class Form : std::uint8_t {
   coordinate,  ///< An index that the launch fixes for each thread. `text` computes it.
   variable,    ///< What a loop or a function binds. `text` names it, and `numbers[0]` is its `Loop`.
-  sum,         ///< The index `numbers[0] * operands[0] + ... + numbers.back()`. Integer constants have this form.
+  sum,         ///< The index `numbers[0] * operands[0] + ... + numbers.back()`. A size has this form.
   quotient,    ///< `operands[0] / numbers[0]`, of an index that is never negative.
   remainder,   ///< `operands[0] % numbers[0]`, likewise.
   literal,     ///< `text`.
-  address,     ///< The start of the buffer `numbers[0]`, whose elements have the node's type.
+  address,     ///< The start of the buffer `numbers[0]`, of the node's type. Where `numbers[1]` is 0, so is any offset.
   load,        ///< `operands[0][operands[1]]`.
   pack,        ///< The same, for `numbers[0]` adjacent elements at once.
   element,     ///< The element of a pack at a lane.
@@ -59,8 +60,8 @@ enum class Loop : std::uint8_t {
 
 /// The values that an index can take, both ends included.
 struct Range {
-  std::int64_t low = 0;
-  std::int64_t high = 0;
+  Size low;
+  Size high;
 };
 
 struct Node {
@@ -68,7 +69,7 @@ struct Node {
   ElementType type = ElementType::unknown;
   std::string text;
   std::vector<Expr> operands;
-  std::vector<std::int64_t> numbers;
+  std::vector<Size> numbers;
   Range range;
 
   // Derived from the above.
@@ -78,14 +79,15 @@ struct Node {
   bool reads_memory = false;
 
   [[nodiscard]] bool depends_on(Expr variable) const { return std::ranges::binary_search(variables, variable); }
+  /// The same for all threads, though perhaps not known while compiling.
   [[nodiscard]] bool is_constant() const { return form == Form::sum && operands.empty(); }
   [[nodiscard]] bool is_loop(Loop loop) const { return form == Form::variable && numbers[0] == static_cast<int>(loop); }
   /// Whether a variable is one of `Expressions::parameter`, and so has no extent.
   [[nodiscard]] bool holds_data() const { return form == Form::variable && numbers.size() == 1; }
   /// Of an address.
-  [[nodiscard]] BufferId buffer() const { return static_cast<BufferId>(numbers[0]); }
+  [[nodiscard]] BufferId buffer() const { return static_cast<BufferId>(numbers[0].fixed()); }
   /// Of a coordinate or a variable.
-  [[nodiscard]] std::int64_t extent() const { return range.high + 1; }
+  [[nodiscard]] Size extent() const { return range.high + 1; }
 };
 
 inline std::strong_ordering operator<=>(Expr left, Expr right) { return left->order <=> right->order; }
@@ -93,7 +95,9 @@ inline std::strong_ordering operator<=>(Expr left, Expr right) { return left->or
 /// Owns the nodes of one kernel.
 class Expressions {
  public:
-  Expressions() = default;
+  /// Unless `trusts_bounds`, an index that depends on a variable size has 32 bits however large that may get, and the
+  /// program must check that it fits.
+  explicit Expressions(bool trusts_bounds = false) : trusts_bounds_(trusts_bounds) {}
   Expressions(const Expressions&) = delete;
   Expressions& operator=(const Expressions&) = delete;
   Expressions(Expressions&&) = delete;
@@ -102,10 +106,23 @@ class Expressions {
 
   Expr intern(Node node);
 
-  Expr index(std::int64_t value);
+  /// The narrowest type in which an index with this range is computed.
+  [[nodiscard]] ElementType index_type(Range range) const;
+
+  /// What a kernel needs of its sizes, and what is wrong otherwise.
+  struct Limit {
+    Size size;
+    Size most;
+    std::string reason;
+  };
+  /// Throws the reason if it can never hold.
+  void require(const Limit& limit);
+  [[nodiscard]] const std::vector<Limit>& limits() const { return limits_; }
+
+  Expr index(Size value);
   /// These two are the constant 0 if `extent` is 1.
-  Expr coordinate(std::string code, std::int64_t extent);
-  Expr variable(std::string name, std::int64_t extent, Loop loop = Loop::serial);
+  Expr coordinate(std::string code, Size extent);
+  Expr variable(std::string name, Size extent, Loop loop = Loop::serial);
   /// A variable that holds data.
   Expr parameter(std::string name, ElementType type);
 
@@ -113,15 +130,15 @@ class Expressions {
   Expr number(ElementType type, double value);
   Expr integer(ElementType type, std::int64_t value);
   Expr truth(bool value) { return integer(ElementType::boolean, value ? 1 : 0); }
-  Expr address(BufferId buffer, ElementType type);
+  Expr address(BufferId buffer, ElementType type, Size presence = 1);
 
  private:
-  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::int64_t>, std::string>;
+  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::pair<std::uint64_t, std::int64_t>>, std::string>;
+  bool trusts_bounds_;
+  std::vector<Limit> limits_;
   std::map<Key, Node> nodes_;
 };
 
-/// The narrowest type in which an index with this range is computed.
-ElementType index_type(Range range);
 /// f32 for a narrow float, and otherwise the type itself.
 ElementType compute_type(ElementType type);
 

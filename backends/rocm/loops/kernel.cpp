@@ -15,7 +15,7 @@ namespace {
 
 std::string type_of(Expr value) {
   if (value->form != Form::pack) return std::string(name(value->type));
-  return fmt::format("Pack<{}, {}>", name(value->type), value->numbers[0]);
+  return fmt::format("Pack<{}, {}>", name(value->type), value->numbers[0].fixed());
 }
 
 std::vector<Expr> without_constants(std::vector<Expr> variables) {
@@ -27,8 +27,8 @@ std::vector<Expr> without_constants(std::vector<Expr> variables) {
 class Printer {
  public:
   /// `kept` are values that one unrolled loop computes and a later one needs. They are held in arrays in between.
-  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, std::set<Expr> kept)
-      : kernel_(kernel), early_start_(early_start), kept_(std::move(kept)) {}
+  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes, std::set<Expr> kept)
+      : kernel_(kernel), early_start_(early_start), sizes_(sizes), kept_(std::move(kept)) {}
 
   PrintedKernel print() {
     if (early_start_) print_wait(*early_start_);
@@ -37,7 +37,14 @@ class Printer {
       if (value->form == Form::reduction && !inside_loop(value)) spell(value);
     }
     kernel_.callee.empty() ? print_stores(kernel_) : print_call();
-    return {fmt::format("({}) {{\n{}{}}}\n", fmt::join(parameters_, ", "), arrays_, scopes_[0].text), arguments_};
+    // The host writes the sizes, so they are loaded first of all, while earlier kernels may still run.
+    std::string sizes;
+    for (const auto& [variable, declaration] : size_declarations_) sizes += declaration;
+    if (!sizes.empty()) {
+      parameters_.emplace_back("const i64* __restrict__ sizes");
+      arguments_.push_back(sizes_.buffer());
+    }
+    return {fmt::format("({}) {{\n{}{}{}}}\n", fmt::join(parameters_, ", "), sizes, arrays_, scopes_[0].text), arguments_};
   }
 
   /// Those that should have been kept.
@@ -76,14 +83,32 @@ class Printer {
   void close_loops(std::span<const Expr> variables) {
     for (const Expr variable : variables | std::views::reverse) {
       close(fmt::format("{0}for ({1} {2} = 0; {2} < {3}; ++{2})", variable->is_loop(Loop::serial) ? "" : "UNROLL ",
-                        name(variable->type), variable->text, variable->extent()),
+                        name(variable->type), variable->text, spell(variable->extent(), variable->type)),
             "}");
     }
   }
 
+  std::string spell(Number entry, ElementType type) {
+    std::string variable = fmt::format("{}{}", type == ElementType::i64 ? "wide" : "n", entry.value);
+    size_declarations_[variable] = fmt::format("  const {} {} = sizes[{}];\n", name(type), variable, entry.value);
+    return variable;
+  }
+
+  /// A known factor stays in the text, so that fewer sizes are loaded, and the compiler sees what is aligned.
+  std::string spell(Size size, ElementType type) {
+    if (size.is_fixed()) return fmt::to_string(size.fixed());
+    const std::int64_t factor = size.multiple();
+    const std::string variable = spell(sizes_.entry(size / factor), type);
+    return factor == 1 ? variable : fmt::format("({} * {})", variable, factor);
+  }
+
   std::string spell(Expr value) {
     if (value->form == Form::literal || value->form == Form::variable) return value->text;
-    if (value->is_constant()) return fmt::to_string(value->numbers[0]) + (value->type == ElementType::i64 ? "LL" : "");
+    if (value->is_constant()) {
+      const Size size = value->numbers[0];
+      return spell(size, value->type) + (size.is_fixed() && value->type == ElementType::i64 ? "LL" : "");
+    }
+    if (value->form == Form::address && value->numbers[1] != 1) return spell(kernel_.table->address(value->buffer(), value->type));
     const std::size_t depth = depth_of(value);
     if (const auto found = scopes_[depth].names.find(value); found != scopes_[depth].names.end()) return found->second;
 
@@ -116,7 +141,7 @@ class Printer {
     if (can_keep && kept_.contains(value)) {
       arrays_ += fmt::format("  {} {}", type_of(value), result);
       for (const Scope& scope : scopes_ | std::views::drop(1)) {
-        arrays_ += fmt::format("[{}]", scope.variables[0]->extent());
+        arrays_ += fmt::format("[{}]", scope.variables[0]->extent().fixed());
         result += fmt::format("[{}]", scope.variables[0]->text);
       }
       arrays_ += ";\n";
@@ -165,39 +190,57 @@ class Printer {
     for (const Expr operand : value->operands) parts.push_back(spell(operand));
     switch (value->form) {
       case Form::sum: return sum_code(value, parts);
-      case Form::quotient: return fmt::format("quotient<{}>({})", value->numbers[0], parts[0]);
-      case Form::remainder: return fmt::format("remainder<{}>({})", value->numbers[0], parts[0]);
-      case Form::load:
+      case Form::quotient: return division_code("quotient", value, parts[0]);
+      case Form::remainder: return division_code("remainder", value, parts[0]);
+      case Form::load: return fmt::format("{}[{}]", parts[0], offset_code(value->operands[0], value->operands[1]));
       case Form::element: return fmt::format("{}[{}]", parts[0], parts[1]);
       case Form::pack:
-        return fmt::format("load<{}>({})", value->numbers[0], pointer(value->operands[0], value->operands[1]));
+        return fmt::format("load<{}>({})", value->numbers[0].fixed(), pointer(value->operands[0], value->operands[1]));
       case Form::call: return fmt::format("{}({})", value->text, fmt::join(parts, ", "));
       default: return value->text;
     }
   }
 
+  std::string division_code(std::string_view function, Expr value, const std::string& dividend) {
+    const Size divisor = value->numbers[0];
+    if (divisor.is_fixed()) return fmt::format("{}<{}>({})", function, divisor.fixed(), dividend);
+    if (value->operands[0]->type == ElementType::i64)
+      return fmt::format("{}({}, {})", function, dividend, spell(maximum(divisor, 1), ElementType::i64));
+    return fmt::format("{}({}, Divisor{{{}, {}}})", function, dividend, spell(divisor, ElementType::i32),
+                       spell(sizes_.reciprocal(divisor), ElementType::i64));
+  }
+
+  std::string offset_code(Expr address, Expr offset) {
+    const Size presence = address->numbers[1];
+    return presence == 1 ? spell(offset) : fmt::format("{} & -{}", spell(offset), spell(presence, ElementType::i32));
+  }
+
   std::string pointer(Expr address, Expr offset) {
-    const std::string index = spell(offset);
-    const bool is_near = offset->range.high <= std::int64_t{INT32_MAX} * 16 / std::max(16, info(address->type).bits);
+    std::string index = offset_code(address, offset);
+    if (address->numbers[1] != 1) index = '(' + index + ')';
+    const int bits = info(address->type).bits;
+    const bool is_near = bits <= 16 ? offset->type == ElementType::i32 : at_most(offset->range.high, std::int64_t{INT32_MAX} * 16 / bits);
     return is_near ? fmt::format("nearby({}, {})", spell(address), index) : spell(address) + " + " + index;
   }
 
-  static std::string sum_code(Expr sum, const std::vector<std::string>& parts) {
+  std::string sum_code(Expr sum, const std::vector<std::string>& parts) {
+    const auto is_negative = [](Size weight) { return at_most(weight, 0); };
+    const auto absolute = [&](Size weight) { return is_negative(weight) ? -weight : weight; };
     std::string code;
-    const auto append = [&](std::int64_t weight, const std::string& term) {
+    const auto append = [&](Size weight, const std::string& term) {
       if (!code.empty())
-        code += weight < 0 ? " - " : " + ";
-      else if (weight < 0)
+        code += is_negative(weight) ? " - " : " + ";
+      else if (is_negative(weight))
         code += '-';
       code += term;
     };
     for (std::size_t at = 0; at < parts.size(); ++at) {
-      const std::int64_t size = std::abs(sum->numbers[at]);
+      const Size size = absolute(sum->numbers[at]);
       const bool widens = sum->type == ElementType::i64 && sum->operands[at]->type != ElementType::i64;
       const std::string term = widens ? fmt::format("i64{{{}}}", parts[at]) : parts[at];
-      append(sum->numbers[at], size == 1 ? term : fmt::format("{} * {}", term, size));
+      append(sum->numbers[at], size == 1 ? term : fmt::format("{} * {}", term, spell(size, sum->type)));
     }
-    if (sum->numbers.back() != 0) append(sum->numbers.back(), fmt::to_string(std::abs(sum->numbers.back())));
+    if (sum->numbers.back() != 0) append(sum->numbers.back(), spell(absolute(sum->numbers.back()), sum->type));
     return code;
   }
 
@@ -234,7 +277,7 @@ class Printer {
     if (loops.empty()) return;
     for (const auto& [store, pack] : packs) {
       scopes_[scopes_.size() - 2].text += fmt::format("{:{}}Pack<{}, {}> {};\n", "", 2 * (scopes_.size() - 1),
-                                                      type_of(store.address), loops.back()->extent(), pack);
+                                                      type_of(store.address), loops.back()->extent().fixed(), pack);
     }
     close_loops(std::span(loops).last(1));
     for (const auto& [store, pack] : packs) {
@@ -253,7 +296,7 @@ class Printer {
     Expr place = kernel_.table->index(0);
     for (const Expr loop : callback.loops) place = (place * loop->extent()) + loop;
     const std::vector<Expr> loops = without_constants(callback.loops);
-    line("Pack<{}, {}> result;", type_of(callback.result), place->extent());
+    line("Pack<{}, {}> result;", type_of(callback.result), place->extent().fixed());
     open_loops(loops);
     const std::string value = spell(callback.result);
     line("result[{}] = {};", spell(place), value);
@@ -286,7 +329,7 @@ class Printer {
 
   void print_wait(const EarlyStart& weights) {
     for (const Expr value : all_) {
-      const auto found = value->form == Form::address ? weights.find(value->buffer()) : weights.end();
+      const auto found = value->form == Form::address && value->numbers[1] == 1 ? weights.find(value->buffer()) : weights.end();
       if (found != weights.end() && found->second > 0) line("prefetch<{}>({});", found->second, spell(value));
     }
     line("await_earlier_kernels();");
@@ -296,6 +339,8 @@ class Printer {
 
   const Kernel& kernel_;
   const std::optional<EarlyStart>& early_start_;
+  const SizeTable& sizes_;
+  std::map<std::string, std::string> size_declarations_;
   std::vector<Expr> all_ = kernel_.expressions();
   std::vector<Store> stores_ = kernel_.all_stores();
   std::set<Expr> kept_;
@@ -317,7 +362,8 @@ std::vector<Store> Kernel::all_stores() const {
 }
 
 std::vector<Expr> Kernel::expressions() const {
-  std::vector roots{condition};
+  std::vector roots = arguments;
+  roots.push_back(condition);
   for (const Store& store : all_stores()) roots.insert(roots.end(), {store.offset, store.value});
   for (const Callback& callback : callbacks) {
     roots.push_back(callback.condition);
@@ -326,10 +372,10 @@ std::vector<Expr> Kernel::expressions() const {
   return reachable(std::move(roots));
 }
 
-PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start) {
-  Printer trial(kernel, early_start, {});
+PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes) {
+  Printer trial(kernel, early_start, sizes, {});
   PrintedKernel printed = trial.print();
-  return trial.missed().empty() ? printed : Printer(kernel, early_start, trial.missed()).print();
+  return trial.missed().empty() ? printed : Printer(kernel, early_start, sizes, trial.missed()).print();
 }
 
 }  // namespace regraft::rocm

@@ -1,11 +1,13 @@
 // A kernel: what each thread stores, inside which loops. `print` turns it into HIP C++.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "backends/rocm/formulas.hpp"
 #include "backends/rocm/loops/expressions.hpp"
 
 namespace regraft::rocm {
@@ -33,7 +35,7 @@ struct Callback : Body {
 
 struct Kernel : Body {
   std::shared_ptr<Expressions> table;
-  std::int64_t blocks = 1;
+  Size blocks = 1;
   std::int64_t threads = 1;
   std::int64_t shared_bytes = 0;  ///< Of the area for tiles.
   /// In place of stores of its own, it may call this function of the device library, with the arguments and then the
@@ -57,6 +59,13 @@ struct PrintedKernel {
   std::vector<BufferId> arguments;
 };
 
-PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start);
+/// Where kernels find the sizes that are not fixed.
+struct SizeTable {
+  std::function<BufferId()> buffer;
+  std::function<Number(Size)> entry;
+  std::function<Number(Size)> reciprocal;
+};
+
+PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes);
 
 }  // namespace regraft::rocm

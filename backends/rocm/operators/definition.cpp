@@ -6,13 +6,23 @@
 
 namespace regraft::rocm {
 
-Extents shape_of(const ir::Graph& graph, ir::OperandId value) {
-  std::optional<Extents> extents = graph.shapes().extents(graph.type(value).shape);
-  if (!extents) throw Error("a shape is not known before the model runs");
-  return *std::move(extents);
+Shape shape_of(ir::Graph& graph, ir::OperandId value) {
+  ir::Shapes& shapes = graph.shapes();
+  if (!ir::Shapes::is_ranked(graph.type(value).shape)) throw Error("a rank is not known before the model runs");
+  Shape shape;
+  for (const ir::Dim dim : shapes.dims(graph.type(value).shape)) shape.emplace_back(shapes.without_differences(dim), shapes);
+  return shape;
 }
 
-std::int64_t count_of(const ir::Graph& graph, ir::OperandId value) { return ir::element_count(shape_of(graph, value)); }
+Size count_of(ir::Graph& graph, ir::OperandId value) { return count_of(shape_of(graph, value)); }
+
+bool is_made_of_sizes(const ir::Graph& graph, ir::OperandId value) {
+  const ir::ShapeId contents = graph.type(value).contents;
+  return contents != ir::ShapeId::none && graph.constant(value) == nullptr &&
+         std::ranges::none_of(graph.shapes().dims(contents), [&](ir::Dim dim) { return graph.shapes().is_unknown_element(dim); });
+}
+
+Size run_number(ir::Dimensions& dimensions) { return {dimensions.symbol("run", {0, INT32_MAX}, UINT32_MAX), dimensions}; }
 
 Role role_of(const ir::Schema& schema) {
   static constexpr auto kTraits = std::to_array<std::string_view>(
@@ -24,12 +34,11 @@ Role role_of(const ir::Schema& schema) {
   return Role::elementwise;
 }
 
-Expr Site::broadcast_position(Expr at, std::span<const std::int64_t> to, std::span<const std::int64_t> from) {
-  if (ir::element_count(to) == ir::element_count(from)) return at;
+Expr Site::broadcast_position(Expr at, std::span<const Size> to, std::span<const Size> from) {
+  if (count_of(to) == count_of(from)) return at;
   std::vector<Expr> source = coordinates(at, to.last(from.size()));
-  for (std::size_t axis = 0; axis < from.size(); ++axis) {
-    if (from[axis] == 1) source[axis] = at->table->index(0);
-  }
+  // A size that is not known to be the result's is either that or 1.
+  for (std::size_t axis = 0; axis < from.size(); ++axis) source[axis] = confine(source[axis], from[axis]);
   return position(*at->table, source, from);
 }
 
@@ -54,15 +63,19 @@ const Definition* find_definition(const ir::Kind& kind) {
 
 const Definition& Operation::definition() const { return *find_definition(graph().kind_of(id())); }
 
-bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
-  static constexpr auto kPorts = std::to_array<std::string_view>(
-      {"axes",       "axis",        "block_shape", "delta", "depth",   "dft_length", "ends",   "frame_length",
-       "frame_step", "image_shape", "limit",       "pads",  "repeats", "roi",        "scales", "shape",
-       "size",       "sizes",       "split",       "start", "starts",  "steps"});
+Structure structure_of(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
+  static constexpr auto kSizes =
+      std::to_array<std::string_view>({"ends", "period", "reach", "repeats", "shape", "sizes", "split", "starts"});
+  static constexpr auto kOffsets = std::to_array<std::string_view>({"limit", "pads", "start"});
+  static constexpr auto kForms =
+      std::to_array<std::string_view>({"axes", "axis", "block_shape", "delta", "depth", "dft_length", "frame_length",
+                                       "frame_step", "image_shape", "roi", "scales", "size", "steps"});
   const ir::Kind& kind = graph.kind_of(id);
   const ir::Port* port = kind.schema != nullptr ? ir::port_at(kind.schema->inputs, input) : nullptr;
-  return port != nullptr && (std::ranges::count(kPorts, port->name) > 0 || kind.name() == "ConstantOfShape" ||
-                             (kind.name() == "TopK" && input == 1));
+  if (port == nullptr) return Structure::none;
+  if (std::ranges::count(kSizes, port->name) > 0 || kind.name() == "ConstantOfShape") return Structure::sizes;
+  if (std::ranges::count(kOffsets, port->name) > 0) return Structure::offsets;
+  return std::ranges::count(kForms, port->name) > 0 || (kind.name() == "TopK" && input == 1) ? Structure::form : Structure::none;
 }
 
 }  // namespace regraft::rocm

@@ -14,9 +14,14 @@ namespace regraft::rocm {
 
 using ir::Extents;
 
-/// Requires a static shape.
-Extents shape_of(const ir::Graph& graph, ir::OperandId value);
-std::int64_t count_of(const ir::Graph& graph, ir::OperandId value);
+/// Requires a known rank.
+Shape shape_of(ir::Graph& graph, ir::OperandId value);
+Size count_of(ir::Graph& graph, ir::OperandId value);
+/// Whether inference has found every element, as of a Shape. Kernels then take the value from the sizes, and its
+/// operator does not run.
+bool is_made_of_sizes(const ir::Graph& graph, ir::OperandId value);
+/// A number that is another in each run of a session, and in each iteration of a loop.
+Size run_number(ir::Dimensions& dimensions);
 
 /// How an operator reads its inputs, which decides what it may be fused with. Each is a trait, such as `fuses_as_view`,
 /// that rules/onnx/fusion.rules explains. The order is that of growing cost.
@@ -38,7 +43,7 @@ Role role_of(const ir::Schema& schema);
 
 struct Definition;
 
-/// One result of one operator, all of whose shapes are static.
+/// One result of one operator, all of whose ranks are known.
 class Operation : public onnx::infer::Call {
  public:
   Operation(ir::Graph& graph, ir::OperandId result)
@@ -50,14 +55,15 @@ class Operation : public onnx::infer::Call {
   [[nodiscard]] const Definition& definition() const;
   /// Which of its operator's results this is.
   [[nodiscard]] std::uint32_t output() const { return index(result_) - index(graph().output(id())); }
-  [[nodiscard]] const Extents& shape() const { return shape_; }
+  [[nodiscard]] const Shape& shape() const { return shape_; }
   [[nodiscard]] ElementType element() const { return graph().type(result_).element; }
-  [[nodiscard]] Extents shape(std::size_t input) const { return shape_of(graph(), graph().input(id(), input)); }
+  [[nodiscard]] Shape shape(std::size_t input) const { return shape_of(editable_graph(), graph().input(id(), input)); }
   [[nodiscard]] ElementType element(std::size_t input) const { return type(input).element; }
+  [[nodiscard]] Size size(ir::Dim dim) const { return {dim, shapes()}; }
 
  private:
   ir::OperandId result_;
-  Extents shape_;
+  Shape shape_;
 };
 
 /// What a loop combines at each of its steps.
@@ -78,9 +84,9 @@ class Context {
   /// The element of a tensor that is known while compiling.
   virtual Expr lookup(const ir::Tensor& tensor, Expr at) = 0;
   /// An index that was read from a tensor, made safe. The run fails if it was out of range.
-  virtual Expr checked(Expr index, std::int64_t extent) = 0;
+  virtual Expr checked(Expr index, Size extent) = 0;
   /// Combines `count` terms into the result at `at`. `identity` must leave any term as it is.
-  virtual Expr combine(const std::string& combiner, Expr identity, std::int64_t count, Expr at, const Term& term) = 0;
+  virtual Expr combine(const std::string& combiner, Expr identity, Size count, Expr at, const Term& term) = 0;
 };
 
 /// An operation within a kernel.
@@ -97,7 +103,7 @@ class Site : public Operation {
   [[nodiscard]] Expr broadcast(std::size_t input, Expr at) const {
     return read(input, broadcast_position(at, shape(), shape(input)));
   }
-  static Expr broadcast_position(Expr at, std::span<const std::int64_t> to, std::span<const std::int64_t> from);
+  static Expr broadcast_position(Expr at, std::span<const Size> to, std::span<const Size> from);
 
   Context& context;
   Expressions& table;
@@ -105,7 +111,7 @@ class Site : public Operation {
 
 /// The elements that go into each result of a reduction.
 struct Reduced {
-  std::int64_t count = 1;
+  Size count = 1;
   bool adjacent = true;
 };
 
@@ -114,17 +120,17 @@ struct Product {
   /// An element of an operand. `side` is the row of the left one, or the column of the right one.
   using Operand = std::function<Expr(const Site&, Expr batch, Expr side, Expr depth)>;
 
-  std::int64_t batch = 1;
-  std::int64_t rows = 1;
-  std::int64_t columns = 1;
-  std::int64_t depth = 1;
+  Size batch = 1;
+  Size rows = 1;
+  Size columns = 1;
+  Size depth = 1;
   Operand left;
   Operand right;
   float scale = 1;                ///< Applied to each sum before it is rounded.
   bool windows = false;           ///< The right operand is made of windows on the first input.
   bool weights_are_left = false;  ///< The left operand is the second input, as in a convolution.
   /// The batch is this many images, which have the same left operands, by their groups.
-  std::int64_t images = 1;
+  Size images = 1;
   /// Whether the depth runs through enough channels in a row that an image is best stored with its channels last.
   bool walks_channels = false;
   /// What makes the second input adjacent along the depth.
@@ -139,8 +145,9 @@ enum class Zeroed : std::uint8_t { none, hidden, nan };
 
 /// The product of a softmax and some values. Its left operand gives the scores, and its depth counts the keys.
 struct Attention : Product {
-  std::int64_t period = 1;  ///< Row `r` sees the first `r % period + reach` keys.
-  std::int64_t reach = 0;
+  Size period = 1;  ///< Row `r` sees the first `r % period + reach` keys.
+  Size reach = 0;
+  bool is_causal = false;
   Zeroed zeroed = Zeroed::none;
 };
 
@@ -169,7 +176,17 @@ const Definitions& definitions();
 /// Null for an operator that has no kernel.
 const Definition* find_definition(const ir::Kind& kind);
 
-/// Whether an input decides shapes or loop bounds, so that kernels are built for its value and never read it.
-bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input);
+/// What an input decides besides the elements of the result.
+enum class Structure : std::uint8_t {
+  none,
+  sizes,    ///< Sizes, which may come from the run.
+  offsets,  ///< The same, but negative values mean nothing special.
+  form,     ///< What the kernel is like, so it must be a constant.
+};
+Structure structure_of(const ir::Graph& graph, ir::OperatorId id, std::size_t input);
+/// Kernels never load such an input.
+inline bool is_structural(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
+  return structure_of(graph, id, input) != Structure::none;
+}
 
 }  // namespace regraft::rocm

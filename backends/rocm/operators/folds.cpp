@@ -16,7 +16,7 @@ Expr identity(Expressions& table, Fold fold, ElementType type) {
       {Form::literal, type, fmt::format("{}<{}>", fold == Fold::max ? "kLowest" : "kHighest", name(type))});
 }
 
-Expr fold(const Site& site, Fold kind, ElementType type, std::int64_t count, Expr at, const Term& term) {
+Expr fold(const Site& site, Fold kind, ElementType type, Size count, Expr at, const Term& term) {
   static constexpr std::array kCombiners{"add", "mul", "max", "min"};
   return site.context.combine(kCombiners[static_cast<std::size_t>(kind)],
                               identity(site.table, kind, compute_type(type)), count, at,

@@ -11,7 +11,7 @@ enum class Fold : std::uint8_t { sum, product, max, min };
 Expr identity(Expressions& table, Fold fold, ElementType type);
 
 /// The result at `at`, from `count` terms of the given type.
-Expr fold(const Site& site, Fold kind, ElementType type, std::int64_t count, Expr at, const Term& term);
+Expr fold(const Site& site, Fold kind, ElementType type, Size count, Expr at, const Term& term);
 
 /// Whether a term is what a fold by `max` or `min` chose. NaN always is.
 Expr is_extreme(Expr term, Expr extreme);

@@ -37,7 +37,7 @@ struct Transform {
 
 /// The real or the imaginary part at one frequency.
 Real transformed(const Site& site, Expr at, const Transform& transform, Expr frequency, Expr part) {
-  const std::int64_t parts = site.shape(0).back();
+  const std::int64_t parts = site.shape(0).back().fixed();
   if (parts != 1 && parts != 2) throw Error("its last axis must have 1 or 2 elements");
   if (transform.length < 1 || transform.length > kLongest) throw Error("its length must be from 1 to {}", kLongest);
   const ElementType type = compute_type(site.element());
@@ -51,13 +51,13 @@ Real transformed(const Site& site, Expr at, const Transform& transform, Expr fre
 }
 
 Expr fourier(const Site& site, Expr at) {
-  const Extents input = site.shape(0);
+  const Shape input = site.shape(0);
   const std::size_t axis =
       onnx::infer::normalize_axis(site.has(2) ? site.constant(2)->integer(0) : site.integer("axis", -2), input.size());
   if (axis + 1 == input.size()) throw Error("its axis is that of the real and imaginary parts");
   const bool is_inverse = site.flag("inverse");
   const bool is_half = is_inverse && site.flag("onesided");
-  const std::int64_t length = site.has(1) ? site.constant(1)->integer(0) : is_half ? site.shape()[axis] : input[axis];
+  const std::int64_t length = site.has(1) ? site.constant(1)->integer(0) : (is_half ? site.shape() : input)[axis].fixed();
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto sample = [&](Expr step, Expr part) {
     std::vector<Expr> from = to;
@@ -67,7 +67,7 @@ Expr fourier(const Site& site, Expr at) {
     // Half of a spectrum also stands for its mirror image, which the constant and the highest frequency lack.
     return is_half ? Real{select(inside(step - 1, (length - 1) / 2), (value + value).value, value.value)} : value;
   };
-  const Transform transform{length, std::min(input[axis], is_half ? (length / 2) + 1 : length), is_inverse, sample};
+  const Transform transform{length, std::min(input[axis].fixed(), is_half ? (length / 2) + 1 : length), is_inverse, sample};
   const Real total = transformed(site, at, transform, to[axis], to.back());
   return narrow((is_inverse ? total.with("div", total.like(static_cast<double>(length))) : total).value,
                 site.element());
@@ -75,10 +75,11 @@ Expr fourier(const Site& site, Expr at) {
 
 Expr short_time_fourier(const Site& site, Expr at) {
   const std::int64_t hop = site.constant(1)->integer(0);
-  const std::int64_t length = site.has(3) ? site.constant(3)->integer(0) : site.shape(2)[0];
-  if (site.rank(0) != 3 || hop < 1 || length > site.shape(0)[1] || (site.has(2) && site.shape(2) != Extents{length})) {
+  const std::int64_t length = site.has(3) ? site.constant(3)->integer(0) : site.shape(2)[0].fixed();
+  if (site.rank(0) != 3 || hop < 1 || (site.has(2) && site.shape(2) != Shape{length})) {
     throw Error("its frames do not fit its signal and its window");
   }
+  site.table.require({length, site.shape(0)[1], "its signal is shorter than a frame"});
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto sample = [&](Expr step, Expr part) {
     const Real value{widen(site.read(0, std::vector{to[0], (to[1] * hop) + step, part}))};
@@ -89,7 +90,7 @@ Expr short_time_fourier(const Site& site, Expr at) {
 
 /// `a - b cos t + c cos 2t`, over one period.
 Expr cosine_window(const Site& site, Expr at, double a, double b, double c) {
-  const std::int64_t period = site.shape()[0] - (site.flag("periodic") ? 0 : 1);
+  const std::int64_t period = site.shape()[0].fixed() - (site.flag("periodic") ? 0 : 1);
   if (period == 0) throw Error("a symmetric window needs two elements");
   const Real t = Real{cast(at, ElementType::f64)} * angle(1, period);
   return cast(((a - (t.map("cos") * b)) + ((t + t).map("cos") * c)).value, site.element());

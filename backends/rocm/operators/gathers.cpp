@@ -6,13 +6,13 @@ namespace regraft::rocm {
 namespace {
 
 /// A position as `[outer, middle, inner]`, where the middle is the axes from `first` up to `last`.
-std::vector<Expr> around(Expr at, std::span<const std::int64_t> shape, std::size_t first, std::size_t last) {
+std::vector<Expr> around(Expr at, std::span<const Size> shape, std::size_t first, std::size_t last) {
   return coordinates(
-      at, Extents{ir::element_count(shape.first(first)), ir::element_count(shape.subspan(first, last - first)),
-                  ir::element_count(shape.subspan(last))});
+      at, Shape{count_of(shape.first(first)), count_of(shape.subspan(first, last - first)),
+                  count_of(shape.subspan(last))});
 }
 
-Expr checked(const Site& site, Expr index, std::int64_t extent) {
+Expr checked(const Site& site, Expr index, Size extent) {
   if (extent == 0) throw Error("it gathers from an empty axis");
   return site.context.checked(index, extent);
 }
@@ -23,7 +23,7 @@ Expr concatenate(const Site& site, Expr at) {
   Expr along = from[axis];
   Expr result;
   for (std::size_t input = 0; input < site.input_count(); ++input) {
-    const std::int64_t extent = site.shape(input)[axis];
+    const Size extent = site.shape(input)[axis];
     if (extent == 0) continue;
     from[axis] = confine(along, extent);
     const Expr piece = site.read(input, from);
@@ -34,32 +34,33 @@ Expr concatenate(const Site& site, Expr at) {
 }
 
 Expr gather(const Site& site, Expr at) {
-  const Extents data = site.shape(0);
+  const Shape data = site.shape(0);
   const std::size_t axis = site.axis(data.size());
   const std::vector<Expr> to = around(at, site.shape(), axis, axis + site.rank(1));
   const Expr chosen = checked(site, site.read(1, to[1]), data[axis]);
-  return site.read(0, (((to[0] * data[axis]) + chosen) * ir::element_count(std::span(data).subspan(axis + 1))) + to[2]);
+  return site.read(0, (((to[0] * data[axis]) + chosen) * count_of(std::span(data).subspan(axis + 1))) + to[2]);
 }
 
 Expr gather_elements(const Site& site, Expr at) {
-  const Extents data = site.shape(0);
+  const Shape data = site.shape(0);
   const std::size_t axis = site.axis(data.size());
   std::vector<Expr> from = coordinates(at, site.shape());
   from[axis] = checked(site, site.read(1, at), data[axis]);
   for (std::size_t other = 0; other < data.size(); ++other) {
-    if (from[other]->range.high >= data[other]) throw Error("its indices are larger than its data");
+    if (other != axis) site.table.require({site.shape()[other], data[other], "its indices are larger than its data"});
   }
   return site.read(0, from);
 }
 
 Expr gather_tuples(const Site& site, Expr at) {
-  const Extents data = site.shape(0);
-  const Extents indices = site.shape(1);
+  const Shape data = site.shape(0);
+  const Shape indices = site.shape(1);
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto slice = to.begin() + std::ssize(indices) - 1;
   const Expr tuple = position(site.table, to, std::span(indices).first(indices.size() - 1));
   std::vector<Expr> from(to.begin(), to.begin() + site.integer("batch_dims", 0));
-  for (std::int64_t part = 0; part < indices.back(); ++part) {
+  for (std::size_t axis = 0; axis < from.size(); ++axis) from[axis] = confine(from[axis], data[axis]);
+  for (std::int64_t part = 0; part < indices.back().fixed(); ++part) {
     from.push_back(checked(site, site.read(1, (tuple * indices.back()) + part), data[from.size()]));
   }
   from.insert(from.end(), slice, to.end());
@@ -69,7 +70,7 @@ Expr gather_tuples(const Site& site, Expr at) {
 Expr one_hot(const Site& site, Expr at, std::size_t values) {
   const std::size_t axis = site.axis(site.shape().size());
   const std::vector<Expr> to = around(at, site.shape(), axis, axis + 1);
-  const std::int64_t inner = ir::element_count(std::span(site.shape()).subspan(axis + 1));
+  const Size inner = count_of(std::span(site.shape()).subspan(axis + 1));
   const Expr index = cast(site.read(0, (to[0] * inner) + to[2]), ElementType::i64);
   const auto is = [&](Expr wanted) { return call("equal", ElementType::boolean, {index, cast(wanted, index->type)}); };
   const Expr is_hot = apply("logical_or", {is(to[1]), is(to[1] - site.shape()[axis])});
@@ -80,17 +81,15 @@ Expr one_hot(const Site& site, Expr at, std::size_t values) {
 Expr reverse_sequence(const Site& site, Expr at) {
   const std::int64_t time = site.integer("time_axis");
   if (site.rank(0) < 2 || (time != 0 && time != 1) || site.integer("batch_axis") != 1 - time ||
-      site.shape(1) != Extents{site.shape()[1 - time]}) {
+      site.rank(1) != 1) {
     throw Error("its axes or its lengths do not fit its input");
   }
+  site.table.require({site.shape()[1 - time], site.shape(1)[0], "it has too few lengths"});
   std::vector<Expr> from = coordinates(at, site.shape());
-  const std::int64_t steps = site.shape()[time];
+  const Size steps = site.shape()[time];
   const Expr mirrored = checked(site, site.read(1, from[1 - time]), steps + 1) - from[time] - 1;
   from[time] =
-      index_call("confine",
-                 {select(inside(mirrored, steps), cast(mirrored, ElementType::i64), cast(from[time], ElementType::i64)),
-                  site.table.index(steps)},
-                 steps);
+      as_index(select(inside(mirrored, steps), cast(mirrored, ElementType::i64), cast(from[time], ElementType::i64)), steps);
   return site.read(0, from);
 }
 

@@ -59,9 +59,8 @@ class SampledAxis {
   }
 
   [[nodiscard]] Neighbour neighbour(Real place, Real weight) const {
-    const Expr index = cast(place.value, index_type({0, extent_}));
-    const Expr extent = index->table->index(extent_);
-    return {index_call("confine", {index, extent}, extent_), call("inside", ElementType::boolean, {index, extent}),
+    const Expr index = cast(place.value, place.value->table->index_type({0, extent_}));
+    return {as_index(index, extent_), is_index(index, extent_),
             weight};
   }
 
@@ -89,24 +88,24 @@ Expr mixed(const Site& site, std::span<const std::vector<Neighbour>> axes, const
 
 Expr grid_sample(const Site& site, Expr at) {
   constexpr std::int64_t kMostAxes = 3;
-  const Extents image = site.shape(0);
+  const Shape image = site.shape(0);
   const std::int64_t count = std::ssize(image) - 2;
   if (site.rank(1) != image.size() || site.shape(1).back() != count) throw Error("its grid does not fit its input");
   if (count > kMostAxes) throw Error("it has more than {} spatial axes", kMostAxes);
-  const std::int64_t plane = ir::element_count(std::span(site.shape()).subspan(2));
-  const std::vector<Expr> to = coordinates(at, Extents{image[0], image[1], plane});
+  const Size plane = count_of(std::span(site.shape()).subspan(2));
+  const std::vector<Expr> to = coordinates(at, Shape{image[0], image[1], plane});
   std::vector<std::vector<Neighbour>> axes;
   for (std::int64_t axis = 0; axis < count; ++axis) {
     // A point of the grid names the last axis first.
     const Real place{widen(site.read(1, (((to[0] * plane) + to[2]) * count) + (count - 1 - axis)))};
-    axes.push_back(SampledAxis(site, image[axis + 2]).neighbours(site.text("mode"), place));
+    axes.push_back(SampledAxis(site, image[axis + 2].fixed()).neighbours(site.text("mode"), place));
   }
   return narrow(mixed(site, axes, {to[0], to[1]}), site.element());
 }
 
 Expr affine_grid(const Site& site, Expr at) {
   const std::int64_t count = std::ssize(site.shape()) - 2;
-  if (site.shape(0) != Extents{site.shape()[0], count, count + 1}) throw Error("its matrices do not fit its size");
+  if (site.shape(0) != Shape{site.shape()[0], count, count + 1}) throw Error("its matrices do not fit its size");
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto entry = [&](std::int64_t column) {
     return Real{widen(site.read(0, std::vector{to[0], to.back(), site.table.index(column)}))};
@@ -114,7 +113,7 @@ Expr affine_grid(const Site& site, Expr at) {
   Real total = entry(count);
   const double margin = site.flag("align_corners") ? 0 : 0.5;
   for (std::int64_t column = 0; column < count; ++column) {
-    const double span = static_cast<double>(site.shape()[count - column] - 1) + (2 * margin);
+    const double span = static_cast<double>(site.shape()[count - column].fixed() - 1) + (2 * margin);
     const Real place{cast(to[count - column], total.value->type)};
     total = total + (entry(column) * (((place + margin) * (span > 0 ? 2 / span : 0)) - 1));
   }

@@ -14,23 +14,23 @@ namespace infer = onnx::infer;
 constexpr std::int64_t kWideRun = 8;
 
 /// With one matrix on the right, the batch is only more rows, if it has fewer than `most_rows` to a matrix.
-Product matrix_product(std::int64_t most_rows, const Operation& operation) {
-  Extents left = operation.shape(0);
-  Extents right = operation.shape(1);
+Product matrix_product(std::optional<Size> most_rows, const Operation& operation) {
+  Shape left = operation.shape(0);
+  Shape right = operation.shape(1);
   const std::size_t matrix_axes = (left.size() > 1 ? 1 : 0) + (right.size() > 1 ? 1 : 0);
   if (left.size() == 1) left.insert(left.begin(), 1);
   if (right.size() == 1) right.push_back(1);
-  const Extents batches(operation.shape().begin(), operation.shape().end() - static_cast<std::ptrdiff_t>(matrix_axes));
-  Product product{ir::element_count(batches), left.end()[-2], right.back(), left.back()};
+  const Shape batches(operation.shape().begin(), operation.shape().end() - static_cast<std::ptrdiff_t>(matrix_axes));
+  Product product{count_of(batches), left.end()[-2], right.back(), left.back()};
   product.scale = operation.real("scale", 1);
-  if (product.depth % kWideRun == 0 || product.columns % kWideRun != 0) {
+  if (divides(kWideRun, product.depth) || !divides(kWideRun, product.columns)) {
     product.weight_order = {product.depth, product.columns};
   }
   left.resize(left.size() - 2);
   right.resize(right.size() - 2);
-  if (ir::element_count(right) == 1 && product.rows < most_rows) product.rows *= std::exchange(product.batch, 1);
+  if (count_of(right) == 1 && (!most_rows || less(product.rows, *most_rows))) product.rows = product.rows * std::exchange(product.batch, 1);
 
-  const auto matrix = [batches, single = product.batch == 1](Expr batch, const Extents& own) {
+  const auto matrix = [batches, single = product.batch == 1](Expr batch, const Shape& own) {
     return single ? batch : Site::broadcast_position(batch, batches, own);
   };
   product.left = [=, rows = product.rows, depth = product.depth](const Site& site, Expr batch, Expr row, Expr k) {
@@ -49,14 +49,14 @@ Product convolution(bool transposed, const Operation& operation) {
   const Windows windows(operation,
                         transposed ? infer::transposed_windows(operation) : infer::convolution_windows(operation, 1));
   const std::int64_t groups = operation.integer("group");
-  const std::int64_t channels = operation.shape(0)[1] / groups;
-  const std::int64_t filters = operation.shape()[1] / groups;
-  const std::int64_t taps = windows.taps();
+  const Size channels = operation.shape(1)[transposed ? 0 : 1] / (transposed ? groups : 1);
+  const Size filters = operation.shape()[1] / groups;
+  const Size taps = windows.taps();
   Product product{operation.shape()[0] * groups, filters, windows.output_plane(), channels * taps};
-  product.windows = taps > 1 || windows.input_plane() != windows.output_plane();
+  product.windows = taps != 1 || windows.input_plane() != windows.output_plane();
   product.weights_are_left = true;
   product.images = operation.shape()[0];
-  product.walks_channels = channels % kWideRun == 0;
+  product.walks_channels = divides(kWideRun, channels);
   if (product.walks_channels) product.weight_order = {channels, transposed ? filters * taps : taps};
 
   const auto channel_and_tap = [=, taps_first = product.walks_channels](Expr k) {
@@ -79,9 +79,9 @@ Product convolution(bool transposed, const Operation& operation) {
 Attention attention(const Operation& operation) {
   // Matrices that fill a tile stay apart, since each may have its own keys.
   Attention result{matrix_product(16, operation)};
-  const bool is_causal = operation.spells("period");
-  result.period = is_causal ? operation.integer("period") : result.rows;
-  result.reach = is_causal ? operation.integer("reach") : result.depth;
+  result.reach = operation.has(3) ? operation.size(operation.scalar(3).value()) : result.depth;
+  result.period = operation.has(2) ? operation.size(operation.scalar(2).value()) : 1;
+  result.is_causal = !at_most(result.depth, result.reach);
   if (operation.flag("zeroes_hidden")) result.zeroed = Zeroed::hidden;
   if (operation.flag("zeroes_nan")) result.zeroed = Zeroed::nan;
   return result;
@@ -89,7 +89,7 @@ Attention attention(const Operation& operation) {
 
 /// One element by itself, for the products that are too slight for tiles.
 Expr dot(const Product& product, const Site& site, Expr at) {
-  const std::vector<Expr> to = coordinates(at, Extents{product.batch, product.rows, product.columns});
+  const std::vector<Expr> to = coordinates(at, Shape{product.batch, product.rows, product.columns});
   const Expr total = fold(site, Fold::sum, site.element(), product.depth, at, [&](Expr k) {
     const ElementType type = compute_type(site.element());
     const Expr left = cast(product.left(site, to[0], to[1], k), type);
@@ -109,7 +109,7 @@ void define_products(Definitions& definitions) {
     definitions[name] = {.element = [=](const Site& site, Expr at) { return dot(product(site), site, at); },
                          .product = product};
   };
-  define("rocm.MatMul", std::bind_front(matrix_product, INT64_MAX));
+  define("rocm.MatMul", std::bind_front(matrix_product, std::nullopt));
   define("Conv", std::bind_front(convolution, false));
   define("ConvTranspose", std::bind_front(convolution, true));
   definitions["rocm.Attend"] = {.attention = attention};

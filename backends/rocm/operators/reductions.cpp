@@ -8,16 +8,16 @@ namespace {
 
 /// The input's shape, as the axes that stay and those that are reduced. Each has 1 in the other's places.
 struct Axes {
-  Extents kept;
-  Extents reduced;
+  Shape kept;
+  Shape reduced;
 
   Axes(const Operation& operation, const std::vector<bool>& is_reduced) : kept(operation.shape(0)), reduced(kept) {
     for (std::size_t axis = 0; axis < kept.size(); ++axis) (is_reduced[axis] ? kept : reduced)[axis] = 1;
   }
 
   [[nodiscard]] Reduced describe() const {
-    const auto first = std::ranges::find_if(reduced, [](std::int64_t extent) { return extent != 1; }) - reduced.begin();
-    return {ir::element_count(reduced), ir::element_count(std::span(kept).subspan(first)) == 1};
+    const auto first = std::ranges::find_if(reduced, [](Size extent) { return extent != 1; }) - reduced.begin();
+    return {count_of(reduced), count_of(std::span(kept).subspan(first)) == 1};
   }
 
   [[nodiscard]] Term terms(const Site& site, Expr at) const {
@@ -46,19 +46,19 @@ Expr reduce_by(Fold kind, const Site& site, Expr at) {
 
 Expr mean(const Site& site, Expr at) {
   const Axes axes = listed_axes(site);
-  const std::int64_t count = axes.describe().count;
+  const Size count = axes.describe().count;
   // A sum of integers can overflow where their mean does not.
   const ElementType type =
       is_integer(site.element()) && info(site.element()).bits < 64 ? ElementType::i64 : site.element();
   const Expr total =
       fold(site, Fold::sum, type, count, at, [&](Expr step) { return narrow(axes.terms(site, at)(step), type); });
-  return narrow(apply("div", {total, site.table.number(total->type, static_cast<double>(count))}), site.element());
+  return narrow(apply("div", {total, count.is_fixed() ? site.table.number(total->type, static_cast<double>(count.fixed())) : cast(site.table.index(count), total->type)}), site.element());
 }
 
 Expr argument(Fold kind, const Site& site, Expr at) {
   const Axes axes = single_axis(site);
-  const std::int64_t count = axes.describe().count;
-  if (count == 0) throw Error("its axis is empty");
+  const Size count = axes.describe().count;
+  site.table.require({1, count, "its axis is empty"});
   const Term term = axes.terms(site, at);
   const Expr extreme = fold(site, kind, site.element(0), count, at, term);
   const Fold choice = site.flag("select_last_index") ? Fold::max : Fold::min;
@@ -71,7 +71,7 @@ Expr argument(Fold kind, const Site& site, Expr at) {
 /// Each result combines its own terms, so rules leave only short axes to this.
 Expr running_total(Fold kind, const Site& site, Expr at) {
   const std::size_t axis = onnx::infer::normalize_axis(site.constant(1)->integer(0), site.rank(0));
-  const std::int64_t count = site.shape()[axis];
+  const Size count = site.shape()[axis];
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto term = [&](Expr step) {
     std::vector<Expr> from = to;
@@ -86,28 +86,28 @@ Expr running_total(Fold kind, const Site& site, Expr at) {
 Expr einsum(const Site& site, Expr at) {
   const onnx::infer::Equation equation = onnx::infer::parse_equation(site);
   std::vector<int> labels = equation.output;
-  Extents summed;
+  Shape summed;
   for (const auto& [label, size] : equation.sizes) {
     if (std::ranges::count(equation.output, label) > 0) continue;
     labels.push_back(label);
-    summed.push_back(size.value());
+    summed.push_back(site.size(site.shapes().without_differences(size)));
   }
   const auto term = [&](Expr step) {
     std::vector<Expr> all = coordinates(at, site.shape());
     std::ranges::copy(coordinates(step, summed), std::back_inserter(all));
     Expr product;
     for (std::size_t input = 0; input < site.input_count(); ++input) {
-      const Extents shape = site.shape(input);
+      const Shape shape = site.shape(input);
       std::vector<Expr> from;
       for (const int label : equation.inputs[input]) {
-        from.push_back(all[std::ranges::find(labels, label) - labels.begin()] % shape[from.size()]);
+        from.push_back(confine(all[std::ranges::find(labels, label) - labels.begin()], shape[from.size()]));
       }
       const Expr factor = widen(site.read(input, from));
       product = product ? apply("mul", {product, factor}) : factor;
     }
     return product;
   };
-  return narrow(fold(site, Fold::sum, site.element(), ir::element_count(summed), at, term), site.element());
+  return narrow(fold(site, Fold::sum, site.element(), count_of(summed), at, term), site.element());
 }
 
 }  // namespace

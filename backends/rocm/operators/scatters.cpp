@@ -16,6 +16,14 @@ struct Candidate {
 };
 using Candidates = std::function<Candidate(Expr step)>;
 
+void require_shape(const Site& site, const Shape& wanted, const Shape& given, const std::string& reason) {
+  if (wanted.size() != given.size()) throw Error("{}", reason);
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
+    site.table.require({wanted[axis], given[axis], reason});
+    site.table.require({given[axis], wanted[axis], reason});
+  }
+}
+
 Expr same_index(Expr left, Expr right) { return inside(left - right, 1); }
 
 Fold fold_named(std::string_view reduction) {
@@ -27,22 +35,19 @@ Fold fold_named(std::string_view reduction) {
 
 /// The update at `source`, or the element of the data if that is negative.
 Expr overwritten(const Site& site, Expr at, Expr source) {
-  const std::int64_t updates = ir::element_count(site.shape(2));
-  const Expr extent = site.table.index(updates);
-  const Expr update = site.read(2, index_call("confine", {source, extent}, updates));
-  return select(call("inside", ElementType::boolean, {source, extent}), update, site.read(0, at));
+  const Size updates = count_of(site.shape(2));
+  const Expr update = site.read(2, as_index(source, updates));
+  return select(is_index(source, updates), update, site.read(0, at));
 }
 
-Expr search(const Site& site, Expr at, std::int64_t count, const Candidates& candidates) {
+Expr search(const Site& site, Expr at, Size count, const Candidates& candidates) {
   constexpr std::int64_t kMostSteps = std::int64_t{1} << 32U;
   constexpr std::int64_t kFew = 64;
-  if (count > kFew && ir::element_count(site.shape()) > kMostSteps / count) {
-    throw Error("each of its {} elements would search {} updates, and the limit is 2^32 in all",
-                ir::element_count(site.shape()), count);
-  }
+  site.table.require({count_of(site.shape()) * count * minimum(maximum(count - kFew, 0), 1), kMostSteps,
+                      "each of its elements would search its updates, and the limit is 2^32 in all"});
   const std::string_view reduction = site.text("reduction", "none");
   if (reduction == "none") {
-    const ElementType type = index_type({0, ir::element_count(site.shape(2))});
+    const ElementType type = site.table.index_type({0, count_of(site.shape(2))});
     return overwritten(site, at, fold(site, Fold::max, type, count, at, [&](Expr step) {
                          const Candidate candidate = candidates(step);
                          return select(candidate.is_hit, cast(candidate.at, type), site.table.integer(type, -1));
@@ -60,18 +65,18 @@ Expr search(const Site& site, Expr at, std::int64_t count, const Candidates& can
 
 /// The candidates are those in the element's own line along the axis.
 Expr scatter_elements(const Site& site, Expr at) {
-  const Extents& data = site.shape();
-  const Extents indices = site.shape(1);
+  const Shape& data = site.shape();
+  const Shape indices = site.shape(1);
   const std::size_t axis = site.axis(data.size());
-  if (indices.size() != data.size() || indices != site.shape(2))
-    throw Error("its indices do not fit its data and its updates");
-  if (ir::element_count(indices) == 0) return site.read(0, at);
+  if (indices.size() != data.size()) throw Error("its indices do not fit its data");
+  require_shape(site, indices, site.shape(2), "its updates do not fit its indices");
+  if (count_of(indices) == 0) return site.read(0, at);
   const std::vector<Expr> to = coordinates(at, data);
   std::vector<Expr> line = to;
   Expr has_line = site.table.truth(true);
   for (std::size_t other = 0; other < data.size(); ++other) {
     if (other == axis) continue;
-    if (indices[other] > data[other]) throw Error("its indices are larger than its data");
+    site.table.require({indices[other], data[other], "its indices are larger than its data"});
     has_line = both(has_line, inside(to[other], indices[other]));
     line[other] = confine(to[other], indices[other]);
   }
@@ -100,24 +105,23 @@ Extents last_tuples(const ir::Tensor& indices, std::span<const std::int64_t> nam
 
 /// Every tuple is a candidate. Constant ones, as in an assignment to a slice, are searched while compiling.
 Expr scatter_tuples(const Site& site, Expr at) {
-  Extents fitting = site.shape(1);
-  const std::int64_t depth = fitting.empty() ? 0 : fitting.back();
+  Shape fitting = site.shape(1);
+  const std::int64_t depth = fitting.empty() ? 0 : fitting.back().fixed();
   if (depth < 1 || depth > std::ssize(site.shape())) throw Error("its indices do not fit its data");
   fitting.pop_back();
-  const std::int64_t tuples = ir::element_count(fitting);
+  const Size tuples = count_of(fitting);
   const auto named = std::span(site.shape()).first(depth);
   const auto rest = std::span(site.shape()).subspan(depth);
   fitting.insert(fitting.end(), rest.begin(), rest.end());
-  if (fitting != site.shape(2)) throw Error("its updates do not fit its indices");
+  require_shape(site, fitting, site.shape(2), "its updates do not fit its indices");
   if (tuples == 0) return site.read(0, at);
-  const std::int64_t length = ir::element_count(rest);
-  if (const ir::Tensor* indices = site.constant(1); indices != nullptr && site.text("reduction", "none") == "none") {
-    const Extents table = last_tuples(*indices, named);
+  const Size length = count_of(rest);
+  if (const ir::Tensor* indices = site.constant(1); indices != nullptr && count_of(named).is_fixed() && site.text("reduction", "none") == "none") {
+    const Extents table = last_tuples(*indices, fixed(named));
     const Expr tuple = site.context.lookup(
-        ir::Tensor::from_integers(index_type({0, tuples}), {std::ssize(table)}, table), at / length);
-    const Expr count = site.table.index(tuples);
-    const Expr update = site.read(2, (index_call("confine", {tuple, count}, tuples) * length) + (at % length));
-    return select(call("inside", ElementType::boolean, {tuple, count}), update, site.read(0, at));
+        ir::Tensor::from_integers(site.table.index_type({0, tuples}), {std::ssize(table)}, table), at / length);
+    const Expr update = site.read(2, (as_index(tuple, tuples) * length) + (at % length));
+    return select(is_index(tuple, tuples), update, site.read(0, at));
   }
   return search(site, at, tuples, [&](Expr tuple) {
     Expr slice = site.table.index(0);
@@ -131,17 +135,19 @@ Expr scatter_tuples(const Site& site, Expr at) {
 /// One run of updates in each line, so there is nothing to search.
 Expr scatter_run(const Site& site, Expr at) {
   const std::size_t axis = site.axis(site.shape().size());
-  const std::int64_t room = site.shape()[axis];
-  Extents fitted = site.shape(1);
-  const std::int64_t length = fitted.size() == site.shape().size() ? std::exchange(fitted[axis], room) : 0;
-  if (axis == 0 || fitted != site.shape() || length > room || (site.has(2) && site.shape(2) != Extents{fitted[0]})) {
-    throw Error("its update does not fit its cache");
-  }
+  const Size room = site.shape()[axis];
+  Shape fitted = site.shape(1);
+  const Size length = fitted.size() == site.shape().size() ? std::exchange(fitted[axis], room) : 0;
+  const std::string misfit = "its update does not fit its cache";
+  if (axis == 0) throw Error("{}", misfit);
+  require_shape(site, site.shape(), fitted, misfit);
+  site.table.require({length, room, misfit});
+  if (site.has(2)) require_shape(site, {fitted[0]}, site.shape(2), misfit);
   if (length == 0) return site.read(0, at);
   std::vector<Expr> from = coordinates(at, site.shape());
   if (site.has(2)) {
     const Expr start = site.read(2, from[0]);
-    const auto number = [&](std::int64_t value) { return site.table.integer(start->type, value); };
+    const auto number = [&](Size value) { return cast(site.table.index(value), start->type); };
     const bool wraps = site.text("mode") == "circular";
     // A negative start is an error here, and does not count from the end.
     const Expr is_negative = call("less", ElementType::boolean, {start, number(0)});

@@ -11,31 +11,42 @@ namespace infer = onnx::infer;
 
 Expr same_position(const Site& site, Expr at) { return site.read(0, at); }
 
-Expr strided(const Site& site, Expr at, const infer::Layout& layout) {
-  const std::vector<Expr> to = coordinates(at, layout.extents);
-  Expr from = site.table.index(layout.offset);
-  for (std::size_t axis = 0; axis < to.size(); ++axis) from = from + (to[axis] * layout.strides[axis]);
+Expr transposed(const Site& site, Expr at) {
+  const std::vector<Expr> to = coordinates(at, site.shape());
+  std::vector<Expr> from(to.size());
+  std::size_t axis = 0;
+  for (const std::size_t source : infer::permutation(site)) from[source] = to[axis++];
+  return site.read(0, from);
+}
+
+Expr slice(const Site& site, Expr at) {
+  std::vector<Expr> from = coordinates(at, site.shape());
+  std::size_t axis = 0;
+  for (const infer::Cut& cut : infer::cuts(site)) {
+    from[axis] = (from[axis] * cut.step) + site.size(cut.start);
+    ++axis;
+  }
   return site.read(0, from);
 }
 
 Expr split(const Site& site, Expr at) {
   const std::size_t axis = site.axis(site.rank(0));
-  std::int64_t start = 0;
+  std::vector<Expr> from = coordinates(at, site.shape());
   for (std::uint32_t earlier = 0; earlier < site.output(); ++earlier) {
-    start += shape_of(site.graph(), site.graph().output(site.id(), earlier))[axis];
+    from[axis] = from[axis] + shape_of(site.editable_graph(), site.graph().output(site.id(), earlier))[axis];
   }
-  return strided(site, at, infer::Layout::dense(site.shape(0)).cut(axis, start, site.shape()[axis]));
+  return site.read(0, from);
 }
 
 /// The first step is read from memory, so that all the steps of a recurrent layer have one kernel. A table of one
 /// number would become a literal.
 Expr time_steps(const Site& site, Expr at) {
   const Extents bounds{site.integer("begin"), site.integer("end")};
-  const Extents source = site.shape(0);
-  const std::int64_t starts = source[0] - site.shape()[0] + 1;
+  const Shape source = site.shape(0);
+  const Size starts = source[0] - site.shape()[0] + 1;
   const Expr begin = site.context.lookup(ir::Tensor::from_integers(ElementType::i32, {2}, bounds), site.table.index(0));
-  const Expr first = index_call("confine", {begin, site.table.index(starts)}, starts);
-  return site.read(0, (first * ir::element_count(std::span(source).subspan(1))) + at);
+  const Expr first = as_index(begin, starts);
+  return site.read(0, (first * count_of(std::span(source).subspan(1))) + at);
 }
 
 Expr by_column(const Site& site, Expr at) {
@@ -44,17 +55,17 @@ Expr by_column(const Site& site, Expr at) {
 }
 
 Expr tile(const Site& site, Expr at) {
-  const Extents source = site.shape(0);
+  const Shape source = site.shape(0);
   std::vector<Expr> from = coordinates(at, site.shape());
   for (std::size_t axis = 0; axis < from.size(); ++axis) from[axis] = from[axis] % source[axis];
   return site.read(0, from);
 }
 
-Expr padded_coordinate(std::string_view mode, Expr at, std::int64_t extent) {
-  if (mode == "constant" || extent == 1 || (at->range.low >= 0 && at->range.high < extent)) return confine(at, extent);
+Expr padded_coordinate(std::string_view mode, Expr at, Size extent) {
+  if (extent == 1 || confine(at, extent) == at) return confine(at, extent);
   if (mode == "wrap") return at % extent;
   if (mode == "edge") return index_call("nearest_inside", {at, at->table->index(extent)}, extent);
-  if (mode == "reflect") return index_call("reflect", {at % (2 * (extent - 1)), at->table->index(extent)}, extent);
+  if (mode == "reflect") return index_call("reflect", {at % maximum(2 * (extent - 1), 1), at->table->index(extent)}, extent);
   throw Error("the mode `{}` is not known", mode);
 }
 
@@ -62,18 +73,25 @@ Expr pad(const Site& site, Expr at) {
   const std::string_view mode = site.text("mode");
   const Expr filler = site.has(2) ? site.read(2, site.table.index(0))
                                   : cast(site.table.number(ElementType::f32, site.real("value", 0)), site.element());
-  const Extents source = site.shape(0);
-  const Extents amounts = infer::static_values(infer::padding(site).value()).value();
+  const Shape source = site.shape(0);
+  if (mode == "constant" && count_of(source) == 0) return filler;
+  Shape amounts;
+  const infer::Dims given = infer::padding(site).value();
+  for (const ir::Dim amount : given) amounts.push_back(site.size(amount));
   std::vector<Expr> from = coordinates(at, site.shape());
   Expr is_inside = site.table.truth(true);
   for (std::size_t axis = 0; axis < from.size(); ++axis) {
+    if (amounts[axis] == 0 && amounts[from.size() + axis] == 0) continue;
+    if (mode == "constant") {
+      is_inside = both(is_inside, inside(from[axis] - amounts[axis], source[axis]));
+      from[axis] = confine(from[axis] - amounts[axis], source[axis]);
+      continue;
+    }
     // A negative amount crops, and the padding is made from what is left.
-    const std::int64_t cropped = std::max<std::int64_t>(-amounts[axis], 0);
-    const std::int64_t kept = source[axis] - cropped + std::min<std::int64_t>(amounts[from.size() + axis], 0);
-    if (kept <= 0 && mode != "constant") throw Error("an empty axis can only be padded with a constant");
-    if (kept <= 0) return filler;
+    const Size cropped = maximum(-amounts[axis], 0);
+    const Size kept = source[axis] - cropped + minimum(amounts[from.size() + axis], 0);
+    site.table.require({minimum(site.shape()[axis], 1), kept, "an empty axis can only be padded with a constant"});
     const Expr shifted = from[axis] - (amounts[axis] + cropped);
-    if (mode == "constant") is_inside = both(is_inside, inside(shifted, kept));
     from[axis] = padded_coordinate(mode, shifted, kept) + cropped;
   }
   return select(is_inside, site.read(0, from), filler);
@@ -114,9 +132,8 @@ void define_views(Definitions& definitions) {
   for (const char* name : {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}) {
     definitions[name] = {same_position};
   }
-  definitions["Transpose"] = {
-      [](const Site& site, Expr at) { return strided(site, at, infer::transpose_layout(site)); }};
-  definitions["Slice"] = {[](const Site& site, Expr at) { return strided(site, at, infer::slice_layout(site)); }};
+  definitions["Transpose"] = {transposed};
+  definitions["Slice"] = {slice};
   definitions["Split"] = {split};
   definitions["rocm.ByColumn"] = {by_column};
   definitions["rocm.Steps"] = {time_steps};

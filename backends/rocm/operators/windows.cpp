@@ -18,7 +18,7 @@ class Pool {
         at_(at),
         plane_(at / windows_.output_plane() * windows_.input_plane()) {}
 
-  [[nodiscard]] std::int64_t count() const { return windows_.taps(); }
+  [[nodiscard]] Size count() const { return windows_.taps(); }
   [[nodiscard]] Windows::Tap tap(Expr step) const { return windows_.tap(at_ % windows_.output_plane(), step); }
   [[nodiscard]] Expr source(Expr step) const { return plane_ + tap(step).at; }
   /// With the fold's identity for padding.
@@ -72,7 +72,7 @@ Expr average_pool(const Site& site, Expr at) {
 
 /// Each element of the image sums the blocks that cover it.
 Expr fold_columns(const Site& site, Expr at) {
-  const Extents image(site.shape().begin() + 2, site.shape().end());
+  const Shape image(site.shape().begin() + 2, site.shape().end());
   const std::size_t count = image.size();
   const Extents strides = site.integers("strides", Extents(count, 1));
   const Extents dilations = site.integers("dilations", Extents(count, 1));
@@ -85,20 +85,20 @@ Expr fold_columns(const Site& site, Expr at) {
   if (!fits(block, count, 1) || !fits(strides, count, 1) || !fits(dilations, count, 1) || !fits(pads, 2 * count, 0)) {
     throw Error("its attributes do not fit its image");
   }
-  Extents blocks;
+  Shape blocks;
   for (std::size_t axis = 0; axis < count; ++axis) {
-    const std::int64_t room = image[axis] + pads[axis] + pads[count + axis] - ((block[axis] - 1) * dilations[axis]) - 1;
+    const std::int64_t room = image[axis].fixed() + pads[axis] + pads[count + axis] - ((block[axis] - 1) * dilations[axis]) - 1;
     if (room < 0) throw Error("its blocks are larger than its image");
-    blocks.push_back((room / strides[axis]) + 1);
+    blocks.emplace_back((room / strides[axis]) + 1);
   }
   const std::int64_t taps = ir::element_count(block);
-  if (site.shape(0) != Extents{site.shape()[0], site.shape()[1] * taps, ir::element_count(blocks)}) {
+  if (site.shape(0) != Shape{site.shape()[0], site.shape()[1] * taps, count_of(blocks)}) {
     throw Error("its columns do not fit its image");
   }
   const std::vector<Expr> to = coordinates(at, image);
   const auto term = [&](Expr step) {
-    const std::vector<Expr> within = coordinates(step, block);
-    Expr from = (at / ir::element_count(image) * taps) + step;
+    const std::vector<Expr> within = coordinates(step, Shape(block.begin(), block.end()));
+    Expr from = (at / count_of(image) * taps) + step;
     Expr is_covered = site.table.truth(true);
     for (std::size_t axis = 0; axis < count; ++axis) {
       const Expr start = to[axis] + pads[axis] - (within[axis] * dilations[axis]);
@@ -142,11 +142,11 @@ Expr lookup(const Site& site, ElementType type, const Extents& table, Expr at) {
 Expr interpolate(const Site& site, Expr at, std::span<const Sampling> axes, std::vector<Expr> from) {
   if (axes.empty()) return site.read(0, from);
   const Sampling& sampling = axes[0];
-  const std::int64_t extent = site.shape(0)[sampling.axis];
+  const Size extent = site.shape(0)[sampling.axis];
   const Expr first = from[sampling.axis] * sampling.taps;
   const auto source = [&](Expr tap) {
-    const Expr index = lookup(site, index_type({0, extent}), sampling.sources, first + tap);
-    from[sampling.axis] = index_call("confine", {index, site.table.index(extent)}, extent);
+    const Expr index = lookup(site, site.table.index_type({0, extent}), sampling.sources, first + tap);
+    from[sampling.axis] = as_index(index, extent);
     return interpolate(site, at, axes.subspan(1), from);
   };
   if (sampling.taps == 1) return source(site.table.index(0));
@@ -165,6 +165,9 @@ Expr resize(const Site& site, Expr at) {
   std::vector<Sampling> axes;
   Expr is_inside = site.table.truth(true);
   for (std::size_t number = 0; number < scalings.size(); ++number) {
+    const Size input = site.shape(0)[scalings[number].axis];
+    if (!input.is_fixed() && input == site.shape()[scalings[number].axis]) continue;
+    if (!input.is_fixed() || !site.shape()[scalings[number].axis].is_fixed()) throw Error("this form of it needs fixed sizes");
     Sampling sampling(scalings[number].axis, infer::samples(site, number));
     if (std::ranges::count(sampling.is_inside, 0) > 0) {
       is_inside = both(is_inside, lookup(site, ElementType::boolean, sampling.is_inside, to[sampling.axis]));
@@ -179,7 +182,9 @@ Expr resize(const Site& site, Expr at) {
 
 Windows::Windows(const Operation& operation, std::vector<infer::Window> axes) : axes_(std::move(axes)) {
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    kernel_.push_back(axes_[axis].kernel.value());
+    kernel_.push_back(operation.size(axes_[axis].kernel));
+    before_.push_back(operation.size(axes_[axis].before));
+    after_.push_back(operation.size(axes_[axis].after));
     input_.push_back(operation.shape(0)[2 + axis]);
     output_.push_back(operation.shape()[2 + axis]);
   }
@@ -192,11 +197,10 @@ Windows::Tap Windows::tap(Expr window, Expr step) const {
   const std::vector<Expr> steps = coordinates(step, kernel_);
   Tap tap{table.index(0), table.truth(true), table.truth(true)};
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-    const auto& [kernel, stride, dilation, before, after, output] = axes_[axis];
-    const Expr padded = (starts[axis] * stride) + (steps[axis] * dilation);
-    tap.at = (tap.at * input_[axis]) + confine(padded - before.value(), input_[axis]);
-    tap.is_inside = both(tap.is_inside, inside(padded - before.value(), input_[axis]));
-    tap.is_padded = both(tap.is_padded, inside(padded, before.value() + input_[axis] + after.value()));
+    const Expr padded = (starts[axis] * axes_[axis].stride) + (steps[axis] * axes_[axis].dilation);
+    tap.at = (tap.at * input_[axis]) + confine(padded - before_[axis], input_[axis]);
+    tap.is_inside = both(tap.is_inside, inside(padded - before_[axis], input_[axis]));
+    tap.is_padded = both(tap.is_padded, inside(padded, before_[axis] + input_[axis] + after_[axis]));
   }
   return tap;
 }
@@ -208,7 +212,7 @@ Windows::Tap Windows::transposed_tap(Expr window, Expr step) const {
   Tap tap{table.index(0), table.truth(true)};
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     const std::int64_t stride = axes_[axis].stride;
-    const Expr start = targets[axis] + axes_[axis].before.value() - (steps[axis] * axes_[axis].dilation);
+    const Expr start = targets[axis] + before_[axis] - (steps[axis] * axes_[axis].dilation);
     tap.at = (tap.at * input_[axis]) + confine(start / stride, input_[axis]);
     tap.is_inside = both(tap.is_inside, both(inside(start % stride, 1), inside(start / stride, input_[axis])));
   }

@@ -18,9 +18,9 @@ class Windows {
 
   Windows(const Operation& operation, std::vector<onnx::infer::Window> axes);
 
-  [[nodiscard]] std::int64_t taps() const { return ir::element_count(kernel_); }
-  [[nodiscard]] std::int64_t input_plane() const { return ir::element_count(input_); }
-  [[nodiscard]] std::int64_t output_plane() const { return ir::element_count(output_); }
+  [[nodiscard]] Size taps() const { return count_of(kernel_); }
+  [[nodiscard]] Size input_plane() const { return count_of(input_); }
+  [[nodiscard]] Size output_plane() const { return count_of(output_); }
 
   /// For a position within a plane of the result, and one within the window.
   [[nodiscard]] Tap tap(Expr window, Expr step) const;
@@ -29,9 +29,11 @@ class Windows {
 
  private:
   std::vector<onnx::infer::Window> axes_;
-  Extents kernel_;
-  Extents input_;
-  Extents output_;
+  Shape before_;
+  Shape after_;
+  Shape kernel_;
+  Shape input_;
+  Shape output_;
 };
 
 }  // namespace regraft::rocm

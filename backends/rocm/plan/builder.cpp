@@ -16,41 +16,64 @@ Expr literal(Expressions& table, const ir::Tensor& tensor) {
   return table.integer(tensor.type(), value);
 }
 
+Expr size_at(Expressions& table, std::span<const Size> sizes, ElementType type, Expr at) {
+  const auto element = [&](std::size_t number) {
+    return sizes[number].is_fixed() ? table.integer(type, sizes[number].fixed()) : cast(table.index(sizes[number]), type);
+  };
+  Expr result = element(0);
+  for (std::int64_t number = 1; number < std::ssize(sizes); ++number) result = select(inside(at - number, 1), element(number), result);
+  return result;
+}
+
 }  // namespace
 
 std::set<ir::OperandId> Builder::computed() const {
   std::set<ir::OperandId> values;
-  for (const auto& [key, result] : known_) values.insert(key.first);
+  for (const auto& [key, result] : known_) values.insert(std::get<0>(key));
   return values;
 }
 
 Expr Builder::element(ir::OperandId value, Expr at) {
-  if (const auto found = known_.find({value, at}); found != known_.end()) return found->second;
+  if (const auto found = known_.find({value, at, presence_.dim().key()}); found != known_.end()) return found->second;
+  const ElementType type = graph_.type(value).element;
   if (const ir::Tensor* constant = graph_.constant(value); constant != nullptr && constant->size() == 1) {
     return literal(*table_, *constant);
   }
-  const Placement& placement = buffers_.placement(value);
-  if (placement.buffer != BufferId::none && std::ranges::count(group_.results, value) == 0) {
-    return load(table_->address(placement.buffer, graph_.type(value).element), placement.offset(at));
+  if (const std::optional<Size> number = buffers_.number(value)) return size_at(*table_, {&*number, 1}, type, at);
+  if (is_made_of_sizes(graph_, value)) {
+    Shape sizes;
+    for (const ir::Dim dim : graph_.shapes().dims(graph_.type(value).contents)) sizes.emplace_back(dim, graph_.shapes());
+    return size_at(*table_, sizes, type, at);
   }
+  const Size outer = presence_;
+  for (const Size size : shape_of(graph_, value)) {
+    if (!is_positive_with(size, count_) && !divides(minimum(size, 1), presence_)) presence_ = presence_ * minimum(size, 1);
+  }
+  const Placement& placement = buffers_.placement(value);
+  const bool is_stored = placement.buffer != BufferId::none && std::ranges::count(group_.results, value) == 0;
+  const Expr result = is_stored ? load(table_->address(placement.buffer, type, presence_), placement.offset(at)) : compute(value, at);
+  presence_ = outer;
+  if (!is_stored) provide(value, at, result);
+  return result;
+}
+
+Expr Builder::compute(ir::OperandId value, Expr at) {
   const Parts* parts = buffers_.parts(value);
   const Site own = site(value);
-  const Expr result = parts != nullptr ? join_parts(*parts, own, at) : own.definition().element(own, at);
-  provide(value, at, result);
-  return result;
+  return parts != nullptr ? join_parts(*parts, own, at, presence_) : own.definition().element(own, at);
 }
 
 Expr Builder::lookup(const ir::Tensor& tensor, Expr at) {
   if (tensor.size() == 1) return literal(*table_, tensor);
-  return load(table_->address(buffers_.weight(tensor), tensor.type()), at);
+  return load(table_->address(buffers_.weight(tensor), tensor.type(), presence_), at);
 }
 
-Expr Builder::checked(Expr index, std::int64_t extent) {
+Expr Builder::checked(Expr index, Size extent) {
   const Expr fault = table_->address(buffers_.fault(), ElementType::i32);
-  return index_call("checked_index", {index, table_->index(extent), fault}, extent);
+  return index_call("checked_index", {index, table_->index(extent), fault, table_->index(presence_)}, extent);
 }
 
-Expr Builder::combine(const std::string& combiner, Expr identity, std::int64_t count, Expr at, const Term& term) {
+Expr Builder::combine(const std::string& combiner, Expr identity, Size count, Expr at, const Term& term) {
   if (count == 0) return identity;
   const int number = reductions_++;
   if (!team_ || count != team_->columns || !std::ranges::includes(team_->row->variables, at->variables)) {

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/control.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -29,10 +30,10 @@ struct Use {
 };
 
 /// Whether broadcasting only adds trailing coordinates.
-bool is_prefix(Extents part, const Extents& whole) {
+bool is_prefix(Shape part, const Shape& whole) {
   part.insert(part.begin(), whole.size() - part.size(), 1);
   const auto rest = std::ranges::mismatch(part, whole).in1;
-  return std::all_of(rest, part.end(), [](std::int64_t extent) { return extent == 1; });
+  return std::all_of(rest, part.end(), [](Size extent) { return extent == 1; });
 }
 
 /// Whether it is better done again by each reader than stored: a view, or else a cast or a choice between two numbers
@@ -59,26 +60,66 @@ struct Approach {
 /// Visits values from the outputs back, so that each knows all of its readers' kernels when it chooses its own.
 class Grouper {
  public:
-  Grouper(ir::Graph& graph, Choices& choices)
-      : graph_(graph), choices_(choices), uses_(graph.operand_limit()), is_epilogue_(graph.operand_limit()) {}
+  Grouper(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends)
+      : graph_(graph), choices_(choices), typical_(typical), appends_(appends), uses_(graph.operand_limit()), is_epilogue_(graph.operand_limit()) {}
 
   std::vector<Group> run() {
-    std::vector<bool> is_output(graph_.operand_limit());
-    for (const OperandId output : graph_.outputs(ir::RegionId::root)) is_output[index(output)] = true;
-    const auto order = graph_.sorted();
-    for (const ir::OperatorId id : order) mark_epilogue(id);
-    for (const ir::OperatorId id : order | std::views::reverse) {
-      if (find_definition(graph_.kind_of(id)) == nullptr) continue;
-      for (const OperandId value : graph_.outputs(id)) {
-        const bool is_needed = is_output[index(value)] || !uses_[index(value)].empty();
-        if (is_needed && count_of(graph_, value) > 0) place(Operation(graph_, value), is_output[index(value)]);
-      }
+    for (const ir::OperatorId id : graph_.sorted()) {
+      mark_epilogue(id);
+      members_[graph_[id].region].push_back(id);
     }
+    group_region(ir::RegionId::root);
     std::ranges::reverse(groups_);
     return std::move(groups_);
   }
 
  private:
+  [[nodiscard]] bool is_computed(OperandId value) const {
+    return value != OperandId::none && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr && !is_made_of_sizes(graph_, value);
+  }
+
+  void group_region(ir::RegionId region) {
+    const auto outputs = graph_.outputs(ir::RegionId::root);
+    const std::set<OperandId> stored(outputs.begin(), region == ir::RegionId::root ? outputs.end() : outputs.begin());
+    for (const ir::OperatorId id : members_[region] | std::views::reverse) {
+      region_ = region;
+      if (control_of(graph_, id) != Control::none) group_control(id);
+      for (const OperandId value : graph_.outputs(id)) {
+        const bool is_needed = stored.contains(value) || !uses_[index(value)].empty();
+        if (!is_needed || !is_computed(value) || count_of(graph_, value) == 0) continue;
+        appends_.contains(value) ? place_append(value) : place(Operation(graph_, value), stored.contains(value));
+      }
+    }
+  }
+
+  void group_control(ir::OperatorId id) {
+    const auto mark = [&](Mark which, std::span<const OperandId> read) {
+      groups_.push_back({.schedule = Schedule::control, .control = id, .mark = which});
+      for (const OperandId value : read) add_use(value, {groups_.size() - 1, Access::repeated, 0});
+    };
+    const std::vector<ir::RegionId> regions = regions_of(graph_, id);
+    for (const ir::RegionId region : regions | std::views::reverse) {
+      mark(region == regions.back() ? Mark::leave : Mark::turn, graph_.outputs(region));
+      group_region(region);
+    }
+    mark(regions.empty() ? Mark::measure : Mark::enter, graph_.inputs(id));
+  }
+
+  /// The keys and the values of a layer share a kernel.
+  void place_append(OperandId value) {
+    const OperandId added = graph_.input(graph_.producer(value), 1);
+    const Size count = count_of(graph_, added);
+    if (count == 0) return;
+    const auto is_later = [&](const Use& use) { return use.group < last_append_; };
+    if (!last_append_ || groups_[*last_append_].count != count || groups_[*last_append_].results.size() > 1 ||
+        !std::ranges::all_of(uses_[index(value)], is_later)) {
+      last_append_ = groups_.size();
+      groups_.push_back({.count = count});
+    }
+    groups_[*last_append_].results.push_back(value);
+    add_use(added, {*last_append_, Access::ordered, 0});
+  }
+
   void mark_epilogue(ir::OperatorId id) {
     if (find_definition(graph_.kind_of(id)) == nullptr) return;
     const bool follows = std::ranges::any_of(graph_.inputs(id), [&](OperandId input) {
@@ -88,7 +129,7 @@ class Grouper {
   }
 
   [[nodiscard]] bool has_room(const Operation& operation, const Use& use) const {
-    return use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
+    return groups_[use.group].schedule != Schedule::control && use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
   }
 
   /// The use whose kernel might compute the value. Groups are made last to first, so the highest is the first to need
@@ -98,8 +139,9 @@ class Grouper {
     if (uses.empty()) return std::nullopt;
     const Use first = std::ranges::max(uses, {}, &Use::group);
     const bool can_share = std::ranges::count(uses, first.group, &Use::group) == 1 && first.access == Access::ordered &&
-                           ir::element_count(operation.shape()) == groups_[first.group].count;
-    return has_room(operation, first) && (!is_shared || can_share) ? std::optional(first) : std::nullopt;
+                           count_of(operation.shape()) == groups_[first.group].count;
+    // What a subgraph reads from outside is computed once, outside.
+    return has_room(operation, first) && groups_[first.group].region == region_ && (!is_shared || can_share) ? std::optional(first) : std::nullopt;
   }
 
   void place(const Operation& operation, bool must_store) {
@@ -139,7 +181,7 @@ class Grouper {
   }
 
   Use add_group(const Operation& operation, Schedule schedule) {
-    Group& group = groups_.emplace_back(Group{.count = ir::element_count(operation.shape())});
+    Group& group = groups_.emplace_back(Group{.count = count_of(operation.shape()), .region = region_});
     if (!admit(group, operation, schedule, Access::ordered)) group.schedule = schedule;  // A BLAS shares nothing.
     return {groups_.size() - 1, Access::ordered, 0};
   }
@@ -165,12 +207,12 @@ class Grouper {
     if (operation.role() == Role::reduction) {
       // Down columns, a thread for each result reads adjacent elements. It takes many results to fill a device.
       const Reduced reduced = operation.definition().reduced(operation);
-      const bool is_sparse = reduced.count >= 256 && ir::element_count(operation.shape()) <= 1024;
-      return {reduced.count > 1 && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial};
+      const bool is_sparse = typical_(reduced.count) >= 256 && typical_(count_of(operation.shape())) <= 1024;
+      return {!at_most(reduced.count, 1) && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial};
     }
     if (operation.role() == Role::attention) {
       const OperandId scores = find_scores(graph_, operation);
-      const Problem problem = attention_problem(graph_, operation, scores);
+      const Problem problem = attention_problem(graph_, operation, scores, typical_);
       return {Schedule::attention, problem, choices_.method_for(problem), scores};
     }
     if (operation.role() != Role::product) return {Schedule::serial};
@@ -178,7 +220,7 @@ class Grouper {
     const Reader reader = next == Schedule::map    ? Reader::epilogue
                           : next == Schedule::rows ? Reader::rows
                                                    : Reader::none;
-    const std::optional<Problem> problem = product_problem(graph_, operation, reader);
+    const std::optional<Problem> problem = product_problem(graph_, operation, reader, typical_);
     if (!problem) return {Schedule::serial};
     const Method& method = choices_.method_for(*problem);
     static constexpr std::array kSchedules{Schedule::tiled, Schedule::rows, Schedule::library};
@@ -191,7 +233,7 @@ class Grouper {
       // What a library can read in place is better stored; what must be rearranged is computed on the way.
       return group.schedule == Schedule::library ? access == Access::scattered : access != Access::repeated;
     }
-    const std::int64_t count = ir::element_count(operation.shape());
+    const Size count = count_of(operation.shape());
     if (access != Access::ordered || schedule == Schedule::library) return false;
     if (schedule == Schedule::rows) {
       const Definition& definition = operation.definition();
@@ -206,7 +248,7 @@ class Grouper {
     return true;
   }
 
-  static bool admit_rows(Group& group, std::int64_t rows, Reduced reduced) {
+  static bool admit_rows(Group& group, Size rows, Reduced reduced) {
     if (group.schedule == Schedule::rows) return group.rows == rows && group.columns == reduced.count;
     const bool fits = group.count == rows || (reduced.adjacent && group.count == rows * reduced.count);
     if (group.schedule != Schedule::map || !fits) return false;
@@ -252,16 +294,16 @@ class Grouper {
     const bool is_tiled = group.schedule == Schedule::tiled;
     if ((!is_tiled && group.schedule != Schedule::rows) || is_epilogue_[index(operand)]) return Access::repeated;
     const Tiling tile = is_tiled ? group.method.tiling : Tiling{1, 1};
-    const std::int64_t lines = (input == 1) == product.weights_are_left
+    const Size lines = (input == 1) == product.weights_are_left
                                    ? product.rows * divide_up(product.columns, tile.columns)
                                    : product.columns * divide_up(product.rows, tile.rows);
-    const double reads = static_cast<double>(lines) * static_cast<double>(product.batch * product.depth);
-    return reads <= 2.0 * static_cast<double>(count_of(graph_, operand)) ? Access::scattered : Access::repeated;
+    const double reads = static_cast<double>(typical_(lines)) * static_cast<double>(typical_(product.batch * product.depth));
+    return reads <= 2.0 * static_cast<double>(typical_(count_of(graph_, operand))) ? Access::scattered : Access::repeated;
   }
 
   /// Ordered uses by one kernel are at one position, so they count as one.
   void add_use(OperandId value, Use use) {
-    if (find_definition(graph_.kind_of(graph_.producer(value))) == nullptr) return;
+    if (!is_computed(value)) return;
     std::vector<Use>& uses = uses_[index(value)];
     const std::size_t at = use.access == Access::ordered
                                ? ordered_uses_.try_emplace({value, use.group}, uses.size()).first->second
@@ -272,6 +314,11 @@ class Grouper {
 
   ir::Graph& graph_;
   Choices& choices_;
+  const Typical& typical_;
+  const std::set<OperandId>& appends_;
+  std::map<ir::RegionId, std::vector<ir::OperatorId>> members_;
+  ir::RegionId region_ = ir::RegionId::root;
+  std::optional<std::size_t> last_append_;
   std::vector<std::vector<Use>> uses_;
   std::vector<bool> is_epilogue_;  ///< Whether a value is all that follows a reduction, a window or a product.
   std::map<std::size_t, OperandId> scores_;  ///< The product that each attention's group expects.
@@ -281,6 +328,8 @@ class Grouper {
 
 }  // namespace
 
-std::vector<Group> form_groups(ir::Graph& graph, Choices& choices) { return Grouper(graph, choices).run(); }
+std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends) {
+  return Grouper(graph, choices, typical, appends).run();
+}
 
 }  // namespace regraft::rocm

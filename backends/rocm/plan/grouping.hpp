@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "backends/rocm/plan/problems.hpp"
@@ -21,15 +22,19 @@ enum class Schedule : std::uint8_t {
   tiled,      ///< A matrix product through shared memory, and what follows it.
   attention,  ///< Two of them with a softmax between, and what follows.
   library,    ///< A matrix product by the vendor's BLAS, after kernels for the operands that it cannot read in place.
+  control,    ///< No kernel: a place where the host takes over.
 };
+
+/// The groups of a subgraph lie between two marks. An If has a third between its branches.
+enum class Mark : std::uint8_t { measure, enter, turn, leave };
 
 struct Group {
   Schedule schedule = Schedule::map;
   /// Each has `count` elements. There are none if the method splits the depth, since its parts are stored instead.
   std::vector<ir::OperandId> results;
-  std::int64_t count = 0;
-  std::int64_t rows = 0;     ///< Under `rows`.
-  std::int64_t columns = 0;  ///< Under `rows`.
+  Size count;
+  Size rows;     ///< Under `rows`.
+  Size columns;  ///< Under `rows`.
   /// One under `tiled` and `library`, any thin ones under `rows`, and under `attention` that of the scores, if any.
   std::vector<ir::OperandId> products;
   ir::OperandId attention = ir::OperandId::none;
@@ -38,12 +43,17 @@ struct Group {
   std::vector<Problem> problems;      ///< Those that it computes.
   std::vector<Problem> finishes;      ///< Those whose results it is the first to read, if it has no tiles of its own.
   std::size_t reads = 0;              ///< The inputs of all its operators.
+  ir::RegionId region = ir::RegionId::root;
+  ir::OperatorId control = ir::OperatorId::none;  ///< Under `control`.
+  Mark mark = Mark::measure;                      ///< Likewise.
 
   /// Under `tiled`, `attention` and `library`: what its method computes.
   [[nodiscard]] ir::OperandId subject() const { return schedule == Schedule::attention ? attention : products[0]; }
 };
 
 /// In an order in which they can run. Every operator that an output needs must have a definition.
-std::vector<Group> form_groups(ir::Graph& graph, Choices& choices);
+///
+/// `appends` are Concats whose first input is in place already. A group stores only their second.
+std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<ir::OperandId>& appends);
 
 }  // namespace regraft::rocm

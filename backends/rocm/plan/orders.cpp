@@ -8,10 +8,10 @@ namespace {
 
 using ir::OperandId;
 
-Swap channels_last(const Extents& image) { return {image[1], ir::element_count(std::span(image).subspan(2))}; }
+Swap channels_last(const Shape& image) { return {image[1], count_of(std::span(image).subspan(2))}; }
 
 /// Whether a kernel reads the one at positions that follow those of the other.
-bool are_alike(const Extents& image, const Extents& other) {
+bool are_alike(const Shape& image, const Shape& other) {
   return image.size() == other.size() && image[0] == other[0] &&
          (image[1] == other[1] || std::ranges::equal(image | std::views::drop(2), other | std::views::drop(2)));
 }
@@ -38,7 +38,8 @@ class Orderer {
  private:
   void join_heads(ir::OperatorId transpose) {
     OperandId value = graph_.input(transpose, 0);
-    const Extents shape = shape_of(graph_, value);
+    if (graph_[graph_.output(transpose)].use_count == 0) return;
+    const Shape shape = shape_of(graph_, value);
     const Extents permutation = Operation(graph_, graph_.output(transpose)).integers("perm");
     if (permutation != Extents{0, 2, 1, 3}) return;
     while (graph_[value].use_count == 1 && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr) {
@@ -64,17 +65,15 @@ class Orderer {
 
   void serve(const Group& group, const Operation& operation) {
     const Product product = operation.definition().product(operation);
-    const bool is_library = group.schedule == Schedule::library;
-    if (product.walks_channels && !is_library) want_images(group, operation.shape(0));
+    if (product.walks_channels && group.schedule != Schedule::library) want_images(group, operation.shape(0));
     const OperandId weight = graph_.input(operation.id(), 1);
-    if (graph_.constant(weight) != nullptr && (!is_library || product.weights_are_left)) {
-      weights_[weight].push_back(product.weight_order);
-    }
+    // A BLAS takes the same order, so that plans for different sizes share their weights.
+    if (graph_.constant(weight) != nullptr) weights_[weight].push_back(product.weight_order);
   }
 
-  void want_images(const Group& group, const Extents& like) {
+  void want_images(const Group& group, const Shape& like) {
     for (const OperandId input : group.inputs) {
-      const Extents shape = shape_of(graph_, input);
+      const Shape shape = shape_of(graph_, input);
       if (settled_.contains(input) || !are_alike(shape, like)) continue;
       orders_[index(input)] = channels_last(shape);
       is_image_[index(input)] = true;

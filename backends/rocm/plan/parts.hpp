@@ -14,7 +14,10 @@ Store store_sum(const Parts& parts, const Operation& operation, Expr part, Expr 
 /// For one row of an attention, counted through its batch.
 std::vector<Store> store_state(const Parts& parts, Expr part, Expr row, Expr greatest, Expr weights);
 
-/// The element of the whole result.
-Expr join_parts(const Parts& parts, const Site& site, Expr at);
+/// A product with no depth is 0, though the weights of no keys are NaN.
+Expr unless_no_keys(const Attention& attention, Expr result);
+
+/// The element of the whole result. `presence` is as an address has it.
+Expr join_parts(const Parts& parts, const Site& site, Expr at, Size presence);
 
 }  // namespace regraft::rocm

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "backends/rocm/plan/problems.hpp"
+#include "backends/rocm/plan/regimes.hpp"
 #include "backends/rocm/program.hpp"
 #include "ir/graph.hpp"
 
@@ -22,11 +23,19 @@ struct Plan {
     std::set<std::string> kernels;  ///< Those on tiles that compute it.
   };
 
-  Program program;  ///< It lacks only its code.
+  struct Source {
+    std::string name;
+    std::string text;
+  };
+
+  Program program;  ///< It lacks only its source and its code.
+  std::vector<Source> kernels;
   std::map<Problem, Charge> charges;
+
+  /// All the kernels, as one file.
+  [[nodiscard]] std::string source() const;
 };
 
-/// `fixed` are the inputs that were replaced by constants, by name.
-Plan plan(ir::Graph& graph, const std::map<std::string, ir::Tensor>& fixed, Choices& choices);
+Plan plan(ir::Graph& graph, const Interface& interface, std::span<const Regime> regimes, Choices& choices);
 
 }  // namespace regraft::rocm

@@ -23,8 +23,7 @@ class ViewProbe final : public Context {
  public:
   explicit ViewProbe(ir::Graph& graph) : graph_(graph) {}
 
-  bool is_along_depth(const Operation& operation, const Product::Operand& operand, std::int64_t sides,
-                      std::int64_t depths) {
+  bool is_along_depth(const Operation& operation, const Product::Operand& operand, Size sides, Size depths) {
     const Expr side = table_.variable("side", sides);
     const Expr depth = table_.variable("depth", depths);
     return runs_along_depth(operand({operation, *this, table_}, table_.index(0), side, depth), side, depth, sides == 1);
@@ -38,8 +37,8 @@ class ViewProbe final : public Context {
     return stored(graph_.type(value).element, at);
   }
   Expr lookup(const ir::Tensor& tensor, Expr at) override { return stored(tensor.type(), at); }
-  Expr checked(Expr index, std::int64_t /*extent*/) override { return index; }
-  Expr combine(const std::string& /*combiner*/, Expr identity, std::int64_t /*count*/, Expr /*at*/,
+  Expr checked(Expr index, Size /*extent*/) override { return index; }
+  Expr combine(const std::string& /*combiner*/, Expr identity, Size /*count*/, Expr /*at*/,
                const Term& /*term*/) override {
     return identity;
   }
@@ -62,8 +61,8 @@ void probe_operands(Problem& problem, ir::Graph& graph, const Operation& operati
   problem.left_is_across = !ViewProbe(graph).is_along_depth(operation, product.left, product.rows, product.depth);
   problem.right_is_across =
       !can_reorder && !ViewProbe(graph).is_along_depth(operation, product.right, product.columns, product.depth);
-  problem.suits_rows = std::min(product.rows, product.columns) <= kThin &&
-                       !(product.rows > product.columns ? problem.left_is_across : problem.right_is_across);
+  problem.suits_rows = std::min(problem.rows, problem.columns) <= kThin &&
+                       !(problem.rows > problem.columns ? problem.left_is_across : problem.right_is_across);
 }
 
 bool makes_scores(const Operation& candidate, const Operation& operation) {
@@ -72,13 +71,13 @@ bool makes_scores(const Operation& candidate, const Operation& operation) {
   // All the rows of a block must have the same keys.
   return !product.weights_are_left && candidate.element(0) == operation.element(1) &&
          product.columns == attention.depth &&
-         ir::element_count(candidate.shape()) == attention.batch * attention.rows * attention.depth &&
-         product.rows % attention.rows == 0 && product.depth > 0 && product.depth <= kWidestKeys;
+         count_of(candidate.shape()) == attention.batch * attention.rows * attention.depth &&
+         divides(attention.rows, product.rows) && product.depth.is_fixed() && product.depth != 0 && at_most(product.depth, kWidestKeys);
 }
 
 OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId value, int chain) {
   if (value == OperandId::none || chain > kLongestChain || graph[value].use_count > 1 ||
-      !has_definition(graph, value) || count_of(graph, value) != ir::element_count(attention.shape(0))) {
+      !has_definition(graph, value) || count_of(graph, value) != count_of(attention.shape(0))) {
     return OperandId::none;
   }
   const Operation operation(graph, value);
@@ -120,27 +119,28 @@ bool Choices::save_registers(const Problem& problem) {
   return true;
 }
 
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader) {
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical) {
   constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
   const Product product = operation.definition().product(operation);
-  const bool is_slight = product.depth < 8 || (product.rows * product.columns < 16 && product.depth < 256) ||
-                         (product.weights_are_left && product.rows < 4);
-  if (is_slight || std::max({product.batch, product.rows, product.columns, product.depth}) > kLongest) {
+  const ElementType type = operation.element(0);
+  Problem problem{.type = type,
+                  .batch = typical(product.batch),
+                  .rows = typical(product.rows),
+                  .columns = typical(product.columns),
+                  .depth = typical(product.depth),
+                  .depth_varies = !product.depth.is_fixed(),
+                  .images = typical(product.images),
+                  .windows = product.windows,
+                  .reader = reader};
+  const bool is_slight = problem.depth < 8 || (problem.rows * problem.columns < 16 && problem.depth < 256) ||
+                         (product.weights_are_left && problem.rows < 4);
+  if (is_slight || std::max({problem.batch, problem.rows, problem.columns, problem.depth}) > kLongest) {
     return std::nullopt;
   }
-  const ElementType type = operation.element(0);
-  const bool fits = !product.windows || product.batch * product.columns <= kMostWindowElements / product.depth;
-  Problem problem{
-      .type = type,
-      .batch = product.batch,
-      .rows = product.rows,
-      .columns = product.columns,
-      .depth = product.depth,
-      .images = product.images,
-      .windows = product.windows,
-      .reader = reader,
-      // With a scale of 0, a BLAS skips its operands, and so their NaNs.
-      .suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0};
+  const bool fits = !product.windows || problem.batch * problem.columns <= kMostWindowElements / problem.depth;
+  // With a scale or a depth of 0, a BLAS skips its operands, and so their NaNs, or its result.
+  problem.suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0 &&
+                       is_positive_with(product.depth, count_of(operation.shape()));
   probe_operands(problem, graph, operation, product);
   return problem;
 }
@@ -149,18 +149,18 @@ OperandId find_scores(ir::Graph& graph, const Operation& attention) {
   return search_scores(graph, attention, graph.input(attention.id(), 0), 0);
 }
 
-Problem attention_problem(ir::Graph& graph, const Operation& attention, OperandId scores) {
+Problem attention_problem(ir::Graph& graph, const Operation& attention, OperandId scores, const Typical& typical) {
   const Attention shape = attention.definition().attention(attention);
-  if (std::max(shape.rows, shape.depth) > kLongest)
+  if (std::max(typical(shape.rows), typical(shape.depth)) > kLongest)
     throw Error("an attention has more than {} queries or keys", kLongest);
   return {.type = attention.element(1),
-          .batch = shape.batch,
-          .rows = shape.rows,
-          .columns = shape.columns,
-          .depth = shape.depth,
+          .batch = typical(shape.batch),
+          .rows = typical(shape.rows),
+          .columns = shape.columns.fixed(),
+          .depth = typical(shape.depth),
           .is_attention = true,
-          .is_causal = shape.reach < shape.depth,
-          .key_width = scores == OperandId::none ? 0 : Operation(graph, scores).shape(0).back()};
+          .is_causal = shape.is_causal,
+          .key_width = scores == OperandId::none ? 0 : Operation(graph, scores).shape(0).back().fixed()};
 }
 
 }  // namespace regraft::rocm

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/formula_table.hpp"
 #include "backends/rocm/tiles/methods.hpp"
 
 namespace regraft::rocm {
@@ -25,10 +26,10 @@ struct Choices {
 };
 
 /// Nothing if the product is too slight for anything but a loop in each thread.
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader);
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical);
 
 /// The product from which an attention's scores follow element by element, if its kernel can compute that too.
 ir::OperandId find_scores(ir::Graph& graph, const Operation& attention);
-Problem attention_problem(ir::Graph& graph, const Operation& attention, ir::OperandId scores);
+Problem attention_problem(ir::Graph& graph, const Operation& attention, ir::OperandId scores, const Typical& typical);
 
 }  // namespace regraft::rocm

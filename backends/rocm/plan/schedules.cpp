@@ -22,7 +22,7 @@ std::int64_t power_of_two(std::int64_t at_least) {
   return static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(at_least));
 }
 
-Expr block_index(Builder& builder, std::int64_t blocks) { return builder.table().coordinate("block_index()", blocks); }
+Expr block_index(Builder& builder, Size blocks) { return builder.table().coordinate("block_index()", blocks); }
 Expr thread_index(Builder& builder, std::int64_t threads) {
   return builder.table().coordinate("thread_index()", threads);
 }
@@ -33,10 +33,12 @@ Scheduled finish(std::string_view kind, const Task& task, Builder& builder, Kern
 }
 
 /// Whether an access covers enough of the kernel's positions to count as traffic, as a bias does not.
-bool is_streamed(Expr offset, std::int64_t count) { return offset->range.high - offset->range.low >= count / 4; }
+bool is_streamed(Expr offset, Size count, const Typical& typical) {
+  return typical(offset->range.high - offset->range.low) >= typical(count) / 4;
+}
 
 /// Whether the traffic that varies with the lanes is all in accesses that cover them at once.
-bool is_wide(const Kernel& kernel, std::int64_t count, std::int64_t lanes) {
+bool is_wide(const Kernel& kernel, Size count, const Typical& typical, std::int64_t lanes) {
   const auto varies = [](Expr offset) {
     return std::ranges::any_of(offset->variables, [](Expr variable) { return variable->is_loop(Loop::lanes); });
   };
@@ -44,7 +46,7 @@ bool is_wide(const Kernel& kernel, std::int64_t count, std::int64_t lanes) {
   for (const Expr value : kernel.expressions()) {
     if (value->form != Form::load && value->form != Form::pack) continue;
     const Expr offset = value->operands[1];
-    if (is_streamed(offset, count) && (value->form == Form::load ? varies(offset) : !fits(value))) return false;
+    if (is_streamed(offset, count, typical) && (value->form == Form::load ? varies(offset) : !fits(value))) return false;
   }
   return std::ranges::all_of(kernel.stores, [&](const Store& store) {
     return !varies(store.offset) || (adjacent_lane(store.offset) && fits(store.address));
@@ -53,19 +55,19 @@ bool is_wide(const Kernel& kernel, std::int64_t count, std::int64_t lanes) {
 
 /// The kernel with the most lanes, among the divisors of `run`, that makes only wide accesses.
 template <class Build>
-Scheduled widest(std::int64_t count, std::int64_t run, const Build& build) {
+Scheduled widest(const Task& task, Size count, std::int64_t run, const Build& build) {
   for (std::int64_t lanes = std::gcd(run, kWidestAccess);; lanes /= 2) {
     Scheduled candidate = build(lanes);
-    if (lanes == 1 || is_wide(candidate.kernel, count, lanes)) return candidate;
+    if (lanes == 1 || is_wide(candidate.kernel, count, task.typical, lanes)) return candidate;
   }
 }
 
 Scheduled map(const Task& task, std::int64_t lanes) {
-  Builder builder(task.graph, task.buffers, task.group);
-  const std::int64_t chunks = task.count / lanes;
+  Builder builder = task.builder();
+  const Size chunks = task.count / lanes;
   const bool is_serial = task.group.schedule == Schedule::serial;
-  const std::int64_t steps = !is_serial && chunks >= kSteps * kFullDevice ? kSteps : 1;
-  const std::int64_t threads = chunks >= kFullDevice / 8 ? kBlock : kWavefront;
+  const std::int64_t steps = !is_serial && task.typical(chunks) >= kSteps * kFullDevice ? kSteps : 1;
+  const std::int64_t threads = task.typical(chunks) >= kFullDevice / 8 ? kBlock : kWavefront;
   Kernel kernel = builder.kernel(divide_up(chunks, steps * threads), threads);
   const Expr step = builder.table().variable("step", steps, Loop::unrolled);
   const Expr lane = builder.table().variable("lane", lanes, Loop::lanes);
@@ -80,31 +82,31 @@ Scheduled map(const Task& task, std::int64_t lanes) {
 /// Positions as `[outer, side, run]`, where a load is adjacent along `side`, and strided for the first `strided_run` of
 /// `run`.
 struct Transposition {
-  std::int64_t side = 0;
-  std::int64_t run = 0;
-  std::int64_t strided_run = 0;
+  Size side;
+  Size run;
+  Size strided_run;
 };
 
-std::optional<Transposition> transposition_of(Expr offset, Expr at) {
+std::optional<Transposition> transposition_of(Expr offset, Expr at, const Typical& typical) {
   Transposition found;
   for (const auto& [term, weight] : Linear(offset).terms) {
     const Expr whole = term->form == Form::remainder ? term->operands[0] : term;
-    if (whole == at && weight > 1) found.strided_run = term->extent();
+    if (whole == at && !at_most(weight, 1)) found.strided_run = term->extent();
     if (weight == 1 && whole->form == Form::quotient && whole->operands[0] == at) {
       found.side = term->extent();
       found.run = whole->numbers[0];
     }
   }
-  const bool is_worthwhile = found.side >= 4 && found.strided_run >= 4;
-  return is_worthwhile && at->extent() % (found.side * found.run) == 0 ? std::optional(found) : std::nullopt;
+  const bool is_worthwhile = typical(found.side) >= 4 && typical(found.strided_run) >= 4;
+  return is_worthwhile && divides(found.side * found.run, at->extent()) ? std::optional(found) : std::nullopt;
 }
 
 std::optional<Transposition> find_transposition(const Task& task) {
-  Builder builder(task.graph, task.buffers, task.group);
+  Builder builder = task.builder();
   const Expr at = builder.table().variable("at", task.count);
   for (const Expr value : finish({}, task, builder, builder.kernel(1, 1), at).kernel.expressions()) {
-    if (value->form != Form::load || !is_streamed(value->operands[1], task.count)) continue;
-    if (const auto found = transposition_of(value->operands[1], at)) return found;
+    if (value->form != Form::load || !is_streamed(value->operands[1], task.count, task.typical)) continue;
+    if (const auto found = transposition_of(value->operands[1], at, task.typical)) return found;
   }
   return std::nullopt;
 }
@@ -112,13 +114,13 @@ std::optional<Transposition> find_transposition(const Task& task) {
 /// Each thread turns a square of `lanes` by `lanes` in its registers, and a block's squares make a tile that is long
 /// enough in both directions to use whole cache lines.
 Scheduled transpose(const Task& task, Transposition shape, std::int64_t lanes) {
-  Builder builder(task.graph, task.buffers, task.group);
-  const std::int64_t sides = shape.side / lanes;
-  const std::int64_t runs = shape.run / lanes;
-  const std::int64_t tile_sides = std::min(power_of_two(sides), kBlock / std::min<std::int64_t>(power_of_two(runs), 8));
+  Builder builder = task.builder();
+  const Size sides = shape.side / lanes;
+  const Size runs = shape.run / lanes;
+  const std::int64_t tile_sides = std::min(power_of_two(task.typical(sides)), kBlock / std::min<std::int64_t>(power_of_two(task.typical(runs)), 8));
   const std::int64_t tile_runs = kBlock / tile_sides;
-  const Extents tiles{task.count / (shape.side * shape.run), divide_up(sides, tile_sides), divide_up(runs, tile_runs)};
-  Kernel kernel = builder.kernel(ir::element_count(tiles), kBlock);
+  const Shape tiles{task.count / (shape.side * shape.run), divide_up(sides, tile_sides), divide_up(runs, tile_runs)};
+  Kernel kernel = builder.kernel(count_of(tiles), kBlock);
   const std::vector<Expr> tile = coordinates(block_index(builder, kernel.blocks), tiles);
   const Expr side = (tile[1] * tile_sides) + (thread_index(builder, kBlock) / tile_runs);
   const Expr run = (tile[2] * tile_runs) + (thread_index(builder, kBlock) % tile_runs);
@@ -133,21 +135,21 @@ Scheduled transpose(const Task& task, Transposition shape, std::int64_t lanes) {
 
 Scheduled rows(const Task& task, std::int64_t lanes) {
   const Group& group = task.group;
-  Builder builder(task.graph, task.buffers, group);
+  Builder builder = task.builder();
   Expressions& table = builder.table();
-  const std::int64_t chunks = group.columns / lanes;
-  const bool is_full = group.rows * chunks >= kFullDevice;
-  const std::int64_t wanted =
-      is_full ? std::max(divide_up(chunks, kSteps), std::min<std::int64_t>(chunks, 16)) : chunks;
+  const Size chunks = group.columns / lanes;
+  const bool is_full = task.typical(group.rows * chunks) >= kFullDevice;
+  const std::int64_t usual = task.typical(chunks);
+  const std::int64_t wanted = is_full ? std::max(divide_up(usual, kSteps), std::min<std::int64_t>(usual, 16)) : usual;
   const std::int64_t team = std::min<std::int64_t>(power_of_two(wanted), 1024);
-  const std::int64_t steps = divide_up(chunks, team);
+  const Size steps = divide_up(chunks, team);
   const std::int64_t threads = std::max(team, is_full ? kBlock : kWavefront);
   Kernel kernel = builder.kernel(divide_up(group.rows, threads / team), threads);
 
   const Expr member = table.coordinate(fmt::format("remainder<{}>(thread_index())", team), team);
   const Expr row = (block_index(builder, kernel.blocks) * (threads / team)) +
                    table.coordinate(fmt::format("quotient<{}>(thread_index())", team), threads / team);
-  const Expr step = table.variable("step", steps, steps <= kSteps ? Loop::unrolled : Loop::serial);
+  const Expr step = table.variable("step", steps, steps.is_fixed() && at_most(steps, kSteps) ? Loop::unrolled : Loop::serial);
   const Expr lane = table.variable("lane", lanes, Loop::lanes);
   const Expr chunk = (step * team) + member;
   const Team shared{.columns = group.columns,
@@ -189,14 +191,14 @@ Scheduled schedule(const Task& task) {
   if (group.schedule == Schedule::attention) return schedule_attention(task);
   if (group.schedule == Schedule::rows) {
     // A thread keeps `kSteps * lanes` values of each live row in registers, so 8 lanes is the most.
-    return widest(group.rows * group.columns, std::gcd(group.columns, 8),
+    return widest(task, group.rows * group.columns, std::gcd(group.columns.multiple(), 8),
                   [&](auto lanes) { return rows(task, lanes); });
   }
   if (const std::optional<Transposition> shape = find_transposition(task)) {
-    const std::int64_t run = std::gcd(std::gcd(shape->side, shape->run), 8);
-    return widest(task.count, run, [&](auto lanes) { return transpose(task, *shape, lanes); });
+    const std::int64_t run = std::gcd(std::gcd(shape->side.multiple(), shape->run.multiple()), 8);
+    return widest(task, task.count, run, [&](auto lanes) { return transpose(task, *shape, lanes); });
   }
-  return widest(task.count, task.count, [&](auto lanes) { return map(task, lanes); });
+  return widest(task, task.count, task.count.multiple(), [&](auto lanes) { return map(task, lanes); });
 }
 
 }  // namespace regraft::rocm

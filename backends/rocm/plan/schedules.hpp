@@ -14,9 +14,13 @@ struct Task {
   ir::Graph& graph;
   Buffers& buffers;
   const Group& group;
-  std::int64_t count;
+  const Typical& typical;
+  bool trusts_bounds;  ///< As `Expressions` takes it.
+  Size count;
   std::function<std::vector<Store>(Builder&, Expr at)> stores;
   Swap order;  ///< In which the results are kept, and so are best visited.
+
+  [[nodiscard]] Builder builder() const { return {graph, buffers, group, count, trusts_bounds}; }
 };
 
 struct Scheduled {

@@ -2,8 +2,10 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <ranges>
 
 #include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/control.hpp"
 #include "backends/rocm/plan/grouping.hpp"
 #include "backends/rocm/plan/planner.hpp"
 #include "ir/error.hpp"
@@ -21,15 +23,15 @@ class Rehearsal final : public Context {
   explicit Rehearsal(ir::Graph& graph) : graph_(graph) {}
 
   void run(const Definition& definition, OperandId value) {
-    const std::int64_t count = count_of(graph_, value);
-    if (count > 0 && definition.element)
+    const Size count = count_of(graph_, value);
+    if (count != 0 && definition.element)
       definition.element({Operation(graph_, value), *this, table_}, table_.variable("at", count));
   }
 
   Expr element(OperandId value, Expr /*at*/) override { return table_.parameter("x", graph_.type(value).element); }
   Expr lookup(const ir::Tensor& tensor, Expr /*at*/) override { return table_.parameter("x", tensor.type()); }
-  Expr checked(Expr /*index*/, std::int64_t extent) override { return table_.variable("i", extent); }
-  Expr combine(const std::string& /*combiner*/, Expr identity, std::int64_t count, Expr /*at*/,
+  Expr checked(Expr /*index*/, Size extent) override { return table_.variable("i", extent); }
+  Expr combine(const std::string& /*combiner*/, Expr identity, Size count, Expr /*at*/,
                const Term& term) override {
     return count == 0 ? identity : term(table_.variable("k", count));
   }
@@ -39,7 +41,24 @@ class Rehearsal final : public Context {
   Expressions table_;
 };
 
-void check_type(const ir::Graph& graph, OperandId value) {
+/// Whether the host can work it out: from the inputs' sizes, measurements, and the sizes that subgraphs hand on.
+bool is_computable(const ir::Graph& graph, Size size) {
+  return std::ranges::all_of(variables_in(size), [&](Size variable) {
+    const auto [form, value, axis] = variable.take_apart();
+    if (form != ir::Dimensions::Form::unknown) return form == ir::Dimensions::Form::symbol;
+    const OperatorId id = graph.producer(static_cast<OperandId>(value.fixed()));
+    const OperatorId owner = graph[id].kind == ir::KindId::input ? graph[graph[id].region].owner : id;
+    return owner != OperatorId::none && !regions_of(graph, owner).empty();
+  });
+}
+
+bool is_settled(ir::Graph& graph, OperandId value) {
+  if (value == OperandId::none) return true;
+  return graph.type(value).element != ElementType::unknown && ir::Shapes::is_ranked(graph.type(value).shape) &&
+         std::ranges::all_of(shape_of(graph, value), [&](Size size) { return is_computable(graph, size); });
+}
+
+void check_type(ir::Graph& graph, OperandId value) {
   const ir::Type& type = graph.type(value);
   if (type.container != ir::Container::tensor) throw Error("only tensors are supported");
   if (type.element == ElementType::unknown) throw Error("an element type is not known");
@@ -47,6 +66,7 @@ void check_type(const ir::Graph& graph, OperandId value) {
     throw Error("the element type {} is not supported", name(type.element));
   }
   static_cast<void>(count_of(graph, value));
+  if (!is_settled(graph, value)) throw Error("the sizes of its result cannot be worked out from those of its inputs");
 }
 
 /// What the rules that lower an operator leave alone.
@@ -81,11 +101,11 @@ std::string why_no_kernel(const ir::Graph& graph, const ir::Kind& kind) {
 }
 
 /// Inference leaves the size of a window's result open where ONNX Runtime and the specification give different ones.
-void check_windows(const ir::Graph& graph, OperatorId id) {
+void check_windows(ir::Graph& graph, OperatorId id) {
   static constexpr auto kWindowed =
       std::to_array<std::string_view>({"AveragePool", "Conv", "ConvTranspose", "LpPool", "MaxPool"});
   const std::string& kind = graph.kind_of(id).name();
-  if (std::ranges::count(kWindowed, kind) == 0 || graph.shapes().extents(graph.type(graph.output(id)).shape)) return;
+  if (std::ranges::count(kWindowed, kind) == 0 || is_settled(graph, graph.output(id))) return;
   throw Error(
       "{}", kind == "ConvTranspose"
                 ? "its `auto_pad` asks for more than its windows cover, where ONNX Runtime and the specification differ"
@@ -93,14 +113,24 @@ void check_windows(const ir::Graph& graph, OperatorId id) {
                   "specification differ");
 }
 
-bool is_settled(const ir::Graph& graph, OperandId value) {
-  return value == OperandId::none ||
-         (graph.type(value).element != ElementType::unknown && graph.shapes().extents(graph.type(value).shape));
+void check_control(ir::Graph& graph, OperatorId id) {
+  for (const ir::RegionId region : regions_of(graph, id)) {
+    const bool is_loop = control_of(graph, id) == Control::loop;
+    for (const OperandId input : graph[region].inputs | std::views::drop(is_loop ? 2 : 0)) check_type(graph, input);
+  }
+  for (const OperandId output : graph.outputs(id)) check_type(graph, output);
+}
+
+/// What is inside an operator that has no kernel does not matter.
+bool is_planned(const ir::Graph& graph, ir::RegionId region) {
+  return region == ir::RegionId::root || (control_of(graph, graph[region].owner) != Control::none && is_planned(graph, graph[region].parent));
 }
 
 /// `follows_refusal` is set for the values that come from a refused operator, directly or not.
 void check_operator(ir::Graph& graph, OperatorId id, const std::vector<bool>& follows_refusal) {
   const ir::Kind& kind = graph.kind_of(id);
+  const auto is_free = [&](OperandId value) { return is_made_of_sizes(graph, value); };
+  if (graph[id].output_count > 0 && std::ranges::all_of(graph.outputs(id), is_free)) return;
   if (kind.schema == nullptr) throw Error("{}", why_no_kernel(graph, kind));
   const std::span<const OperandId> inputs = graph.inputs(id);
   // The fault then lies with an earlier operator, which is reported. Rules could not lower this one without its shapes.
@@ -108,10 +138,17 @@ void check_operator(ir::Graph& graph, OperatorId id, const std::vector<bool>& fo
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (inputs[at] == OperandId::none || !is_structural(graph, id, at) || graph.constant(inputs[at]) != nullptr)
       continue;
+    if (structure_of(graph, id, at) != Structure::form && is_made_of_sizes(graph, inputs[at])) continue;
     if (follows_refusal[index(inputs[at])]) return;
     throw Error("its `{}` is not known before the model runs", ir::port_at(kind.schema->inputs, at)->name);
   }
   if (!ir::infer(graph, id).valid) throw Error("its inputs and attributes do not fit together");
+  if (control_of(graph, id) != Control::none) {
+    const auto is_refused = [&](ir::RegionId region) {
+      return std::ranges::any_of(graph.outputs(region), [&](OperandId value) { return follows_refusal[index(value)]; });
+    };
+    return std::ranges::any_of(graph.regions(id), is_refused) ? void() : check_control(graph, id);
+  }
   const Definition* definition = find_definition(kind);
   if (definition == nullptr) throw Error("{}", why_no_kernel(graph, kind));
   if (inputs.size() > kMostInputs) throw Error("it has more than {} inputs", kMostInputs);
@@ -149,8 +186,9 @@ void check_support(ir::Graph& graph) {
     }
   };
   std::vector<bool> follows_refusal(graph.operand_limit());
-  for (const OperatorId id : graph.sorted()) {
-    if (graph[id].region != ir::RegionId::root || graph[id].kind <= ir::KindId::constant) continue;
+  const std::span<const OperatorId> order = graph.sorted();
+  for (const OperatorId id : std::vector(order.begin(), order.end())) {
+    if (graph[id].kind <= ir::KindId::constant || !is_planned(graph, graph[id].region)) continue;
     const auto follows = [&](OperandId input) { return input != OperandId::none && follows_refusal[index(input)]; };
     const bool passes =
         attempt(graph.kind_of(id).name(), graph.describe(id), [&] { check_operator(graph, id, follows_refusal); });

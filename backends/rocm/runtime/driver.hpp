@@ -24,7 +24,8 @@ using Handle = void*;
   ROW(allocate_pinned, hipHostMalloc, cuMemHostAlloc, Handle*, std::size_t, unsigned)                              \
   ROW(release_pinned, hipHostFree, cuMemFreeHost, Handle)                                                          \
   ROW(upload, hipMemcpyHtoDAsync, cuMemcpyHtoDAsync_v2, Handle, const void*, std::size_t, Handle)                  \
-  ROW(download, hipMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, Handle, std::size_t, Handle)                      \
+  ROW(download, hipMemcpyDtoHAsync, cuMemcpyDtoHAsync_v2, void*, const void*, std::size_t, Handle)                 \
+  ROW(copy, hipMemcpyDtoDAsync, cuMemcpyDtoDAsync_v2, Handle, const void*, std::size_t, Handle)                    \
   ROW(load_module, hipModuleLoadData, cuModuleLoadData, Handle*, const void*)                                      \
   ROW(unload_module, hipModuleUnload, cuModuleUnload, Handle)                                                      \
   ROW(find_function, hipModuleGetFunction, cuModuleGetFunction, Handle*, Handle, const char*)                      \

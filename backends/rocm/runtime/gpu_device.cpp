@@ -21,6 +21,11 @@ class GpuDevice final : public Device {
     stream_ = make(driver_.create_stream, driver_.destroy_stream, kNonBlockingStream);
   }
 
+  GpuDevice(const GpuDevice&) = delete;
+  GpuDevice& operator=(const GpuDevice&) = delete;
+  /// Uploads may still be reading the staging buffer.
+  ~GpuDevice() override { driver_.synchronise.unchecked(stream_.get()); }
+
   [[nodiscard]] std::string name() const override { return driver_.name_of(0); }
   [[nodiscard]] Architecture architecture() const override { return architecture_; }
 
@@ -32,21 +37,38 @@ class GpuDevice final : public Device {
   /// some GPUs. One half of the staging buffer is filled while the device reads the other.
   void upload(void* to, std::span<const std::byte> bytes) override {
     driver_.enter();
-    for (std::size_t at = 0; at < bytes.size(); at += kStagedBytes) {
-      const std::span<const std::byte> piece = bytes.subspan(at, std::min(kStagedBytes, bytes.size() - at));
-      std::byte* half = staging() + (at % (2 * kStagedBytes));
-      std::ranges::copy(piece, half);
-      if (at > 0) wait();
-      driver_.call(driver_.upload, static_cast<std::byte*>(to) + at, half, piece.size(), stream_.get());
+    for (std::size_t at = 0; at < bytes.size();) {
+      const std::span<const std::byte> piece = bytes.subspan(at, std::min(kStagedBytes - filled_, bytes.size() - at));
+      std::byte* place = staging() + (half_ * kStagedBytes) + filled_;
+      std::ranges::copy(piece, place);
+      filled_ += piece.size();
+      if (filled_ == kStagedBytes) {
+        wait();
+        half_ = 1 - half_;
+        filled_ = 0;
+      }
+      driver_.call(driver_.upload, static_cast<std::byte*>(to) + at, place, piece.size(), stream_.get());
+      at += piece.size();
     }
-    wait();
   }
 
-  void download(std::span<std::byte> bytes, void* from) override {
+  void download(std::span<std::byte> bytes, const void* from) override {
     driver_.enter();
     if (!bytes.empty()) driver_.call(driver_.download, bytes.data(), from, bytes.size(), stream_.get());
     wait();
   }
+
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    driver_.enter();
+    if (bytes > 0) driver_.call(driver_.copy, to, from, bytes, stream_.get());
+  }
+
+  void finish() override {
+    driver_.enter();
+    wait();
+  }
+
+  [[nodiscard]] void* stream() const override { return stream_.get(); }
 
   Module load(std::string_view code) override {
     // The driver may read the code for as long as the module lives.
@@ -57,6 +79,7 @@ class GpuDevice final : public Device {
       driver_.call(driver_.find_function, &function, module.get(), launch.kernel.c_str());
       driver_.prepare(function, launch);
       return [this, image, module, function, launch, buffers = std::move(buffers)]() mutable {
+        driver_.enter();
         std::vector<void*> arguments;
         arguments.reserve(buffers.size());
         for (void*& buffer : buffers) arguments.push_back(static_cast<void*>(&buffer));
@@ -73,9 +96,6 @@ class GpuDevice final : public Device {
 
   Work record(Work work) override {
     driver_.enter();
-    // A BLAS loads its kernels and takes its workspace on first use, which it cannot do while being captured.
-    if (blas_) work();
-    wait();
     const Owned instance = make(driver_.instantiate, driver_.destroy_instance, capture(work).get(), 0);
     return [this, work = std::move(work), instance] {
       driver_.enter();
@@ -129,6 +149,8 @@ class GpuDevice final : public Device {
   Architecture architecture_;
   Owned stream_;
   Owned staging_;
+  std::size_t half_ = 0;
+  std::size_t filled_ = 0;  ///< Of that half.
   std::optional<Blas> blas_;
 };
 

@@ -50,9 +50,12 @@ class HostDevice final : public Device {
   void upload(void* to, std::span<const std::byte> bytes) override {
     std::ranges::copy(bytes, static_cast<std::byte*>(to));
   }
-  void download(std::span<std::byte> bytes, void* from) override {
+  void download(std::span<std::byte> bytes, const void* from) override {
     std::copy_n(static_cast<const std::byte*>(from), bytes.size(), bytes.begin());
   }
+  void copy(void* to, const void* from, std::size_t bytes) override { download({static_cast<std::byte*>(to), bytes}, from); }
+  void finish() override {}
+  [[nodiscard]] void* stream() const override { return nullptr; }
 
   Module load(std::string_view code) override {
     // A copy of its own, since a kernel's shared memory is a static variable.

@@ -22,12 +22,11 @@ class AttentionKernel {
       scores_ = site.definition().product(site);
     }
     // The last rows of a causal head see the most keys. They go first, so that the short blocks fill the end.
-    const std::int64_t down = divide_up(attention_.rows, tiling_.rows);
-    const std::int64_t in_period = attention_.period % tiling_.rows == 0 ? attention_.period / tiling_.rows : down;
-    const bool is_causal = attention_.reach < attention_.depth;
-    const Extents grid{is_causal ? in_period : 1, attention_.batch, is_causal ? down / in_period : down,
+    const Size down = divide_up(attention_.rows, tiling_.rows);
+    const Size in_period = attention_.is_causal ? exact_quotient(attention_.period, tiling_.rows).value_or(down) : 1;
+    const Shape grid{in_period, attention_.batch, down == in_period ? 1 : down / in_period,
                        divide_up(attention_.columns, tiling_.columns), task.group.method.splits};
-    blocks_ = ir::element_count(grid);
+    blocks_ = count_of(grid);
     const std::vector<Expr> block = coordinates(table_.coordinate("block_index()", blocks_), grid);
     batch_ = block[1];
     first_row_ = ((block[2] * grid[0]) - block[0] + (grid[0] - 1)) * tiling_.rows;
@@ -36,24 +35,20 @@ class AttentionKernel {
   }
 
   Scheduled run() {
-    const std::int64_t key_width = scores_ ? scores_->depth : 0;
-    const std::int64_t tiles = divide_up(tile_->extent(), task_.group.method.splits);
+    const std::int64_t key_width = scores_ ? scores_->depth.fixed() : 0;
     const ResultTile results{first_row_, first_column_, attention_.rows, attention_.columns,
                              [&](Expr row, Expr column) { return (whole_row(row) * attention_.columns) + column; }};
     const Callback finish = result_writer(task_, builder_, site_, tiling_, results, part_, kScore,
-                                          [&](Expr mixed) { return narrow(mixed, site_.element()); });
+                                          [&](Expr mixed) { return narrow(unless_no_keys(attention_, mixed), site_.element()); });
     Kernel kernel = builder_.kernel(blocks_, std::int64_t{tiling_.waves()} * unit_.lanes);
     kernel.callbacks = {read_queries(), read_keys(), read_values(), make_scores(), write_states(), finish};
-    kernel.arguments = {first_row_, part_ * tiles, table_.number(kScore, scale_)};
+    kernel.arguments = {first_row_, part_ * tiles_, table_.index(tiles_), table_.index(attention_.depth), table_.index(attention_.period), table_.index(attention_.reach), table_.number(kScore, scale_)};
     kernel.shared_bytes = attention_shared_bytes(unit_, tiling_, key_width);
     kernel.callee = fmt::format(
-        "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {}, "
-        ".length = {},\n      .period = {}, .reach = {}, .tiles = {}, .zeroed = Zeroed::{}, .is_partial = {}, .run = "
-        "{}, "
-        ".shared_bytes = {}}}>",
+        "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {},"
+        "\n      .zeroed = Zeroed::{}, .is_partial = {}, .run = {}, .shared_bytes = {}}}>",
         unit_.name, tiling_.rows, tiling_.depth, tiling_.waves(), padded_key_width(unit_, key_width), tiling_.columns,
-        attention_.depth, attention_.period, attention_.reach, tiles,
-        kZeroed[static_cast<std::size_t>(attention_.zeroed)], parts_ != nullptr, finish.loops[0]->extent(),
+        kZeroed[static_cast<std::size_t>(attention_.zeroed)], parts_ != nullptr, finish.loops[0]->extent().fixed(),
         kernel.shared_bytes);
     std::set<ir::OperandId> computed = builder_.computed();
     computed.insert(site_.result());
@@ -77,7 +72,7 @@ class AttentionKernel {
       });
     };
     return chunk_reader(std::move(name), builder_, unit_, std::move(parameters), lines,
-                        padded_key_width(unit_, scores_ ? scores_->depth : 0), element);
+                        padded_key_width(unit_, scores_ ? scores_->depth.fixed() : 0), element);
   }
 
   Callback read_queries() {
@@ -134,17 +129,19 @@ class AttentionKernel {
   }
 
   const Task& task_;
-  Builder builder_{task_.graph, task_.buffers, task_.group};
+  Builder builder_ = task_.builder();
   Expressions& table_ = builder_.table();
   Site site_ = builder_.site(task_.group.attention);
   Attention attention_ = site_.definition().attention(site_);
   Unit unit_ = unit_for(task_.architecture, site_.element(1));
   Tiling tiling_ = task_.group.method.tiling;
   const Parts* parts_ = task_.buffers.parts(site_.result());
-  Expr tile_ = table_.variable("tile", divide_up(attention_.depth, tiling_.depth));
+  /// Of keys, for one block.
+  Size tiles_ = maximum(divide_up(attention_.depth, Size(tiling_.depth) * task_.group.method.splits), 1);
+  Expr tile_ = table_.variable("tile", attention_.depth.is_fixed() ? divide_up(attention_.depth, tiling_.depth) : tiles_ * task_.group.method.splits);
   std::optional<Product> scores_;
   float scale_ = 1;
-  std::int64_t blocks_ = 0;
+  Size blocks_;
   Expr batch_;
   Expr first_row_;
   Expr first_column_;

@@ -29,12 +29,12 @@ void try_source(Callback& callback, Expr lane) {
 
 }  // namespace
 
-Expr zero_outside(Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element) {
+Expr zero_outside(Expr index, Size extent, const std::function<Expr(Expr index)>& element) {
   const Expr value = element(confine(index, extent));
   return select(inside(index, extent), value, value->table->number(value->type, 0));
 }
 
-Expr any_outside(const Unit& unit, Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element) {
+Expr any_outside(const Unit& unit, Expr index, Size extent, const std::function<Expr(Expr index)>& element) {
   return unit.copies_directly ? zero_outside(index, extent, element) : element(confine(index, extent));
 }
 
@@ -64,7 +64,7 @@ Callback result_writer(const Task& task, Builder& builder, const Site& site, con
   const Parts* parts = task.buffers.parts(site.result());
   const std::int64_t longest =
       std::min(kLongestRun, std::int64_t{kChunkBytes} * 8 / info(parts != nullptr ? sum_type : site.element()).bits);
-  for (std::int64_t lanes = std::gcd(tile.columns, longest);; lanes /= 2) {
+  for (std::int64_t lanes = std::gcd(tile.columns.multiple(), longest);; lanes /= 2) {
     const Expr row = table.variable("row", tiling.rows);
     const Expr run = table.variable("run", tiling.columns / lanes);
     const Expr lane = table.variable("lane", lanes, Loop::lanes);

@@ -9,11 +9,11 @@
 namespace regraft::rocm {
 
 /// The element where the index is inside the extent, and elsewhere 0.
-Expr zero_outside(Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element);
+Expr zero_outside(Expr index, Size extent, const std::function<Expr(Expr index)>& element);
 
 /// The same for a row or a column, whose results past the end are dropped. Any value will do there, so it is 0 only
 /// where that saves the load: many copies of one line at once are slow.
-Expr any_outside(const Unit& unit, Expr index, std::int64_t extent, const std::function<Expr(Expr index)>& element);
+Expr any_outside(const Unit& unit, Expr index, Size extent, const std::function<Expr(Expr index)>& element);
 
 /// Reads one chunk of a tile with `lines` of `length` elements, with the widest loads that its elements allow. Its
 /// parameters are the given ones, and then the line and the chunk.
@@ -25,8 +25,8 @@ Callback chunk_reader(std::string name, Builder& builder, const Unit& unit, std:
 struct ResultTile {
   Expr first_row;
   Expr first_column;
-  std::int64_t rows = 0;
-  std::int64_t columns = 0;
+  Size rows;
+  Size columns;
   std::function<Expr(Expr row, Expr column)> position;  ///< In the operator's result.
 };
 

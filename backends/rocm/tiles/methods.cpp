@@ -105,7 +105,7 @@ class Enumerator {
       const std::int64_t covering = std::clamp<std::int64_t>((96 << 10) / stage, 3, 6);
       tiling.stages = static_cast<int>(unit_.copies_directly ? std::min(covering, slices + 1) : 2);
       add(tiling, splits, tiles,
-          {.shared_bytes = product_shared_bytes(unit_, tiling, slices),
+          {.shared_bytes = product_shared_bytes(unit_, tiling, problem_.depth_varies ? tiling.stages : slices),
            .registers = (down * along * unit_.sum_registers()) + (2 * fragments) + staging_registers(tiling, stage),
            .slices = slices,
            .multiplications = real(tiling.rows) * tiling.columns * tiling.depth,

@@ -24,6 +24,9 @@ struct Problem {
   std::int64_t columns = 1;
   std::int64_t depth = 1;  ///< For attention, the number of keys.
 
+  /// The sizes above are then only typical, and a block must have room for any number of slices.
+  bool depth_varies = false;
+
   // Of a product.
   std::int64_t images = 1;  ///< As in `Product`.
   bool windows = false;     ///< Likewise.

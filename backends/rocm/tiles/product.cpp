@@ -11,7 +11,7 @@ namespace {
 
 /// One operand, and the axis of the result that it gives.
 struct Side {
-  std::int64_t extent = 1;
+  Size extent = 1;
   std::function<Expr(Expr batch, Expr side, Expr depth)> element;
   bool usually_along_depth = false;
 };
@@ -21,10 +21,10 @@ struct Side {
 struct Matrices {
   Side left;
   Side right;
-  std::int64_t batch = 1;
+  Size batch = 1;
   std::function<Expr(Expr batch, Expr row, Expr column)> position;
 
-  Matrices(const Product& product, const Site& site) : batch(product.batch / product.images) {
+  Matrices(const Product& product, const Site& site) : batch(exact_quotient(product.batch, product.images).value()) {
     const auto whole_batch = [&product, groups = batch](Expr group, Expr column) {
       return (column / product.columns * groups) + group;
     };
@@ -52,7 +52,7 @@ bool is_stored_by_columns(const Task& task, const Matrices& matrices, Expression
 
 /// The depths that one block takes.
 struct Depths {
-  std::int64_t whole = 0;
+  Size whole;
   std::int64_t in_slice = 0;
   Expr slice;
   Expr first;  ///< Of that slice.
@@ -83,7 +83,7 @@ Reading read_operand(std::string name, Builder& builder, const Unit& unit, const
 }  // namespace
 
 Scheduled schedule_product(const Task& task) {
-  Builder builder(task.graph, task.buffers, task.group);
+  Builder builder = task.builder();
   Expressions& table = builder.table();
   const Site site = builder.site(task.group.products[0]);
   const Product product = site.definition().product(site);
@@ -97,18 +97,19 @@ Scheduled schedule_product(const Task& task) {
   }
 
   // Blocks that run together take a band of rows, so that the cache holds what they share of both operands.
-  const std::int64_t down = divide_up(matrices.left.extent, tiling.rows);
-  const std::int64_t band = down <= 16 ? down : std::gcd(down, 8);
-  const Extents grid{matrices.batch, method.splits, down / band, divide_up(matrices.right.extent, tiling.columns),
+  const Size down = divide_up(matrices.left.extent, tiling.rows);
+  const Size band = task.typical(down) <= 16 ? down : std::gcd(down.multiple(), 8);
+  const Shape grid{matrices.batch, method.splits, down == band ? 1 : down / band, divide_up(matrices.right.extent, tiling.columns),
                      band};
-  Kernel kernel = builder.kernel(ir::element_count(grid), std::int64_t{tiling.waves()} * unit.lanes);
+  Kernel kernel = builder.kernel(count_of(grid), std::int64_t{tiling.waves()} * unit.lanes);
   const std::vector<Expr> block = coordinates(table.coordinate("block_index()", kernel.blocks), grid);
   const Expr batch = block[0];
   const Expr part = block[1];
   const ResultTile tile{((block[2] * band) + block[4]) * tiling.rows, block[3] * tiling.columns, matrices.left.extent,
                         matrices.right.extent, std::bind_front(matrices.position, batch)};
 
-  const std::int64_t slices = divide_up(divide_up(product.depth, tiling.depth), method.splits);
+  const Size slices = maximum(divide_up(product.depth, Size(tiling.depth) * method.splits), 1);
+  const std::int64_t most_slices = std::min<std::int64_t>(slices.bounds().high, INT32_MAX);
   const Expr slice = table.variable("slice", slices);
   const Depths depths{product.depth, tiling.depth, slice, ((part * slices) + slice) * tiling.depth};
   const Reading left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
@@ -121,7 +122,8 @@ Scheduled schedule_product(const Task& task) {
 
   const int wave_side = std::min(tiling.rows / tiling.waves_down, tiling.columns / tiling.waves_along);
   const bool is_wide = !unit.wide_name.empty() && wave_side > kUnitSide;
-  kernel.shared_bytes = product_shared_bytes(unit, tiling, slices);
+  kernel.shared_bytes = product_shared_bytes(unit, tiling, most_slices);
+  kernel.arguments = {table.index(slices)};
   kernel.callbacks = {left.callback, right.callback, finish};
   kernel.callee = fmt::format(
       "multiply<{}, ProductShape{{.rows = {}, .columns = {}, .depth = {}, .waves_down = {}, .waves_along = {}, "
@@ -129,8 +131,8 @@ Scheduled schedule_product(const Task& task) {
       "{}, "
       ".shared_bytes = {}}}>",
       is_wide ? unit.wide_name : unit.name, tiling.rows, tiling.columns, tiling.depth, tiling.waves_down,
-      tiling.waves_along, tiling.waves_deep, slices, tiling.stages, left.along_depth, right.along_depth,
-      finish.loops[0]->extent(), kernel.shared_bytes);
+      tiling.waves_along, tiling.waves_deep, most_slices, tiling.stages, left.along_depth, right.along_depth,
+      finish.loops[0]->extent().fixed(), kernel.shared_bytes);
   std::set<ir::OperandId> computed = builder.computed();
   computed.insert(task.group.products[0]);
   return {"product", std::move(kernel), std::move(computed)};

@@ -205,6 +205,7 @@ Dim Call::unify(Dim left, Dim right) const {
   if (shapes_->proved_different(left, right)) {
     throw Error("the sizes {} and {} must be equal", shapes_->to_string(left), shapes_->to_string(right));
   }
+  if (!is_undecided(left) && !is_undecided(right)) shapes_->assume({left, right});
   return shapes_->compare(left, right).value_or(right.is_static() ? right : left);
 }
 
@@ -225,6 +226,7 @@ Dim Call::divide_evenly(Dim dividend, Dim divisor) const {
   if (dividend.is_static() && divisor.is_static() && shapes_->multiply(quotient, divisor) != dividend) {
     throw Error("{} is not a multiple of {}", dividend.value(), divisor.value());
   }
+  if (!dividend.is_static() || !divisor.is_static()) shapes_->assume({shapes_->multiply(quotient, divisor), dividend});
   return quotient;
 }
 

@@ -112,7 +112,7 @@ void set_stacked(Call& call, std::size_t result, OperandId part, RegionId body, 
   const auto is_outside = [&](OperandId value) {
     return index(value) < graph.operand_limit() && !graph.encloses(body, graph[graph.producer(value)].region);
   };
-  const bool runs = call.shapes().proved_less(0, iterations);
+  const bool runs = call.shapes().keeps_sizes_of_empty_stacks() || call.shapes().proved_less(0, iterations);
   Dims dims;
   for (const Dim dim : call.shapes().dims(type.shape)) {
     dims.push_back(dim.is_static() || (runs && call.shapes().all_unknowns(dim, is_outside)) ? dim : call.undecided());

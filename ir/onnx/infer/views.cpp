@@ -101,15 +101,6 @@ void unsqueeze(Call& call) {
   set_view(call, std::move(dims));
 }
 
-std::vector<std::size_t> permutation(const Call& call) {
-  Extents reversed = first_integers(call.rank(0));
-  std::ranges::reverse(reversed);
-  const Extents axes = call.integers("perm", std::move(reversed));
-  require(axes.size() == call.rank(0) && std::ranges::all_of(axes, [](std::int64_t axis) { return axis >= 0; }),
-          "`perm` is not a permutation of the axes");
-  return normalize_axes(axes, axes.size());
-}
-
 void transpose(Call& call) {
   if (!call.is_ranked(0)) {
     if (const std::size_t rank = call.integers("perm").size(); rank > 0) call.set_rank(rank);
@@ -144,12 +135,6 @@ void tile(Call& call) {
   call.set_shape(std::move(dims));
 }
 
-struct Cut {
-  Dim start;
-  Dim length;
-  std::int64_t step = 1;
-};
-
 /// Resolves a negative bound of a slice, and clamps it. Nothing if its sign is unknown.
 std::optional<Dim> clamp_bound(Shapes& shapes, Dim bound, Dim size, Dim lowest, Dim highest) {
   constexpr std::int64_t kPastAnySize = std::int64_t{1} << 56;
@@ -174,31 +159,6 @@ Cut cut_axis(const Call& call, Dim size, Dim start, Dim end, Dim step) {
   const Dim distance = is_reversed ? shapes.subtract(*first, *last) : shapes.subtract(*last, *first);
   const std::int64_t stride = std::abs(std::clamp(step.value(), -INT64_MAX / 2, INT64_MAX / 2));
   return {*first, call.divide_up(distance == size ? size : shapes.maximum(distance, 0), stride), step.value()};
-}
-
-/// One for each axis.
-std::vector<Cut> cuts(const Call& call) {
-  const std::span<const Dim> dims = call.dims(0);
-  std::optional<Dims> starts = call.list("starts", 1);
-  const std::optional<Extents> axes = call.is_given("axes", 3) ? call.static_list("axes", 3)
-                                      : starts                 ? std::optional(first_integers(starts->size()))
-                                                               : std::nullopt;
-  std::vector<Cut> result;
-  for (const Dim size : dims) result.push_back({0, axes ? size : call.undecided()});
-  if (!axes) return result;
-
-  const Dims unknown(axes->size(), call.undecided());
-  if (!starts) starts = unknown;
-  const Dims ends = call.list("ends", 2).value_or(unknown);
-  const Dims steps = call.has(4) ? call.list("steps", 4).value_or(unknown) : Dims(axes->size(), 1);
-  require(starts->size() == axes->size() && ends.size() == axes->size() && steps.size() == axes->size(),
-          "the starts, ends, axes and steps differ in number");
-  std::size_t at = 0;
-  for (const std::size_t axis : normalize_axes(*axes, dims.size())) {
-    result[axis] = cut_axis(call, dims[axis], (*starts)[at], ends[at], steps[at]);
-    ++at;
-  }
-  return result;
 }
 
 void slice(Call& call) {
@@ -262,6 +222,7 @@ Dims split_sizes(const Call& call, Dim whole) {
       rest = shapes.subtract(rest, size);
     }
     if (rest.is_static()) call.unify(rest, 0);
+    shapes.assume({shapes.subtract(whole, rest), whole});
     return sizes;
   }
   require(call.integer("num_outputs", count) == count, "`num_outputs` is not the number of outputs");
@@ -335,6 +296,39 @@ constexpr auto kRules = std::to_array<Rule>({
 }  // namespace
 
 std::span<const Rule> view_rules() { return kRules; }
+
+std::vector<std::size_t> permutation(const Call& call) {
+  Extents reversed = first_integers(call.rank(0));
+  std::ranges::reverse(reversed);
+  const Extents axes = call.integers("perm", std::move(reversed));
+  require(axes.size() == call.rank(0) && std::ranges::all_of(axes, [](std::int64_t axis) { return axis >= 0; }),
+          "`perm` is not a permutation of the axes");
+  return normalize_axes(axes, axes.size());
+}
+
+std::vector<Cut> cuts(const Call& call) {
+  const std::span<const Dim> dims = call.dims(0);
+  std::optional<Dims> starts = call.list("starts", 1);
+  const std::optional<Extents> axes = call.is_given("axes", 3) ? call.static_list("axes", 3)
+                                      : starts                 ? std::optional(first_integers(starts->size()))
+                                                               : std::nullopt;
+  std::vector<Cut> result;
+  for (const Dim size : dims) result.push_back({0, axes ? size : call.undecided()});
+  if (!axes) return result;
+
+  const Dims unknown(axes->size(), call.undecided());
+  if (!starts) starts = unknown;
+  const Dims ends = call.list("ends", 2).value_or(unknown);
+  const Dims steps = call.has(4) ? call.list("steps", 4).value_or(unknown) : Dims(axes->size(), 1);
+  require(starts->size() == axes->size() && ends.size() == axes->size() && steps.size() == axes->size(),
+          "the starts, ends, axes and steps differ in number");
+  std::size_t at = 0;
+  for (const std::size_t axis : normalize_axes(*axes, dims.size())) {
+    result[axis] = cut_axis(call, dims[axis], (*starts)[at], ends[at], steps[at]);
+    ++at;
+  }
+  return result;
+}
 
 Extents static_extents(const Call& call, ShapeId shape) {
   std::optional<Extents> extents = call.shapes().extents(shape);

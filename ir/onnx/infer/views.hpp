@@ -6,6 +6,17 @@
 
 namespace regraft::onnx::infer {
 
+/// Transpose's.
+std::vector<std::size_t> permutation(const Call& call);
+
+struct Cut {
+  Dim start;
+  Dim length;
+  std::int64_t step = 1;
+};
+/// What Slice takes of each axis.
+std::vector<Cut> cuts(const Call& call);
+
 // These require static shapes, and a result whose shape has been inferred.
 
 Layout transpose_layout(const Call& call);

@@ -17,13 +17,13 @@ int main(int count, char** words) try {
   const rocm::Lowered lowered = lower(model.graph, book, options);
 
   rocm::Choices choices{options.architecture};
-  static_cast<void>(plan(model.graph, lowered.fixed, choices));
+  static_cast<void>(plan(model.graph, lowered.interface, choose_regimes(model.graph, lowered.interface, SIZE_MAX), choices));
   std::mt19937 random(std::stoi(arguments.at(2)));
   for (auto& [problem, method] : choices.methods) {
     const std::vector<rocm::Estimate> candidates = choices.candidates(problem);
     method = candidates[random() % candidates.size()].method;
   }
-  save(generate(model.graph, lowered.fixed, choices, options), arguments.at(3));
+  save(generate(model.graph, lowered.interface, choices, options), arguments.at(3));
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -33,9 +33,10 @@ TEST_CASE("a session runs again as if for the first time") {
 }
 
 TEST_CASE("a plan that leaves its memory is not loaded") {
-  const Matrix square{.pitch = 2};
-  const Gemm gemm{ir::ElementType::f32, 1, 2, 2, 2, 1, square, square, square};
+  const BasicMatrix<Number> square{.pitch = 2};
+  const Step::Gemm gemm{ir::ElementType::f32, 1, 2, 2, 2, 1, square, square, square};
   const Program sound{.architecture = "host",
+                      .code = {""},
                       .inputs = {{"x", ir::ElementType::f32, {2, 2}, 0}},
                       .outputs = {{"y", ir::ElementType::f32, {2, 2}, 16}},
                       .steps = {{gemm, {0, 0, 16}}},
@@ -56,8 +57,8 @@ TEST_CASE("a plan that leaves its memory is not loaded") {
            [](Program& program) { program.steps[0].arguments.pop_back(); },
            [](Program& program) { program.steps[0].footprints.resize(2); },
            [](Program& program) { program.steps[0].footprints.assign(3, {17}); },
-           [](Program& program) { std::get<Gemm>(program.steps[0].work).result.pitch = 3; },
-           [](Program& program) { std::get<Gemm>(program.steps[0].work).left.pitch = -2; },
+           [](Program& program) { std::get<Step::Gemm>(program.steps[0].work).result.pitch = 3; },
+           [](Program& program) { std::get<Step::Gemm>(program.steps[0].work).left.pitch = -2; },
        }) {
     CHECK_THROWS_WITH(reload(spoil), Catch::Matchers::ContainsSubstring("plan.json is damaged: "));
   }

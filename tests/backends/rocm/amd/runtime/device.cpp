@@ -82,6 +82,15 @@ void Device::download(std::span<u8> bytes, Handle from, Handle stream) {
   });
 }
 
+void Device::copy(Handle to, Handle from, std::size_t size, Handle stream) {
+  reach(to, size);
+  reach(from, size);
+  streams_.enqueue(stream, [this, to, from, size] {
+    std::ranges::copy(reach(from, size).bytes, reach(to, size).bytes.begin());
+    std::ranges::copy(reach(from, size).written, reach(to, size).written.begin());
+  });
+}
+
 Handle Device::load(const void* file) try {
   CodeObject code(file);
   require(code.target == target_, Status::no_binary_for_gpu, "the code is for another architecture");

@@ -24,6 +24,7 @@ class Device {
   void release_pinned(void* memory);
   void upload(Handle to, std::span<const u8> bytes, Handle stream);
   void download(std::span<u8> bytes, Handle from, Handle stream);
+  void copy(Handle to, Handle from, std::size_t size, Handle stream);
 
   Handle load(const void* file);
   void unload(Handle module);

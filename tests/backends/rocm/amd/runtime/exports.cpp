@@ -105,6 +105,10 @@ Status hipMemcpyDtoHAsync(u8* to, Handle from, std::size_t bytes, Handle stream)
   return call([&](Device& device) { device.download({to, bytes}, from, stream); });
 }
 
+Status hipMemcpyDtoDAsync(Handle to, Handle from, std::size_t bytes, Handle stream) {
+  return call([&](Device& device) { device.copy(to, from, bytes, stream); });
+}
+
 Status hipModuleLoadData(Handle* module, const void* file) {
   return call([&](Device& device) { *module = device.load(file); });
 }

@@ -1,0 +1,179 @@
+#include "backends/rocm/plan/interface.hpp"
+
+#include <fmt/ranges.h>
+
+#include <ranges>
+#include <set>
+
+#include "backends/rocm/operators/definition.hpp"
+#include "ir/error.hpp"
+#include "ir/inference.hpp"
+
+namespace regraft::rocm {
+namespace {
+
+using ir::OperandId;
+using Sizes = std::map<std::string, std::int64_t>;
+
+const ir::Tensor* find_input(const ir::Graph& graph, OperandId input, const Inputs& inputs) {
+  const auto found = inputs.find(std::string(graph.name(input)));
+  return found == inputs.end() ? nullptr : &found->second;
+}
+
+/// Of a ranked input, and otherwise none.
+std::span<const ir::Dim> declared_dims(const ir::Graph& graph, OperandId input) {
+  const ir::ShapeId shape = graph.type(input).shape;
+  return ir::Shapes::is_ranked(shape) ? graph.shapes().dims(shape) : std::span<const ir::Dim>();
+}
+
+void learn_sizes(ir::Graph& graph, OperandId input, const ir::Tensor& tensor, const Ranges& ranges, Sizes& sizes) {
+  const ir::Type& declared = graph.type(input);
+  const ir::Type given = ir::type_of(graph.shapes(), tensor);
+  if (declared.container != ir::Container::tensor || declared.element != given.element ||
+      graph.shapes().proved_different(declared.shape, given.shape)) {
+    throw Error("the input `{}` is {}, but the model takes {}", graph.name(input), graph.shapes().to_string(given),
+                graph.shapes().to_string(declared));
+  }
+  std::size_t axis = 0;
+  for (const ir::Dim dim : declared_dims(graph, input)) {
+    const std::string symbol(graph.shapes().symbol_name(dim));
+    const std::int64_t size = tensor.shape()[axis++];
+    if (!symbol.empty() && !ranges.contains(symbol) && sizes.try_emplace(symbol, size).first->second != size) {
+      throw Error("the dimension `{}` is {} in the input `{}`, and {} elsewhere", symbol, size, graph.name(input),
+                  sizes[symbol]);
+    }
+  }
+}
+
+/// Axes that share a name share a variable, and a run checks that they agree.
+ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, const Ranges& ranges, Interface& interface) {
+  const auto range = ranges.find(name);
+  interface.is_bounded &= range != ranges.end();
+  const ir::Bounds bounds = range != ranges.end() ? range->second : ir::Bounds{0, INT32_MAX};
+  if (bounds.low < 0 || bounds.low > bounds.high || bounds.high > INT32_MAX)
+    throw Error("the range of `{}` is {} to {}, and must be a part of 0 to {}", name, bounds.low, bounds.high, INT32_MAX);
+  if (bounds.low == bounds.high) return bounds.low;
+  const ir::Dim symbol = graph.shapes().symbol(name, bounds);
+  auto known = std::ranges::find(interface.variables, name, &Interface::Variable::name);
+  if (known == interface.variables.end()) known = interface.variables.insert(known, {name, {symbol, graph.shapes()}});
+  known->is_leading |= is_leading;
+  return symbol;
+}
+
+void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, Interface& interface) {
+  Sizes sizes;
+  const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
+  for (const OperandId input : all) {
+    if (const ir::Tensor* tensor = find_input(graph, input, examples)) learn_sizes(graph, input, *tensor, ranges, sizes);
+  }
+  std::set<std::string> names;
+  for (const OperandId input : all) {
+    ir::Type type = graph.type(input);
+    if (type.container != ir::Container::tensor) continue;
+    const ir::Tensor* given = find_input(graph, input, examples);
+    const ir::Tensor* example = given != nullptr ? given : graph.default_of(input);
+    std::vector<ir::Dim> dims;
+    for (const ir::Dim dim : declared_dims(graph, input)) {
+      std::string name(graph.shapes().symbol_name(dim));
+      const bool is_named = !name.empty();
+      if (!is_named) name = fmt::format("{}[{}]", graph.name(input), dims.size());
+      if (!dim.is_static()) names.insert(name);
+      if (dim.is_static() || (is_named && sizes.contains(name))) {
+        dims.push_back(dim.is_static() ? dim : sizes[name]);
+      } else if (example != nullptr && dims.size() < example->shape().size() && !ranges.contains(name)) {
+        dims.emplace_back(example->shape()[dims.size()]);
+      } else {
+        dims.push_back(variable(graph, name, dims.empty(), ranges, interface));
+      }
+    }
+    if (!ir::Shapes::is_ranked(type.shape)) {
+      if (example == nullptr) throw Error("the input `{}` has no rank, so give an example of it", graph.name(input));
+      dims.assign(example->shape().begin(), example->shape().end());
+    }
+    type.shape = graph.shapes().intern(dims);
+    graph.set_type(input, type);
+  }
+  for (const std::string& name : ranges | std::views::keys) {
+    if (names.contains(name)) continue;
+    throw Error("no input has a dimension `{}`; {}", name,
+                names.empty() ? "none has a variable one" : fmt::format("they have {}", fmt::join(names, ", ")));
+  }
+  graph.shapes().keep_sizes_of_empty_stacks();
+  ir::infer_types(graph);
+}
+
+bool is_small(const ir::Graph& graph, OperandId value) {
+  const std::optional<ir::Extents> extents = graph.shapes().extents(graph.type(value).shape);
+  return !extents || ir::element_count(*extents) <= ir::kMostContents;
+}
+
+/// A shape that comes from the data by way of a large tensor, as a length of speech does, is left to the run.
+Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& interface) {
+  std::vector<bool> decides(graph.operand_limit());
+  for (const ir::OperatorId id : graph.sorted() | std::views::reverse) {
+    const std::string& kind = graph.kind_of(id).name();
+    const bool passes_on =
+        std::ranges::any_of(graph.outputs(id), [&](OperandId value) { return decides[index(value)]; });
+    for (std::size_t at = 0; at < graph.inputs(id).size(); ++at) {
+      const OperandId value = graph.input(id, at);
+      const bool needs_only_type = kind == "Shape" || kind == "Size" || (kind == "CastLike" && at == 1);
+      if (value == OperandId::none || needs_only_type) continue;
+      if ((passes_on && is_small(graph, value)) || is_structural(graph, id, at)) decides[index(value)] = true;
+    }
+  }
+  const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
+  for (const Interface::Link& state : interface.states) decides[index(all[state.input])] = false;
+  Inputs fixed;
+  for (const OperandId input : all) {
+    const ir::Tensor* given = find_input(graph, input, inputs);
+    const ir::Tensor* value = given != nullptr ? given : graph.default_of(input);
+    if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape()) continue;
+    fixed.emplace(graph.name(input), *value);
+    graph.replace_uses(input, graph.add_constant(graph.tensors().intern(*value)));
+  }
+  if (!fixed.empty()) ir::infer_types(graph);
+  return fixed;
+}
+
+/// The name of the input, if the output's fits.
+std::optional<std::string> input_for(std::string_view output, const StateNames& names) {
+  const std::size_t star = names.output.find('*');
+  if (output == names.output) return names.input;
+  if (star == std::string::npos || names.input.find('*') == std::string::npos || output.size() + 1 < names.output.size() ||
+      !output.starts_with(names.output.substr(0, star)) || !output.ends_with(names.output.substr(star + 1))) {
+    return std::nullopt;
+  }
+  return std::string(names.input).replace(names.input.find('*'), 1, output.substr(star, output.size() + 1 - names.output.size()));
+}
+
+std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const StateNames> states) {
+  const ir::Region& main = graph[ir::RegionId::root];
+  std::vector<Interface::Link> links;
+  for (const StateNames& names : states) {
+    const std::size_t before = links.size();
+    for (std::size_t output = 0; output < main.output_names.size(); ++output) {
+      const std::optional<std::string> name = input_for(main.output_names[output], names);
+      if (!name) continue;
+      const auto found = std::ranges::find(main.inputs, *name, [&](OperandId input) { return graph.name(input); });
+      if (found == main.inputs.end()) throw Error("the model has no input `{}` to bind `{}` to", *name, main.output_names[output]);
+      if (graph.default_of(*found) != nullptr) throw Error("the input `{}` has a default, so it cannot be bound", *name);
+      const auto input = static_cast<std::size_t>(found - main.inputs.begin());
+      if (std::ranges::any_of(links, [&](const auto& link) { return link.input == input || link.output == output; }))
+        throw Error("`{}` or `{}` is bound twice", main.output_names[output], *name);
+      links.push_back({input, output});
+    }
+    if (links.size() == before) throw Error("the model has no output `{}` to bind", names.output);
+  }
+  return links;
+}
+
+}  // namespace
+
+Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states) {
+  Interface interface{.states = link_states(graph, states)};
+  settle_shapes(graph, examples, ranges, interface);
+  interface.fixed = fix_structure(graph, examples, interface);
+  return interface;
+}
+
+}  // namespace regraft::rocm

@@ -1,0 +1,45 @@
+// What the caller has settled about a model's inputs and outputs.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "backends/rocm/loops/sizes.hpp"
+#include "backends/rocm/session.hpp"
+#include "ir/graph.hpp"
+
+namespace regraft::rocm {
+
+/// The least and the most that dimensions may be, by name.
+using Ranges = std::map<std::string, ir::Bounds, std::less<>>;
+
+/// An output, and the input that takes it in the next run. A `*` in both stands for any text, the same in each.
+struct StateNames {
+  std::string output;
+  std::string input;
+};
+
+struct Interface {
+  struct Variable {
+    std::string name;
+    Size symbol;
+    bool is_leading = false;  ///< It is the first axis of an input, and so is likely to count a batch.
+  };
+  struct Link {
+    std::size_t input = 0;
+    std::size_t output = 0;
+  };
+
+  std::vector<Variable> variables;
+  bool is_bounded = true;  ///< Whether every variable was given a range.
+  Inputs fixed;            ///< The inputs that became constants.
+  std::vector<Link> states;
+};
+
+/// Gives every input a rank and sizes, and infers the rest again. A dimension that has a range, or that no input among
+/// `examples` has, stays variable. Each input that decides a shape, such as OneHot's depth, is replaced by its example
+/// or its default. Throws if a size contradicts another, or a name is unknown.
+Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states);
+
+}  // namespace regraft::rocm
