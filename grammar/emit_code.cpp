@@ -24,7 +24,7 @@ std::string cpp_literal(ir::ElementType value, Type /*type*/) {
 std::string cpp_literal(const std::string& text, Type /*type*/) { return cpp_string(text) + "sv"; }
 std::string cpp_literal(double value, Type /*type*/) {
   if (std::isinf(value)) return value < 0 ? "-kInfinity" : "kInfinity";
-  return fmt::format("{:#}", value);
+  return std::isnan(value) ? R"(std::nan(""))" : fmt::format("{:#}", value);
 }
 
 class Emitter {
