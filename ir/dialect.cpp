@@ -1,5 +1,7 @@
 #include "ir/dialect.hpp"
 
+#include <ranges>
+
 #include "ir/error.hpp"
 
 namespace regraft::ir {
@@ -60,7 +62,11 @@ const Schema* Dialect::newest_named(std::string_view operator_name) const {
 Dialect& Dialects::add(Dialect dialect) {
   if (named(dialect.name) != nullptr) throw Error("the dialect `{}` is declared twice", dialect.name);
   if (const Dialect* other = of_domain(dialect.domain)) {
-    throw Error("the dialects `{}` and `{}` both claim the domain \"{}\"", other->name, dialect.name, dialect.domain);
+    if (dialect.domain.empty() || other->internal || dialect.internal)
+      throw Error("the dialects `{}` and `{}` both claim the domain \"{}\"", other->name, dialect.name, dialect.domain);
+    // Nobody declares all of a vendor's operators. The later dialect stands for the domain, so it takes on the others.
+    dialect.operators.insert(other->operators.begin(), other->operators.end());
+    dialect.version = std::max(dialect.version, other->version);
   }
   return dialects_.emplace_back(std::move(dialect));
 }
@@ -70,7 +76,8 @@ Dialect* Dialects::named(std::string_view name) { return find_by(dialects_, name
 const Dialect* Dialects::named(std::string_view name) const { return find_by(dialects_, name, &Dialect::name); }
 
 const Dialect* Dialects::of_domain(std::string_view domain) const {
-  return find_by(dialects_, domain, &Dialect::domain);
+  auto newest_first = dialects_ | std::views::reverse;
+  return find_by(newest_first, domain, &Dialect::domain);
 }
 
 }  // namespace regraft::ir

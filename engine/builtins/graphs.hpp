@@ -32,6 +32,7 @@ List<Int> ints(Match& m, TensorId x);
 List<Float> floats(Match& m, TensorId x);
 bool all_finite(Match& m, TensorId x);
 List<Float> row_maxima(Match& m, TensorId x);
+TensorId packed(Match& m, TensorId x);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements);
 OperandId constant(Match& m, TensorId x);

@@ -232,6 +232,13 @@ List<Float> row_maxima(Match& m, TensorId x) {
   });
 }
 
+TensorId packed(Match& m, TensorId x) {
+  const ir::Tensor* held = numbers_of(m, x);
+  if (held == nullptr) return TensorId::none;
+  const auto owner = std::make_shared<const ir::Tensor>(*held);
+  return m.graph.tensors().intern(ir::Tensor(DType::u8, {std::ssize(owner->bytes())}, owner->bytes(), owner));
+}
+
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements) {
   return make_tensor(m, type, shape, elements);
 }
