@@ -29,6 +29,11 @@ Dim scaled(const Call& call, Dim size, float scale) {
     const float product = scale * static_cast<float>(size.value());
     return product < kLargest ? static_cast<std::int64_t>(product) : call.undecided();
   }
+  // The reciprocal of a divisor of the size gives the quotient, unless it was rounded down.
+  if (const float divisor = std::round(1 / scale);
+      divisor > 1 && divisor < kLargest && scale == 1 / divisor && static_cast<double>(scale) * divisor >= 1) {
+    if (const auto quotient = call.shapes().divide_exactly(size, static_cast<std::int64_t>(divisor))) return *quotient;
+  }
   // Only a scale with few digits multiplies without rounding.
   constexpr std::int64_t kDenominator = 16;
   const float numerator = scale * kDenominator;
