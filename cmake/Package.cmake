@@ -21,7 +21,7 @@ install(FILES cmake/RegraftRules.cmake ${PROJECT_BINARY_DIR}/installed/regraftCo
 install(DIRECTORY ir grammar engine DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
 if(NOT REGRAFT_ENGINE_ONLY)
   install(DIRECTORY rules DESTINATION ${folder} FILES_MATCHING PATTERN *.rules)
-  install(DIRECTORY verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
+  install(DIRECTORY verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp PATTERN *.h)
   install(DIRECTORY tools/tasks DESTINATION include/regraft/tools FILES_MATCHING PATTERN *.hpp)
   foreach(stem regraft_rules.rules regraft_pnnx_rules.rules)
     install(FILES ${PROJECT_BINARY_DIR}/rules/${stem}/${stem}.hpp DESTINATION include/regraft)

@@ -7,7 +7,7 @@ find_package(nanobind 2.4 CONFIG REQUIRED HINTS ${Python_SITELIB}/nanobind/cmake
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/regraft)
 nanobind_add_module(regraft_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN regraft
-  backend.cpp building.cpp graph.cpp module.cpp parts.cpp rules.cpp values.cpp)
+  backend.cpp building.cpp dlpack.cpp graph.cpp module.cpp parts.cpp rules.cpp values.cpp)
 target_link_libraries(regraft_python PRIVATE regraft::tasks)
 target_link_options(regraft_python PRIVATE LINKER:--exclude-libs,ALL)
 target_compile_definitions(regraft_python PRIVATE REGRAFT_VERSION="${PROJECT_VERSION}")

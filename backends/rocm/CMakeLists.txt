@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 
 # Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
 regraft_library(rocm_runtime
-  architecture.cpp formulas.cpp program.cpp samples.cpp session.cpp
+  architecture.cpp formulas.cpp program.cpp samples.cpp session.cpp session_in_c.cpp
   runtime/blas.cpp runtime/bounds.cpp runtime/executor.cpp runtime/memory.cpp runtime/states.cpp
   runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp runtime/versions.cpp

@@ -32,6 +32,19 @@ engine::Options with_settings(engine::Options options, const Architecture& archi
   return options;
 }
 
+/// Without what only the other pipeline's rules take. A name that neither knows stays, and is reported.
+engine::Options options_for(const engine::Pipeline& pipeline, const engine::Pipeline& other, engine::Options options) {
+  const auto is_foreign = [&](std::string_view setting) {
+    const auto has_rule = [&](const engine::Pipeline& each) {
+      return std::ranges::any_of(each.phases | std::views::join, [&](const engine::Rule& rule) { return rule.entry().name == setting.substr(0, setting.find('.')); });
+    };
+    return has_rule(other) && !has_rule(pipeline);
+  };
+  std::erase_if(options.disabled, is_foreign);
+  std::erase_if(options.settings, [&](const auto& setting) { return is_foreign(setting.first); });
+  return options;
+}
+
 void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options, engine::Outcome& outcome) {
   for (const std::size_t count : outcome.fired | std::views::values) {
     if (options.fuel) *options.fuel -= std::min(*options.fuel, count);
@@ -60,12 +73,12 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
   engine::Pipeline lowering = book.pipeline("rocm_lower").required();
   pipeline.target = lowering.target = book.target("onnx");
   const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
-  lowered.outcome = rewrite(graph, pipeline, rewriting);
+  lowered.outcome = rewrite(graph, pipeline, options_for(pipeline, lowering, rewriting));
   stack_sequences(graph);
   measure_sizes(graph);
   // Rules make new sizes that come from data, and leave long recurrent layers, whose steps are then more work for them.
   for (bool has_changed = true; has_changed;) {
-    rewrite_further(graph, lowering, rewriting, lowered.outcome);
+    rewrite_further(graph, lowering, options_for(lowering, pipeline, rewriting), lowered.outcome);
     ir::infer_types(graph);
     has_changed = measure_sizes(graph);
     has_changed |= loop_over_time(graph);

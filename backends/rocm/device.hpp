@@ -38,6 +38,8 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
   /// Waits for all work.
   virtual void finish() = 0;
+  /// Waits for the work on a stream of the caller's.
+  virtual void await(void* stream) = 0;
   /// The `hipStream_t` or `CUstream` on which the work runs, or null for the host.
   [[nodiscard]] virtual void* stream() const = 0;
 

@@ -4,7 +4,7 @@ smaller = regraft.optimize(model)
 regraft.optimize("in.onnx", ["default", "mine.rules"], output="out.onnx")
 """
 
-from regraft._backend import Session, compile, run
+from regraft._backend import DeviceArray, Session, compile, run
 from regraft._core import Operator, Value
 from regraft._core import version as __version__
 from regraft._errors import Diagnostic, Error, RuleError, RuleWarning
@@ -15,6 +15,7 @@ from regraft._rules import Counterexample, Rules, TestReport, Verdict, test, ver
 __all__ = [
     "Change",
     "Counterexample",
+    "DeviceArray",
     "Diagnostic",
     "Error",
     "Explanation",

@@ -32,6 +32,7 @@ class CheckingDevice final : public rocm::Device {
   }
   void copy(void* to, const void* from, std::size_t bytes) override { std::memmove(inside(to, bytes), inside(from, bytes), bytes); }
   void finish() override {}
+  void await(void* /*stream*/) override {}
   [[nodiscard]] void* stream() const override { return nullptr; }
 
   Module load(std::string_view /*code*/) override {

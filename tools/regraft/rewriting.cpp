@@ -10,11 +10,6 @@
 namespace regraft::tools {
 namespace {
 
-std::pair<std::string, std::string> split_assignment(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 void trace(const ir::Graph& graph, const engine::Change& rewrite, std::size_t number) {
   std::vector<std::string> results;
   for (const engine::Replacement& replacement : rewrite.replacements)
@@ -62,6 +57,11 @@ std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, con
   std::vector<grammar::Root> roots;
   for (const std::string& file : rule_files(arguments.paths)) roots.push_back({file});
   return tasks::load_rules(book, roots, options);
+}
+
+std::pair<std::string, std::string> split_assignment(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
 std::int64_t read_size(const std::string& dimension, const std::string& text) {

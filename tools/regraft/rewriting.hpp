@@ -13,6 +13,10 @@ std::vector<std::string> rule_files(const std::vector<std::string>& paths);
 /// Loads rule files and folders of them, and prints the warnings about them.
 std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments);
 
+/// Of `NAME=VALUE`.
+std::pair<std::string, std::string> split_assignment(const std::string& text);
+std::int64_t read_size(const std::string& dimension, const std::string& text);
+
 struct Rewriting : tasks::Rules {
   /// Throws on a mistake in the rules, before any model is read.
   explicit Rewriting(const RewritingArguments& given);
@@ -23,6 +27,7 @@ struct Rewriting : tasks::Rules {
   std::string input;
   tasks::Preparation preparation;
   engine::Options options;
+  std::map<std::string, ir::Bounds, std::less<>> ranges;
 };
 
 }  // namespace regraft::tools

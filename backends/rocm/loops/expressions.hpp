@@ -20,7 +20,10 @@ using ir::ElementType;
 class Expressions;
 struct Node;
 
-enum class BufferId : std::uint32_t { none = UINT32_MAX };
+enum class BufferId : std::uint32_t {
+  shared = UINT32_MAX - 1,  ///< A block's own memory.
+  none = UINT32_MAX,
+};
 
 /// A node of some `Expressions`. An expression sorts after its operands.
 class Expr {

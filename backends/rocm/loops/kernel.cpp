@@ -31,11 +31,14 @@ class Printer {
       : kernel_(kernel), early_start_(early_start), sizes_(sizes), kept_(std::move(kept)) {}
 
   PrintedKernel print() {
+    for (const Expr pack : kernel_.early_loads) print_early_load(pack);
     if (early_start_) print_wait(*early_start_);
-    // What threads combine comes first and in order, so that each loop finds the values of those before it.
-    for (const Expr value : all_) {
-      if (value->form == Form::reduction && !inside_loop(value)) spell(value);
+    if (!kernel_.staging.stores.empty()) {
+      print_reductions(reachable({kernel_.staging.stores[0].value}));
+      print_stores(kernel_.staging);
+      line("barrier();");
     }
+    print_reductions(all_);
     kernel_.callee.empty() ? print_stores(kernel_) : print_call();
     // The host writes the sizes, so they are loaded first of all, while earlier kernels may still run.
     std::string sizes;
@@ -59,6 +62,21 @@ class Printer {
 
   static bool inside_loop(Expr value) {
     return std::ranges::any_of(value->variables, [](Expr variable) { return variable->form == Form::variable; });
+  }
+
+  /// What threads combine comes first and in order, so that each loop finds the values of those before it.
+  void print_reductions(std::span<const Expr> values) {
+    for (const Expr value : values) {
+      if (value->form == Form::reduction && !inside_loop(value)) spell(value);
+    }
+  }
+
+  void print_early_load(Expr pack) {
+    std::vector<Expr> loops;
+    std::ranges::copy_if(pack->variables, std::back_inserter(loops), [](Expr each) { return each->form == Form::variable; });
+    open_loops(loops);
+    spell(pack);
+    close_loops(loops);
   }
 
   template <class... Arguments>
@@ -160,6 +178,10 @@ class Printer {
   }
 
   std::string define_parameter(Expr address) {
+    if (address->buffer() == BufferId::shared) {
+      line("{0}* const staged = reinterpret_cast<{0}*>(shared_chunks<{1}>());", type_of(address), kernel_.shared_bytes);
+      return "staged";
+    }
     // Loads go through other nodes, so an address that a call takes is one that it writes to.
     const auto writes = [&](Expr value) {
       return value->form == Form::call && std::ranges::count(value->operands, address) > 0;
@@ -330,7 +352,7 @@ class Printer {
   void print_wait(const EarlyStart& weights) {
     for (const Expr value : all_) {
       const auto found = value->form == Form::address && value->numbers[1] == 1 ? weights.find(value->buffer()) : weights.end();
-      if (found != weights.end() && found->second > 0) line("prefetch<{}>({});", found->second, spell(value));
+      if (found != weights.end() && found->second > 0 && kernel_.early_loads.empty()) line("prefetch<{}>({});", found->second, spell(value));
     }
     line("await_earlier_kernels();");
   }
@@ -357,6 +379,7 @@ class Printer {
 
 std::vector<Store> Kernel::all_stores() const {
   std::vector<Store> all = stores;
+  all.insert(all.end(), staging.stores.begin(), staging.stores.end());
   for (const Callback& callback : callbacks) all.insert(all.end(), callback.stores.begin(), callback.stores.end());
   return all;
 }

@@ -38,6 +38,10 @@ struct Kernel : Body {
   Size blocks = 1;
   std::int64_t threads = 1;
   std::int64_t shared_bytes = 0;  ///< Of the area for tiles.
+  /// What a block stores to its shared memory, before a barrier and the rest.
+  Body staging;
+  /// Packs that do not wait for earlier kernels or for the staging, so that they are in flight meanwhile.
+  std::vector<Expr> early_loads;
   /// In place of stores of its own, it may call this function of the device library, with the arguments and then the
   /// callbacks.
   std::string callee;

@@ -81,6 +81,10 @@ class Context {
 
   /// The element of a value at a row-major position.
   virtual Expr element(ir::OperandId value, Expr at) = 0;
+  /// The same, as an operation reads it.
+  virtual Expr input(const Operation& reader, std::size_t position, Expr at) {
+    return element(reader.graph().input(reader.id(), position), at);
+  }
   /// The element of a tensor that is known while compiling.
   virtual Expr lookup(const ir::Tensor& tensor, Expr at) = 0;
   /// An index that was read from a tensor, made safe. The run fails if it was out of range.
@@ -95,7 +99,7 @@ class Site : public Operation {
   Site(Operation operation, Context& kernel, Expressions& expressions)
       : Operation(std::move(operation)), context(kernel), table(expressions) {}
 
-  [[nodiscard]] Expr read(std::size_t input, Expr at) const { return context.element(graph().input(id(), input), at); }
+  [[nodiscard]] Expr read(std::size_t input, Expr at) const { return context.input(*this, input, at); }
   [[nodiscard]] Expr read(std::size_t input, std::span<const Expr> at) const {
     return read(input, position(table, at, shape(input)));
   }

@@ -57,6 +57,11 @@ Expr Builder::element(ir::OperandId value, Expr at) {
   return result;
 }
 
+Expr Builder::input(const Operation& reader, std::size_t position, Expr at) {
+  if (!reads_staged(group_, reader, position)) return Context::input(reader, position, at);
+  return load(table_->address(BufferId::shared, reader.element(position)), at % group_.columns);
+}
+
 Expr Builder::compute(ir::OperandId value, Expr at) {
   const Parts* parts = buffers_.parts(value);
   const Site own = site(value);

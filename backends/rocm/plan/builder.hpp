@@ -48,6 +48,7 @@ class Builder final : public Context {
   [[nodiscard]] std::set<ir::OperandId> computed() const;
 
   Expr element(ir::OperandId value, Expr at) override;
+  Expr input(const Operation& reader, std::size_t position, Expr at) override;
   Expr lookup(const ir::Tensor& tensor, Expr at) override;
   Expr checked(Expr index, Size extent) override;
   Expr combine(const std::string& combiner, Expr identity, Size count, Expr at, const Term& term) override;

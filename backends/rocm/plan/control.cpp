@@ -1,5 +1,7 @@
 #include "backends/rocm/plan/control.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
 #include "backends/rocm/operators/definition.hpp"

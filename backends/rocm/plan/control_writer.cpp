@@ -1,5 +1,7 @@
 #include "backends/rocm/plan/control_writer.hpp"
 
+#include <fmt/format.h>
+
 #include <ranges>
 
 #include "backends/rocm/plan/control.hpp"

@@ -18,6 +18,7 @@ constexpr int kDeepest = 48;
 /// How a kernel visits the elements of a value.
 enum class Access : std::uint8_t {
   ordered,    ///< In step with its results: at their position, or at a prefix of its coordinates.
+  staged,     ///< Likewise, with the row that each of its blocks stages.
   scores,     ///< In step with the scores of its attention.
   scattered,  ///< Each about once.
   repeated,   ///< Each many times.
@@ -27,6 +28,7 @@ struct Use {
   std::size_t group;
   Access access;
   int depth;
+  bool is_staging = false;  ///< It is on the way to the staged operand.
 };
 
 /// Whether broadcasting only adds trailing coordinates.
@@ -49,6 +51,15 @@ bool is_free(const Operation& operation) {
          info(operation.element()).bits > info(operation.element(0)).bits;
 }
 
+/// A few rows times one wide matrix, as in a decoder's step.
+bool suits_staging(const Group& group, const Operation& operation) {
+  constexpr std::int64_t kLongestRowBits = 8 * (32 << 10);
+  const Product product = operation.definition().product(operation);
+  return !product.weights_are_left && product.batch == 1 && group.count == group.rows && product.depth.is_fixed() &&
+         at_most(product.depth * info(operation.element(0)).bits, kLongestRowBits) && at_most(kStagedColumns, product.columns) &&
+         operation.graph().input(operation.id(), 0) != operation.graph().input(operation.id(), 1);
+}
+
 /// How a value is to be computed.
 struct Approach {
   Schedule schedule = Schedule::map;
@@ -61,7 +72,7 @@ struct Approach {
 class Grouper {
  public:
   Grouper(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends)
-      : graph_(graph), choices_(choices), typical_(typical), appends_(appends), uses_(graph.operand_limit()), is_epilogue_(graph.operand_limit()) {}
+      : graph_(graph), choices_(choices), typical_(typical), appends_(appends), uses_(graph.operand_limit()), follows_(graph.operand_limit()) {}
 
   std::vector<Group> run() {
     for (const ir::OperatorId id : graph_.sorted()) {
@@ -122,10 +133,11 @@ class Grouper {
 
   void mark_epilogue(ir::OperatorId id) {
     if (find_definition(graph_.kind_of(id)) == nullptr) return;
-    const bool follows = std::ranges::any_of(graph_.inputs(id), [&](OperandId input) {
-      return input != OperandId::none && is_epilogue_[index(input)] && graph_[input].use_count == 1;
-    });
-    is_epilogue_[index(graph_.output(id))] = follows || role_of(*graph_.kind_of(id).schema) > Role::elementwise;
+    std::optional<Role>& follows = follows_[index(graph_.output(id))];
+    for (const OperandId input : graph_.inputs(id)) {
+      if (input != OperandId::none && graph_[input].use_count == 1) follows = std::max(follows, follows_[index(input)]);
+    }
+    if (const Role role = role_of(*graph_.kind_of(id).schema); role > Role::elementwise) follows = role;
   }
 
   [[nodiscard]] bool has_room(const Operation& operation, const Use& use) const {
@@ -164,7 +176,8 @@ class Grouper {
     const Approach approach = approach_to(operation, host);
     const bool is_split = approach.method.splits > 1;
     const Schedule schedule = is_split ? Schedule::map : approach.schedule;
-    const bool is_fused = host && admit(groups_[host->group], operation, schedule, host->access);
+    const bool is_fused = host && (host->is_staging ? admit_to_staging(operation, *host)
+                                                     : admit(groups_[host->group], operation, schedule, host->access));
     Use own = is_fused ? *host : add_group(operation, schedule);
     if (!is_fused || is_shared) groups_[own.group].results.push_back(value);
     for (const Use& use : uses) {
@@ -178,6 +191,15 @@ class Grouper {
       if (host && host->group != joiner) charge(host->group, *approach.problem);
     }
     read_inputs(operation, own);
+  }
+
+  /// Every block repeats the staging, so it takes only arithmetic that no earlier kernel would, and normalisations.
+  [[nodiscard]] bool admit_to_staging(const Operation& operation, const Use& use) const {
+    if (operation.role() <= Role::elementwise) return use.access != Access::repeated && follows_[index(operation.result())] != Role::product;
+    if (operation.role() != Role::reduction || use.access != Access::staged) return false;
+    const Reduced reduced = operation.definition().reduced(operation);
+    const Group& group = groups_[use.group];
+    return reduced.adjacent && reduced.count == group.columns && count_of(operation.shape(0)) == count_of(graph_, group.staged);
   }
 
   Use add_group(const Operation& operation, Schedule schedule) {
@@ -195,6 +217,9 @@ class Grouper {
       scores_[number] = approach.scores;
     } else {
       group.products.push_back(operation.result());
+    }
+    if (approach.schedule == Schedule::rows && group.products.size() == 1 && suits_staging(group, operation)) {
+      group.staged = graph_.input(operation.id(), 0);
     }
   }
 
@@ -262,8 +287,10 @@ class Grouper {
     groups_[use.group].reads += operation.input_count();
     for (std::size_t input = 0; input < operation.input_count(); ++input) {
       if (!operation.has(input) || is_structural(graph_, operation.id(), input)) continue;
-      const Access access = std::max(use.access, access_to(operation, input, groups_[use.group]));
-      add_use(graph_.input(operation.id(), input), {use.group, access, use.depth + 1});
+      const OperandId value = graph_.input(operation.id(), input);
+      const bool is_staged = reads_staged(groups_[use.group], operation, input);
+      const Access access = is_staged ? Access::staged : std::max(use.access, access_to(operation, input, groups_[use.group]));
+      add_use(value, {use.group, access, use.depth + 1, use.is_staging || is_staged});
     }
   }
 
@@ -291,8 +318,10 @@ class Grouper {
     const Product product = operation.definition().product(operation);
     if (group.schedule == Schedule::library) return input == 0 && product.windows ? Access::scattered : Access::ordered;
     const OperandId operand = graph_.input(operation.id(), input);
+    // A few queries are cheaper to make in each block than in a launch of their own.
+    if (group.schedule == Schedule::attention && input == 0 && typical_(product.rows) <= kUnitSide) return Access::scattered;
     const bool is_tiled = group.schedule == Schedule::tiled;
-    if ((!is_tiled && group.schedule != Schedule::rows) || is_epilogue_[index(operand)]) return Access::repeated;
+    if ((!is_tiled && group.schedule != Schedule::rows) || follows_[index(operand)]) return Access::repeated;
     const Tiling tile = is_tiled ? group.method.tiling : Tiling{1, 1};
     const Size lines = (input == 1) == product.weights_are_left
                                    ? product.rows * divide_up(product.columns, tile.columns)
@@ -305,8 +334,8 @@ class Grouper {
   void add_use(OperandId value, Use use) {
     if (!is_computed(value)) return;
     std::vector<Use>& uses = uses_[index(value)];
-    const std::size_t at = use.access == Access::ordered
-                               ? ordered_uses_.try_emplace({value, use.group}, uses.size()).first->second
+    const std::size_t at = use.access <= Access::staged
+                               ? ordered_uses_.try_emplace({value, use.group, use.access}, uses.size()).first->second
                                : uses.size();
     if (at == uses.size()) uses.push_back(use);
     uses[at].depth = std::max(uses[at].depth, use.depth);
@@ -320,13 +349,19 @@ class Grouper {
   ir::RegionId region_ = ir::RegionId::root;
   std::optional<std::size_t> last_append_;
   std::vector<std::vector<Use>> uses_;
-  std::vector<bool> is_epilogue_;  ///< Whether a value is all that follows a reduction, a window or a product.
+  /// For a value that is all that follows a reduction, a window or a product: which of those.
+  std::vector<std::optional<Role>> follows_;
   std::map<std::size_t, OperandId> scores_;  ///< The product that each attention's group expects.
-  std::map<std::pair<OperandId, std::size_t>, std::size_t> ordered_uses_;  ///< Their places, by value and group.
+  std::map<std::tuple<OperandId, std::size_t, Access>, std::size_t> ordered_uses_;  ///< Their places in `uses_`.
   std::vector<Group> groups_;
 };
 
 }  // namespace
+
+bool reads_staged(const Group& group, const Operation& operation, std::size_t input) {
+  return input == 0 && operation.graph().input(operation.id(), 0) == group.staged &&
+         std::ranges::count(group.products, operation.result()) > 0 && suits_staging(group, operation);
+}
 
 std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends) {
   return Grouper(graph, choices, typical, appends).run();

@@ -37,6 +37,8 @@ struct Group {
   Size columns;  ///< Under `rows`.
   /// One under `tiled` and `library`, any thin ones under `rows`, and under `attention` that of the scores, if any.
   std::vector<ir::OperandId> products;
+  /// Under `rows`: the left operand of thin products, a row of which each block computes into its shared memory.
+  ir::OperandId staged = ir::OperandId::none;
   ir::OperandId attention = ir::OperandId::none;
   Method method;                      ///< Under `tiled` and `attention`.
   std::vector<ir::OperandId> inputs;  ///< What it reads that other groups store.
@@ -50,6 +52,11 @@ struct Group {
   /// Under `tiled`, `attention` and `library`: what its method computes.
   [[nodiscard]] ir::OperandId subject() const { return schedule == Schedule::attention ? attention : products[0]; }
 };
+
+/// The results of thin products that one block computes, which bounds how often their staged row is read.
+inline constexpr std::int64_t kStagedColumns = 16;
+/// Whether an input of an operation in the group comes from shared memory.
+bool reads_staged(const Group& group, const Operation& operation, std::size_t input);
 
 /// In an order in which they can run. Every operator that an output needs must have a definition.
 ///

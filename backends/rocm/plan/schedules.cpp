@@ -133,6 +133,68 @@ Scheduled transpose(const Task& task, Transposition shape, std::int64_t lanes) {
   return finish("transpose", task, builder, std::move(kernel), at);
 }
 
+/// `member` is a thread's place in its team, and `name` tells its loops from another team's.
+Team share_columns(Expressions& table, Size columns, std::int64_t lanes, std::int64_t threads, Expr member, Expr row,
+                   std::int64_t most_unrolled, std::string_view name = {}) {
+  const Size chunks = columns / lanes;
+  const std::int64_t size = member->extent().fixed();
+  const Size steps = divide_up(chunks, size);
+  const bool is_short = steps.is_fixed() && at_most(steps, most_unrolled);
+  const Expr step = table.variable(fmt::format("{}step", name), steps, is_short ? Loop::unrolled : Loop::serial);
+  const Expr lane = table.variable(fmt::format("{}lane", name), lanes, Loop::lanes);
+  const Expr chunk = (step * size) + member;
+  return {columns, size, threads, row, (confine(chunk, chunks) * lanes) + lane, inside(chunk, chunks), {step, lane}};
+}
+
+Expr member_of(Expressions& table, std::int64_t team) {
+  return table.coordinate(fmt::format("remainder<{}>(thread_index())", team), team);
+}
+
+Expr team_of(Expressions& table, std::int64_t team, std::int64_t threads) {
+  return table.coordinate(fmt::format("quotient<{}>(thread_index())", team), threads / team);
+}
+
+/// Thin products. A block first computes their one row into shared memory, normalising it if need be, and then a team
+/// takes each of a few columns. So a decoder's layer needs no launch for its norms, and reads little but its weights.
+Scheduled thin(const Task& task, std::int64_t lanes) {
+  constexpr std::int64_t kMostLoads = 12;
+  const Group& group = task.group;
+  Builder builder = task.builder();
+  Expressions& table = builder.table();
+  const Site site = builder.site(group.products[0]);
+  const Product product = site.definition().product(site);
+  // A team that divides the depth loads nothing twice.
+  const std::int64_t chunks = product.depth.fixed() / lanes;
+  const std::int64_t team = std::max(std::gcd<std::int64_t>(chunks, 32), std::clamp<std::int64_t>(power_of_two(chunks / kMostLoads), 4, 32));
+  const std::int64_t threads = team * kStagedColumns;
+  const Shape grid{product.rows, divide_up(product.columns, kStagedColumns)};
+  Kernel kernel = builder.kernel(count_of(grid), threads);
+  const std::vector<Expr> block = coordinates(block_index(builder, kernel.blocks), grid);
+
+  const ElementType type = site.element(0);
+  const Team all = share_columns(table, product.depth, lanes, threads,
+                                 thread_index(builder, threads), block[0], kSteps, "row_");
+  builder.set_team(all);
+  const Expr staged = builder.element(group.staged, (block[0] * product.depth) + all.column);
+  kernel.staging = {all.loops, all.has_column, {builder.store({BufferId::shared}, all.column, staged)}};
+  kernel.shared_bytes = round_up(product.depth.fixed() * info(type).bits / 8, kWidestAccess);
+
+  const Expr member = member_of(table, team);
+  const Expr column = (block[1] * kStagedColumns) + team_of(table, team, threads);
+  const Expr at = (block[0] * product.columns) + confine(column, product.columns);
+  builder.set_team(share_columns(table, product.depth, lanes, threads, member, at, kMostLoads));
+  kernel.condition = both(inside(column, product.columns), inside(member, 1));
+  Scheduled scheduled = finish("thin", task, builder, std::move(kernel), at);
+  const auto is_simple = [](Expr variable) { return variable->form == Form::coordinate || variable->is_loop(Loop::unrolled); };
+  for (const Expr value : scheduled.kernel.expressions()) {
+    if (value->form == Form::pack && value->operands[0]->buffer() != BufferId::shared && task.buffers.is_weight(value->operands[0]->buffer()) &&
+        !value->operands[1]->reads_memory && std::ranges::all_of(value->variables, is_simple)) {
+      scheduled.kernel.early_loads.push_back(value);
+    }
+  }
+  return scheduled;
+}
+
 Scheduled rows(const Task& task, std::int64_t lanes) {
   const Group& group = task.group;
   Builder builder = task.builder();
@@ -142,23 +204,12 @@ Scheduled rows(const Task& task, std::int64_t lanes) {
   const std::int64_t usual = task.typical(chunks);
   const std::int64_t wanted = is_full ? std::max(divide_up(usual, kSteps), std::min<std::int64_t>(usual, 16)) : usual;
   const std::int64_t team = std::min<std::int64_t>(power_of_two(wanted), 1024);
-  const Size steps = divide_up(chunks, team);
   const std::int64_t threads = std::max(team, is_full ? kBlock : kWavefront);
   Kernel kernel = builder.kernel(divide_up(group.rows, threads / team), threads);
 
-  const Expr member = table.coordinate(fmt::format("remainder<{}>(thread_index())", team), team);
-  const Expr row = (block_index(builder, kernel.blocks) * (threads / team)) +
-                   table.coordinate(fmt::format("quotient<{}>(thread_index())", team), threads / team);
-  const Expr step = table.variable("step", steps, steps.is_fixed() && at_most(steps, kSteps) ? Loop::unrolled : Loop::serial);
-  const Expr lane = table.variable("lane", lanes, Loop::lanes);
-  const Expr chunk = (step * team) + member;
-  const Team shared{.columns = group.columns,
-                    .size = team,
-                    .block_threads = threads,
-                    .row = confine(row, group.rows),
-                    .column = (confine(chunk, chunks) * lanes) + lane,
-                    .has_column = inside(chunk, chunks),
-                    .loops = {step, lane}};
+  const Expr member = member_of(table, team);
+  const Expr row = (block_index(builder, kernel.blocks) * (threads / team)) + team_of(table, team, threads);
+  const Team shared = share_columns(table, group.columns, lanes, threads, member, confine(row, group.rows), kSteps);
   builder.set_team(shared);
   const bool stores_rows = task.count != group.rows;
   if (stores_rows) kernel.loops = shared.loops;
@@ -189,6 +240,10 @@ Scheduled schedule(const Task& task) {
   if (group.schedule == Schedule::serial) return map(task, 1);
   if (group.schedule == Schedule::tiled) return schedule_product(task);
   if (group.schedule == Schedule::attention) return schedule_attention(task);
+  if (group.staged != ir::OperandId::none) {
+    const std::int64_t bytes = info(task.graph.type(group.staged).element).bits / 8;
+    return thin(task, std::gcd(group.columns.fixed(), kWidestAccess / bytes));
+  }
   if (group.schedule == Schedule::rows) {
     // A thread keeps `kSteps * lanes` values of each live row in registers, so 8 lanes is the most.
     return widest(task, group.rows * group.columns, std::gcd(group.columns.multiple(), 8),

@@ -24,6 +24,7 @@ using Traffic = std::map<BufferId, Size>;
 Traffic traffic_of(const Kernel& kernel, const Buffers& buffers, const Typical& typical) {
   Traffic traffic;
   const auto touch = [&](Expr address, Expr offset, Size lanes) {
+    if (address->buffer() == BufferId::shared) return;
     Size bytes = lanes * size_of(address->type);
     for (const Expr variable : offset->variables) bytes = bytes * variable->extent();
     Size& total = traffic[address->buffer()];

@@ -11,6 +11,8 @@ namespace regraft::rocm {
 
 /// What the writers of one program share.
 struct Planning {
+  Planning(ir::Graph& lowered, const Architecture& target, bool is_bounded) : graph(lowered), architecture(target), trusts_bounds(is_bounded) {}
+
   ir::Graph& graph;
   const Architecture& architecture;
   bool trusts_bounds;  ///< As `Expressions` takes it.

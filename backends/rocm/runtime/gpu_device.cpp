@@ -63,9 +63,11 @@ class GpuDevice final : public Device {
     if (bytes > 0) driver_.call(driver_.copy, to, from, bytes, stream_.get());
   }
 
-  void finish() override {
+  void finish() override { await(stream_.get()); }
+
+  void await(void* stream) override {
     driver_.enter();
-    wait();
+    driver_.call(driver_.synchronise, stream);
   }
 
   [[nodiscard]] void* stream() const override { return stream_.get(); }

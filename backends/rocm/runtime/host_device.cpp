@@ -55,6 +55,7 @@ class HostDevice final : public Device {
   }
   void copy(void* to, const void* from, std::size_t bytes) override { download({static_cast<std::byte*>(to), bytes}, from); }
   void finish() override {}
+  void await(void* /*stream*/) override {}
   [[nodiscard]] void* stream() const override { return nullptr; }
 
   Module load(std::string_view code) override {

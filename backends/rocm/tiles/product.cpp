@@ -58,12 +58,12 @@ struct Depths {
   Expr first;  ///< Of that slice.
 };
 
-struct Reading {
+struct OperandReader {
   Callback callback;
   bool along_depth = false;
 };
 
-Reading read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
+OperandReader read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
                      std::int64_t count, const Depths& depths) {
   const Expr any_side = builder.table().variable("side", side.extent);
   const Expr any_depth = builder.table().variable("depth", depths.whole);
@@ -112,8 +112,8 @@ Scheduled schedule_product(const Task& task) {
   const std::int64_t most_slices = std::min<std::int64_t>(slices.bounds().high, INT32_MAX);
   const Expr slice = table.variable("slice", slices);
   const Depths depths{product.depth, tiling.depth, slice, ((part * slices) + slice) * tiling.depth};
-  const Reading left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
-  const Reading right =
+  const OperandReader left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
+  const OperandReader right =
       read_operand("right", builder, unit, matrices.right, batch, tile.first_column, tiling.columns, depths);
   const Callback finish = result_writer(task, builder, site, tiling, tile, part, sum_type(site.element(0)),
                                         [&](Expr total) { return product.finish(total, site.element()); });

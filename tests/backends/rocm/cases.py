@@ -1,6 +1,7 @@
 """Runs many small models as one, since it is starting a compiler that takes the time."""
 
 import os
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,8 @@ GPU = os.environ.get("REGRAFT_TEST_DEVICE")
 HOSTS = [["--device", "host", "--wavefront", size] for size in (32, 64)]
 EMULATED = [Emulated(architecture) for architecture in ARCHITECTURES]
 DEVICES = [["--device", GPU, "--blas", choice] for choice in ("off", "auto")] if GPU else [*HOSTS, *EMULATED]
+# For what is the same on every architecture.
+FEW_DEVICES = DEVICES if GPU else [["--device", "host", "--blas", "on"], Emulated("gfx942")]
 
 
 @dataclass
@@ -70,6 +73,35 @@ def run(cases, devices):
                 regraft("run", model, *device, "--inputs", folder, "--outputs", folder / "out")
             outputs = iter(read_test_data(folder / "out", "output"))
             yield Results([[next(outputs) for _ in case.model.graph.output] for case in cases], device, launches)
+
+
+def run_at_sizes(trials, devices, *options):
+    """Compiles once with no inputs given. Each trial has the same models with other inputs, and gets a `Results`."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for device in devices:
+            model, compiled = write(trials[0], folder), folder / "compiled"
+            if isinstance(device, Emulated):
+                device.compile(model, compiled, *options)
+            elif "reference" not in device:
+                blas = device[device.index("--blas") :][:2] if "--blas" in device else []
+                regraft("compile", model, "--arch", architecture_of(device[1]), *blas, *options, "-o", compiled)
+            results = []
+            for cases in trials:
+                write(cases, folder)
+                files, launches = ["--inputs", folder, "--outputs", folder / "out"], []
+                if isinstance(device, Emulated):
+                    launches, _ = device.run(compiled, *files)
+                else:
+                    wavefront = device[2:] if "--wavefront" in device else []
+                    regraft("run", model if "reference" in device else compiled, *device[:2], *wavefront, *files)
+                outputs = iter(read_test_data(folder / "out", "output"))
+                results.append(Results([[next(outputs) for _ in c.model.graph.output] for c in cases], device, launches))
+            yield results
+
+
+def architecture_of(device):
+    return "host" if device == "host" else re.search(r"\b(gfx[0-9a-f]+|sm_\d+)\b", regraft("doctor", "--device", device).stdout)[1]
 
 
 def mismatches(cases, actual, expected, check):

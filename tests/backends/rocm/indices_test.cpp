@@ -5,27 +5,39 @@
 #include <numeric>
 #include <random>
 
+#include "backends/rocm/formulas.hpp"
+
 namespace regraft::rocm {
 namespace {
 
-using Point = std::map<Expr, std::int64_t>;
+/// The values of some variables, and of the sizes that they are made of.
+struct Point {
+  std::map<Expr, std::int64_t> variables;
+  std::map<std::string, std::int64_t, std::less<>> sizes;
+  ir::Dimensions dimensions;
 
-std::int64_t evaluate(Expr index, const Point& point) {
-  std::vector<std::int64_t> parts;
-  for (const Expr operand : index->operands) parts.push_back(evaluate(operand, point));
-  switch (index->form) {
-    case Form::variable: return point.at(index);
-    case Form::literal: return index->text == "true" ? 1 : 0;
-    case Form::sum:
-      return std::inner_product(parts.begin(), parts.end(), index->numbers.begin(), index->numbers.back());
-    // As on a device, where these are unsigned.
-    case Form::quotient: return static_cast<std::int64_t>(static_cast<std::uint64_t>(parts[0]) / index->numbers[0]);
-    case Form::remainder: return static_cast<std::int64_t>(static_cast<std::uint64_t>(parts[0]) % index->numbers[0]);
-    default: break;
+  std::int64_t operator()(Size size) const {
+    return dimensions.evaluate(size.dim(), [&](std::string_view name) { return sizes.find(name)->second; }).value();
   }
-  const bool is_inside = parts[0] >= 0 && parts[0] < parts[1];
-  return is_inside ? (index->text == "inside" ? 1 : parts[0]) : 0;
-}
+
+  std::int64_t operator()(Expr index) const {
+    std::vector<std::int64_t> parts;
+    for (const Expr operand : index->operands) parts.push_back((*this)(operand));
+    std::vector<std::int64_t> numbers;
+    for (const Size number : index->numbers) numbers.push_back((*this)(number));
+    switch (index->form) {
+      case Form::variable: return variables.at(index);
+      case Form::literal: return index->text == "true" ? 1 : 0;
+      case Form::sum: return std::inner_product(parts.begin(), parts.end(), numbers.begin(), numbers.back());
+      // As on a device, where these are unsigned.
+      case Form::quotient: return static_cast<std::int64_t>(static_cast<std::uint64_t>(parts[0]) / numbers[0]);
+      case Form::remainder: return static_cast<std::int64_t>(static_cast<std::uint64_t>(parts[0]) % numbers[0]);
+      default: break;
+    }
+    const bool is_inside = parts[0] >= 0 && parts[0] < parts[1];
+    return is_inside ? (index->text == "inside" ? 1 : parts[0]) : 0;
+  }
+};
 
 /// An index, and its value at one point as plain arithmetic gives it.
 struct Sample {
@@ -34,33 +46,36 @@ struct Sample {
 };
 
 TEST_CASE("simplifying keeps an index's value, within its range") {
-  constexpr std::array<std::int64_t, 9> kNumbers{2, 3, 4, 6, 7, 8, 12, 16, 48};
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
   int faults = 0;
-  for (int trial = 0; trial < 2000; ++trial) {
+  for (int trial = 0; trial < 3000; ++trial) {
+    Point point{.sizes = {{"a", 1 + (random() % 5)}, {"b", 1 + (random() % 5)}}};
+    const Size a(point.dimensions.symbol("a"), point.dimensions);
+    const Size b(point.dimensions.symbol("b"), point.dimensions);
+    const Shape numbers = trial % 2 == 0 ? Shape{2, 3, 4, 6, 7, 8, 12, 16, 48} : Shape{2, 4, a, a, b, a * 4, a * b, a + b};
     Expressions table;
-    Point point;
     std::vector<Sample> samples;
     for (const char* name : {"i", "j", "k"}) {
-      const Expr variable = table.variable(name, pick(kNumbers));
-      samples.push_back({variable, point[variable] = static_cast<std::int64_t>(random() % variable->extent())});
+      const Expr variable = table.variable(name, pick(numbers));
+      samples.push_back({variable, point.variables[variable] = static_cast<std::int64_t>(random() % point(variable->extent()))});
     }
-    for (int step = 0; step < 10; ++step) {
+    for (int step = 0; step < (trial % 2 == 0 ? 10 : 6); ++step) {
       const auto [x, x_value] = pick(samples);
       const auto [y, y_value] = samples.back();
-      const std::int64_t n = pick(kNumbers);
+      const Size size = pick(numbers);
+      const std::int64_t n = point(size);
       const std::int64_t rest = ((y_value % n) + n) % n;
       const auto [index, value] =
-          samples.emplace_back(pick(std::to_array<Sample>({{(x * n) + y, (x_value * n) + y_value},
-                                                           {(y * n) + x, (y_value * n) + x_value},
-                                                           {x - y - n, x_value - y_value - n},
-                                                           {y / n, (y_value - rest) / n},
-                                                           {y % n, rest}})));
+          samples.emplace_back(pick(std::to_array<Sample>({{(x * size) + y, (x_value * n) + y_value},
+                                                           {(y * size) + x, (y_value * n) + x_value},
+                                                           {x - y - size, x_value - y_value - n},
+                                                           {y / size, (y_value - rest) / n},
+                                                           {y % size, rest}})));
       const bool is_inside = value >= 0 && value < n;
-      const std::int64_t confined = evaluate(confine(index, n), point);
-      const bool is_right = evaluate(index, point) == value && index->range.low <= value &&
-                            value <= index->range.high && (evaluate(inside(index, n), point) == 1) == is_inside &&
+      const std::int64_t confined = point(confine(index, size));
+      const bool is_right = point(index) == value && point(index->range.low) <= value && value <= point(index->range.high) &&
+                            (point(inside(index, size)) == 1) == is_inside &&
                             (is_inside ? confined == value : confined >= 0 && confined < n);
       faults += is_right ? 0 : 1;
     }
@@ -68,10 +83,21 @@ TEST_CASE("simplifying keeps an index's value, within its range") {
   CHECK(faults == 0);
 }
 
+TEST_CASE("a reciprocal divides every index exactly") {
+  for (const std::uint64_t divisor : {1, 2, 3, 7, 641, 65535, 65537, 1 << 30, (1 << 30) + 1, INT32_MAX}) {
+    const std::uint64_t packed = compute(Formula::Kind::reciprocal, static_cast<std::int64_t>(divisor), 0);
+    const std::uint64_t last = INT32_MAX / divisor * divisor;
+    for (const std::uint64_t index : {std::uint64_t{0}, divisor - 1, divisor, last - 1, last, std::uint64_t{INT32_MAX}})
+      CHECK((index * (packed & UINT32_MAX)) >> (31 + (packed >> 32U)) == index / divisor);
+  }
+}
+
 TEST_CASE("splitting a position and joining it again cancels") {
   Expressions table;
-  const std::array<std::int64_t, 4> shape{3, 5, 7, 2};
-  const Expr at = table.variable("at", 210);
+  ir::Dimensions dimensions;
+  const Size n(dimensions.symbol("n"), dimensions);
+  const Shape shape{n, n + 5, 7, 2};
+  const Expr at = table.variable("at", count_of(shape));
   const std::vector<Expr> parts = coordinates(at, shape);
   CHECK(position(table, parts, shape) == at);
   CHECK((parts[2] * 2) + parts[3] == at % 14);

@@ -8,6 +8,8 @@
 #include "ir/temporary_folder.hpp"
 #include "tools/standard.hpp"
 
+extern "C" void run_from_c(const char* folder, float* result, char* message);
+
 namespace regraft::rocm {
 namespace {
 
@@ -30,6 +32,25 @@ TEST_CASE("a session runs again as if for the first time") {
   CHECK(session.run({{"at", pair(1, 0)}, {"table", pair(3, 4)}})[0] == pair(4, 3));
   CHECK_THROWS_WITH(session.run({{"at", pair(0, 2)}}), "an index that the model gathers by is out of range");
   CHECK(session.run({{"at", pair(1, 0)}})[0] == pair(20, 10));
+}
+
+TEST_CASE("a host in C keeps a state and an output on the device") {
+  const engine::Rulebook book = standard_rulebook();
+  onnx::Model model = onnx::parse_model_text(R"(
+      <ir_version: 10, opset_import: ["": 21]>
+      log (float[1, n] x, float[1, m] past) => (float[1, k] y, float[1, k] all)
+      { all = Concat<axis = 1>(past, x)  y = Add(all, all) })",
+                                             book.dialects());
+  const ir::TemporaryFolder folder;
+  const CompileOptions options{.architecture = Architecture::named("host"), .cache = {folder / "cache"}, .states = {{"all", "past"}}};
+  save(compile(model.graph, book, options).program, folder / "compiled");
+  std::array<float, 4> result{};
+  std::array<char, 256> message{};
+  run_from_c((folder / "compiled").c_str(), result.data(), message.data());
+  CHECK(std::string(message.data()).empty());
+  CHECK(result == std::array<float, 4>{2, 4, 4, 8});
+  run_from_c((folder / "absent").c_str(), result.data(), message.data());
+  CHECK_THAT(message.data(), Catch::Matchers::ContainsSubstring("plan.json"));
 }
 
 TEST_CASE("a plan that leaves its memory is not loaded") {

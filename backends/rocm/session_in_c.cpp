@@ -1,0 +1,100 @@
+// What session.h declares.
+#include "backends/rocm/session.h"
+#include "backends/rocm/session.hpp"
+#include "ir/error.hpp"
+
+using namespace regraft;  // NOLINT(google-build-using-namespace): C's names are global
+
+struct RegraftError {
+  std::string message;
+};
+
+struct RegraftSession {
+  explicit RegraftSession(rocm::Program program)
+      : device(open(rocm::Architecture::named(program.architecture).platform)), session(std::move(program), *device) {}
+
+  static std::unique_ptr<rocm::Device> open(rocm::Platform platform) {
+    return platform == rocm::Platform::host ? rocm::open_host() : rocm::open_gpu(platform);
+  }
+
+  std::unique_ptr<rocm::Device> device;
+  rocm::Session session;
+  std::vector<ir::Tensor> on_host;
+  std::vector<rocm::DeviceTensor> on_device;
+  std::vector<RegraftTensor> outputs;
+};
+
+namespace {
+
+template <class Work>
+RegraftError* attempt(const Work& work) try {
+  work();
+  return nullptr;
+} catch (const std::exception& error) {
+  return new RegraftError{error.what()};
+}
+
+void add_input(rocm::MixedInputs& inputs, const RegraftTensor& input) {
+  if (input.name == nullptr || input.type == nullptr || (input.shape == nullptr && input.rank > 0))
+    throw Error("an input lacks its name, its type or its shape");
+  const std::optional<ir::ElementType> type = ir::element_type_named(input.type);
+  if (!type) throw Error("the input `{}` has the unknown type `{}`", input.name, input.type);
+  const ir::Extents shape(input.shape, input.shape + input.rank);
+  const std::span bytes(static_cast<const std::byte*>(input.data), ir::byte_count(*type, ir::element_count(shape)));
+  if (input.data == nullptr && !bytes.empty()) throw Error("the input `{}` has no data", input.name);
+  if (inputs.contains(input.name)) throw Error("the input `{}` is given twice", input.name);
+  if (input.is_on_device) {
+    // NOLINTNEXTLINE(*-const-cast): a session only reads its inputs
+    inputs[input.name] = rocm::DeviceTensor{*type, shape, {std::shared_ptr<void>(), const_cast<void*>(input.data)}};
+  } else {
+    inputs[input.name] = ir::Tensor(*type, shape, bytes, nullptr);
+  }
+}
+
+}  // namespace
+
+const char* regraft_error_message(const RegraftError* error) { return error == nullptr ? "" : error->message.c_str(); }
+
+void regraft_error_free(RegraftError* error) { delete error; }
+
+RegraftError* regraft_session_open(const char* folder, RegraftSession** session) {
+  return attempt([&] {
+    if (folder == nullptr || session == nullptr) throw Error("the folder or the place for the session is null");
+    *session = nullptr;
+    *session = new RegraftSession(rocm::load(folder));
+  });
+}
+
+void regraft_session_close(RegraftSession* session) { delete session; }
+
+RegraftError* regraft_session_run(RegraftSession* session, const RegraftTensor* inputs, size_t count,
+                                  bool keeps_outputs_on_device) {
+  return attempt([&] {
+    if (session == nullptr || (inputs == nullptr && count > 0)) throw Error("the session or the inputs are null");
+    rocm::MixedInputs given;
+    for (const RegraftTensor& input : std::span(inputs, count)) add_input(given, input);
+    if (keeps_outputs_on_device) {
+      session->on_device = session->session.run_on_device(given);
+    } else {
+      session->on_host = session->session.run_to_host(given);
+    }
+    session->outputs.clear();
+    for (const rocm::Binding& output : session->session.program().outputs) {
+      const std::size_t at = session->outputs.size();
+      const ir::Extents& shape = keeps_outputs_on_device ? session->on_device[at].shape : session->on_host[at].shape();
+      const void* data = keeps_outputs_on_device ? static_cast<const void*>(session->on_device[at].data.get()) : session->on_host[at].bytes().data();
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names of types are literals
+      session->outputs.push_back({output.name.c_str(), name(output.type).data(), shape.data(), shape.size(), data, keeps_outputs_on_device});
+    }
+  });
+}
+
+const RegraftTensor* regraft_session_output(const RegraftSession* session, size_t position) {
+  return session != nullptr && position < session->outputs.size() ? &session->outputs[position] : nullptr;
+}
+
+void regraft_session_reset(RegraftSession* session) {
+  if (session != nullptr) session->session.reset();
+}
+
+void* regraft_session_stream(const RegraftSession* session) { return session == nullptr ? nullptr : session->device->stream(); }
