@@ -28,7 +28,7 @@ regraft_library(rocm
   compile.cpp generate.cpp tune.cpp
   loops/expressions.cpp loops/indices.cpp loops/kernel.cpp loops/sizes.cpp
   operators/definition.cpp operators/elementwise.cpp operators/folds.cpp operators/gathers.cpp operators/products.cpp
-  operators/fourier.cpp operators/grids.cpp operators/scatters.cpp
+  operators/fourier.cpp operators/grids.cpp operators/random.cpp operators/scatters.cpp operators/weights.cpp
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
   plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/orders.cpp plan/parts.cpp plan/planner.cpp
   plan/problems.cpp plan/schedules.cpp plan/support.cpp

@@ -71,6 +71,16 @@ REGRAFT_SCALAR Extent checked_index(Index index, Extent extent, i32* fault, bool
   return confine(from_start, extent);
 }
 
+// Random numbers.
+
+/// The number at a position of the SplitMix64 sequence that starts from `key`.
+REGRAFT_SCALAR u64 random_bits(u64 key, u64 position) {
+  u64 bits = key + ((position + 1) * 0x9e3779b97f4a7c15ULL);
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9ULL;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebULL;
+  return bits ^ (bits >> 31U);
+}
+
 // Wide accesses.
 
 template <class T, int kCount>

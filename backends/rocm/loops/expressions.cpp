@@ -143,7 +143,7 @@ Expr both(Expr left, Expr right) {
 
 Expr load(Expr address, Expr offset) {
   Expressions& table = *address->table;
-  const Expr lane = adjacent_lane(offset);
+  const Expr lane = adjacent_run(offset);
   if (!lane) return table.intern({.form = Form::load, .type = address->type, .operands = {address, offset}});
   return element_at(table.intern({Form::pack, address->type, {}, {address, offset - lane}, {lane->extent()}}), lane);
 }

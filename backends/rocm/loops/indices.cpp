@@ -227,14 +227,21 @@ Expr Swap::operator()(Expr at) const {
 }
 
 Expr adjacent_lane(Expr offset) {
+  const Expr run = adjacent_run(offset);
+  return run && run->is_loop(Loop::lanes) ? run : Expr();
+}
+
+Expr adjacent_run(Expr offset) {
   const Linear sum(offset);
   for (const auto& [candidate, weight] : sum.terms) {
-    const Expr lane = candidate;
-    if (weight != 1 || !lane->is_loop(Loop::lanes) || !divides(lane->extent(), sum.constant)) continue;
+    const Expr run = candidate;
+    const Expr lane = run->form == Form::quotient ? run->operands[0] : run;
+    if (weight != 1 || !lane->is_loop(Loop::lanes) || !run->extent().is_fixed()) continue;
+    if (!divides(run->extent(), lane->extent()) || !divides(run->extent(), sum.constant)) continue;
     const auto keeps_alignment = [&](const auto& term) {
-      return term.first == lane || (divides(lane->extent(), term.second) && !term.first->depends_on(lane));
+      return term.first == run || (divides(run->extent(), term.second) && !term.first->depends_on(lane));
     };
-    if (std::ranges::all_of(sum.terms, keeps_alignment)) return lane;
+    if (std::ranges::all_of(sum.terms, keeps_alignment)) return run;
   }
   return {};
 }

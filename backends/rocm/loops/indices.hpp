@@ -63,5 +63,7 @@ Size magnitude(Expr index);
 
 /// The lane variable under which the offset walks one aligned run of adjacent elements, if there is one.
 Expr adjacent_lane(Expr offset);
+/// Likewise, or the quotient of a lane variable where several lanes share each element, as nibbles do a byte.
+Expr adjacent_run(Expr offset);
 
 }  // namespace regraft::rocm

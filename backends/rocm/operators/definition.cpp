@@ -46,7 +46,7 @@ const Definitions& definitions() {
   static const Definitions all = [] {
     Definitions table;
     for (const auto define : {define_elementwise, define_views, define_gathers, define_reductions, define_windows,
-                              define_products, define_scatters, define_grids, define_fourier}) {
+                              define_products, define_scatters, define_grids, define_fourier, define_weights, define_random}) {
       define(table);
     }
     table["rocm.IntegerConv"] = table.at("Conv");

@@ -157,6 +157,8 @@ struct Definition {
   std::function<Reduced(const Operation&)> reduced;   ///< Of a reduction.
   std::function<Product(const Operation&)> product;   ///< Of a product.
   std::function<Attention(const Operation&)> attention;
+  bool expands = false;  ///< Its result would take several times the memory of its inputs, and so is not to be stored.
+  bool needs_only_types = false;  ///< It reads no element of its inputs.
 };
 
 /// By the name that rules use: `Add`, `rocm.OneHot`.
@@ -171,6 +173,8 @@ void define_products(Definitions& definitions);
 void define_scatters(Definitions& definitions);
 void define_grids(Definitions& definitions);
 void define_fourier(Definitions& definitions);
+void define_weights(Definitions& definitions);
+void define_random(Definitions& definitions);
 
 const Definitions& definitions();
 /// Null for an operator that has no kernel.

@@ -36,6 +36,7 @@ constexpr auto kRows = std::to_array<Row>({
     {"Cos", "cos"}, {"Cosh", "cosh"}, {"Sin", "sin"}, {"Sinh", "sinh"}, {"Tan", "tan"}, {"Tanh", "tanh"},
     {"Ceil", "ceil"}, {"Floor", "floor"}, {"Round", "round"}, {"IsNaN", "is_nan"},
     {"Erf", "erf"}, {"Exp", "exp"}, {"Log", "log"}, {"Sqrt", "sqrt"}, {"Reciprocal", "reciprocal"},
+    {"Expm1", "expm1"}, {"Log1p", "log1p"},
     {"Sigmoid", "sigmoid"}, {"HardSwish", "hard_swish"}, {"Mish", "mish"},
     {"Softplus", "softplus"}, {"Softsign", "softsign"},
     {"Celu", "celu", Inputs::real, {"alpha"}},

@@ -1,4 +1,6 @@
 // The operators that choose each element among their inputs, or by one of them.
+#include <bit>
+
 #include "backends/rocm/operators/definition.hpp"
 #include "ir/error.hpp"
 
@@ -93,6 +95,21 @@ Expr reverse_sequence(const Site& site, Expr at) {
   return site.read(0, from);
 }
 
+/// A binary search with no branch: the count gains each bit, from the highest down, that keeps it true.
+Expr search(const Site& site, Expr at) {
+  constexpr std::int64_t kLongest = std::int64_t{1} << 40U;
+  const Size length = site.shape(0)[0];
+  const Expr number = site.read(1, at);
+  Expr count = site.table.integer(ElementType::i64, 0);
+  for (auto bit = std::bit_floor<std::uint64_t>(std::min(length.bounds().high, kLongest)); bit > 0; bit /= 2) {
+    const Expr last = apply("add", {count, site.table.integer(count->type, static_cast<std::int64_t>(bit) - 1)});
+    const Expr element = cast(site.read(0, as_index(last, length)), number->type);
+    const Expr holds = both(is_index(last, length), call("less_or_equal", ElementType::boolean, {element, number}));
+    count = select(holds, apply("add", {last, site.table.integer(count->type, 1)}), count);
+  }
+  return count;
+}
+
 }  // namespace
 
 void define_gathers(Definitions& definitions) {
@@ -100,6 +117,7 @@ void define_gathers(Definitions& definitions) {
   definitions["Gather"] = {gather};
   definitions["GatherElements"] = {gather_elements};
   definitions["GatherND"] = {gather_tuples};
+  definitions["rocm.Search"] = {search};
   definitions["ReverseSequence"] = {reverse_sequence};
   definitions["OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 2); }};
   definitions["rocm.OneHot"] = {[](const Site& site, Expr at) { return one_hot(site, at, 1); }};

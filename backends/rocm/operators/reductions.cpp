@@ -122,8 +122,8 @@ void define_reductions(Definitions& definitions) {
   definitions["ReduceMean"] = {mean, listed};
   definitions["ArgMax"] = {std::bind_front(argument, Fold::max), single};
   definitions["ArgMin"] = {std::bind_front(argument, Fold::min), single};
-  definitions["CumSum"] = {std::bind_front(running_total, Fold::sum)};
-  definitions["CumProd"] = {std::bind_front(running_total, Fold::product)};
+  definitions["CumSum"] = definitions["rocm.CumSum"] = {std::bind_front(running_total, Fold::sum)};
+  definitions["CumProd"] = definitions["rocm.CumProd"] = {std::bind_front(running_total, Fold::product)};
   definitions["Einsum"] = {einsum};
 }
 

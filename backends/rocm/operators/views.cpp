@@ -129,7 +129,7 @@ Expr range(const Site& site, Expr at) {
 }  // namespace
 
 void define_views(Definitions& definitions) {
-  for (const char* name : {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}) {
+  for (const char* name : {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze", "rocm.Reshape"}) {
     definitions[name] = {same_position};
   }
   definitions["Transpose"] = {transposed};

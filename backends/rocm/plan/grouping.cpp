@@ -259,6 +259,7 @@ class Grouper {
   }
 
   void read_inputs(const Operation& operation, Use use) {
+    if (operation.definition().needs_only_types) return;
     groups_[use.group].reads += operation.input_count();
     for (std::size_t input = 0; input < operation.input_count(); ++input) {
       if (!operation.has(input) || is_structural(graph_, operation.id(), input)) continue;

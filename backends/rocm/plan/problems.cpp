@@ -51,6 +51,17 @@ class ViewProbe final : public Context {
   int views_ = 0;
 };
 
+/// Whether it is a view of quantised weights. A BLAS could only read those once they had been widened in memory.
+bool is_compact(ir::Graph& graph, OperandId value) {
+  while (has_definition(graph, value)) {
+    const Operation operation(graph, value);
+    if (operation.definition().expands) return true;
+    if ((operation.role() > Role::spread && operation.role() != Role::conversion) || !operation.has(0)) break;
+    value = graph.input(operation.id(), 0);
+  }
+  return false;
+}
+
 /// The operands of a convolution are put in the order that suits it, as are weights that nothing else reads.
 void probe_operands(Problem& problem, ir::Graph& graph, const Operation& operation, const Product& product) {
   constexpr std::int64_t kThin = 4;
@@ -141,6 +152,7 @@ std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operat
   // With a scale or a depth of 0, a BLAS skips its operands, and so their NaNs, or its result.
   problem.suits_blas = is_float(type) && !is_fp8(type) && type == operation.element() && fits && product.scale != 0 &&
                        is_positive_with(product.depth, count_of(operation.shape()));
+  for (const OperandId operand : graph.inputs(operation.id())) problem.suits_blas &= !is_compact(graph, operand);
   probe_operands(problem, graph, operation, product);
   return problem;
 }

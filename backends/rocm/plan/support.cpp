@@ -81,7 +81,9 @@ constexpr std::string_view kRoundingLimit =
     "it is compiled from opset 11 on, for integers, with one scale for its first input and one for its result";
 constexpr auto kLimits = std::to_array<Limit>({
     {"ConvInteger", "it is compiled for tensors that are not empty, with one zero point for its first input"},
-    {"Dropout", "it is not compiled for training"},
+    {"Compress", "it is compiled from opset 11 on"},
+    {"MatMulNBits", "it is compiled for weights of 2, 4 or 8 bits in whole blocks, with no `g_idx`"},
+    {"NonZero", "it is compiled from opset 11 on, for a tensor with at least one axis"},
     {"GRU", kRecurrentLimit},
     {"LSTM", kRecurrentLimit},
     {"QLinearConv", kRoundingLimit},
