@@ -39,13 +39,19 @@ TYPES = {
 }
 # The forms that the manual says are refused.
 REFUSED = re.compile(
-    "argmax_2d_precomputed_strides|training_dropout|downsample_scales_.*_align_corners"
+    "argmax_2d_precomputed_strides|downsample_scales_.*_align_corners"
     "|qlinearconv|pad_is_1_ceil_mode_is_True"
 )
 
 
+# They expect the numbers that NumPy's generator draws.
+DRAWN = re.compile("bernoulli|training_dropout(?!_zero_ratio)")
+
+
 def load_cases():
     for folder in NODE_TESTS:
+        if DRAWN.search(folder.name):
+            continue
         model = onnx.load(folder / "model.onnx")
         types = {value.type.tensor_type.elem_type for value in [*model.graph.input, *model.graph.output]}
         if "_expanded" not in folder.name and types <= TYPES and {n.op_type for n in model.graph.node} <= OPERATORS:
