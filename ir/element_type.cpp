@@ -47,6 +47,8 @@ constexpr std::array<ElementInfo, kElementTypeCount> kInfo{{
     {"f8e8m0", Category::floating, 8, 1, 0x1p-127, 0x1p127, 0x1p-127, false, true, false},
     integer("u2", 2, false),
     integer("i2", 2, true),
+    floating("f6e2m3", 6, 4, 7.5, 0x1p-3, false, false, true),
+    floating("f6e3m2", 6, 3, 28, 0x1p-4, false, false, true),
 }};
 
 }  // namespace

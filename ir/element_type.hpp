@@ -11,11 +11,11 @@ namespace regraft::ir {
 enum class ElementType : std::uint8_t {
   // clang-format off
   unknown, f32, u8, i8, u16, i16, i32, i64, string, boolean, f16, f64, u32, u64, c64, c128, bf16,
-  f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, u4, i4, f4e2m1, f8e8m0, u2, i2,
+  f8e4m3fn, f8e4m3fnuz, f8e5m2, f8e5m2fnuz, u4, i4, f4e2m1, f8e8m0, u2, i2, f6e2m3, f6e3m2,
   // clang-format on
 };
 
-inline constexpr int kElementTypeCount = static_cast<int>(ElementType::i2) + 1;
+inline constexpr int kElementTypeCount = static_cast<int>(ElementType::f6e3m2) + 1;
 
 enum class Category : std::uint8_t { unknown, boolean, signed_integer, unsigned_integer, floating, complex, string };
 

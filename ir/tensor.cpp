@@ -7,6 +7,7 @@
 #include <limits>
 #include <mutex>
 
+#include "ir/packing.hpp"
 #include "ir/rank.hpp"
 #include "ir/visit.hpp"
 
@@ -19,7 +20,7 @@ T load(std::span<const std::byte> bytes, std::size_t at, unsigned bits) {
     return bytes[at] != std::byte{};
   } else {
     std::byte unpacked{};
-    if (bits < 8) unpacked = (bytes[at * bits / 8] >> (at * bits % 8)) & static_cast<std::byte>((1U << bits) - 1);
+    if (bits < 8) unpacked = read_packed(bytes.data(), at, bits);
     T value;
     std::memcpy(&value, bits < 8 && sizeof(T) == 1 ? &unpacked : &bytes[at * sizeof(T)], sizeof(T));
     return value;
@@ -29,7 +30,7 @@ T load(std::span<const std::byte> bytes, std::size_t at, unsigned bits) {
 template <class T>
 void store(std::span<std::byte> bytes, std::size_t at, unsigned bits, T value) {
   if (bits < 8) {
-    bytes[at * bits / 8] |= std::as_bytes(std::span(&value, 1))[0] << (at * bits % 8);
+    write_packed(bytes.data(), at, bits, std::as_bytes(std::span(&value, 1))[0]);
   } else {
     std::memcpy(&bytes[at * sizeof(T)], &value, sizeof(T));
   }

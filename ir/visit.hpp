@@ -70,6 +70,8 @@ Result visit(ElementType type, const Visitor& visitor) {
     case ElementType::f8e8m0: return call(type_identity<scalar::F8E8M0>{});
     case ElementType::u2: return call(type_identity<scalar::U2>{});
     case ElementType::i2: return call(type_identity<scalar::I2>{});
+    case ElementType::f6e2m3: return call(type_identity<scalar::F6E2M3>{});
+    case ElementType::f6e3m2: return call(type_identity<scalar::F6E3M2>{});
     case ElementType::unknown: break;
   }
   throw Error("the element type is unknown");

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ir/error.hpp"
+#include "ir/packing.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -79,7 +80,7 @@ Tensor from_bits(ElementType type, const Extents& shape, std::span<const std::ui
     if (bits >= 8) {
       std::memcpy(&bytes[at * bits / 8], &patterns[at], bits / 8);
     } else {
-      bytes[at * bits / 8] |= static_cast<std::byte>((patterns[at] % (1U << bits)) << (at * bits % 8));
+      ir::write_packed(bytes.data(), at, bits, static_cast<std::byte>(patterns[at]));
     }
   }
   return {type, shape, std::move(bytes)};

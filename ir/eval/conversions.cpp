@@ -27,9 +27,9 @@ void require_settled_cast(const Step& step, const Tensor& input, ElementType typ
     require(all_values(input, [](double value) { return !std::signbit(value); }), Error::Kind::undefined,
             "a negative value has no f8e8m0");
   }
-  if (type == ElementType::f4e2m1) {
+  if (ir::is_float(type) && !target.has_nan) {
     require(all_values(input, [](double value) { return !std::isnan(value); }), Error::Kind::runtimes_differ,
-            "NaN has no f4e2m1");
+            "this type has no NaN");
   }
   if (ir::is_fp8(type) && !target.has_negative_zero && saturate && step.since() < 24) {
     require(all_values(input, [](double value) { return !std::isinf(value); }), Error::Kind::runtimes_differ,
@@ -40,6 +40,8 @@ void require_settled_cast(const Step& step, const Tensor& input, ElementType typ
 void cast(Step& step) {
   const Tensor& input = step.input(0);
   const ElementType type = step.element();
+  const std::string_view rounding = step.text("round_mode", "up");
+  require(rounding == "up" || rounding == "down" || rounding == "nearest", "there is no such `round_mode`");
   if (input.type() == type) return step.give(input);
   const bool saturate = step.integer("saturate", 1) != 0;
   require_settled_cast(step, input, type, saturate);

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "ir/packing.hpp"
 #include "ir/scalar/cast.hpp"
 #include "ir/visit.hpp"
 
@@ -46,14 +47,12 @@ void store(std::span<const W> block, std::byte* target, bool saturate) {
 }
 
 void unpack(const std::byte* source, unsigned bits, std::span<std::byte> target) {
-  for (std::size_t at = 0; at < target.size(); ++at) {
-    target[at] = (source[at * bits / 8] >> (at * bits % 8)) & static_cast<std::byte>((1U << bits) - 1);
-  }
+  for (std::size_t at = 0; at < target.size(); ++at) target[at] = ir::read_packed(source, at, bits);
 }
 
 void pack(std::span<const std::byte> source, unsigned bits, std::byte* target) {
   std::fill_n(target, ((source.size() * bits) + 7) / 8, std::byte{});
-  for (std::size_t at = 0; at < source.size(); ++at) target[at * bits / 8] |= source[at] << (at * bits % 8);
+  for (std::size_t at = 0; at < source.size(); ++at) ir::write_packed(target, at, bits, source[at]);
 }
 
 template <class W>

@@ -5,6 +5,7 @@
 
 #include "ir/error.hpp"
 #include "ir/onnx/fields.hpp"
+#include "ir/packing.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -58,7 +59,15 @@ ir::Tensor from_typed_field(const SharedBytes& message, ElementType type, ir::Ex
   });
   if (runs.size() == 1) return view_of(type, std::move(shape), {runs.front(), message.owner});
 
-  // Each varint holds the bits of one element, or of one byte of packed ones.
+  if (const int bits = ir::info(type).bits; bits == 6) {
+    if (std::ssize(integers) != ir::element_count(shape))
+      throw Error("its shape does not fit its {} elements", integers.size());
+    std::vector<std::byte> bytes(ir::byte_count(type, std::ssize(integers)));
+    for (std::size_t at = 0; at < integers.size(); ++at)
+      ir::write_packed(bytes.data(), at, bits, static_cast<std::byte>(integers[at]));
+    return {type, std::move(shape), std::move(bytes)};
+  }
+  // Each varint holds the bits of one element, or of one byte of packed ones of 2 or 4 bits.
   const std::size_t width = ir::byte_count(type, 1);
   auto bytes = std::make_shared<std::string>();
   for (const std::string_view run : runs) bytes->append(run);

@@ -17,7 +17,7 @@ constexpr std::int64_t ir_version_for(int opset) {
 
 constexpr std::int64_t ir_version_for(ir::ElementType type) {
   using enum ir::ElementType;
-  constexpr std::array kFirstTypes{f8e4m3fn, u4, f4e2m1, f8e8m0, u2};  // From IR version 9 on.
+  constexpr std::array kFirstTypes{f8e4m3fn, u4, f4e2m1, f8e8m0, u2, f6e2m3};  // From IR version 9 on.
   if (type <= bf16) return type == bf16 ? 4 : 1;
   return 8 + std::ranges::count_if(kFirstTypes, [&](ir::ElementType first) { return first <= type; });
 }

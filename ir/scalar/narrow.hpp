@@ -79,6 +79,8 @@ using F8E4M3FN = NarrowFloat<unsigned char, 4, 3, Specials::finite>;
 using F8E4M3FNUZ = NarrowFloat<unsigned char, 4, 3, Specials::unsigned_zero>;
 using F8E5M2 = NarrowFloat<unsigned char, 5, 2, Specials::ieee>;
 using F8E5M2FNUZ = NarrowFloat<unsigned char, 5, 2, Specials::unsigned_zero>;
+using F6E2M3 = NarrowFloat<unsigned char, 2, 3, Specials::none>;
+using F6E3M2 = NarrowFloat<unsigned char, 3, 2, Specials::none>;
 using F4E2M1 = NarrowFloat<unsigned char, 2, 1, Specials::none>;
 
 /// A power of two, or NaN.

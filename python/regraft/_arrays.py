@@ -24,6 +24,8 @@ TYPES: dict[str, type[Any]] = {
     "u32": np.uint32,
     "u64": np.uint64,
     "f4e2m1": ml_dtypes.float4_e2m1fn,
+    "f6e2m3": ml_dtypes.float6_e2m3fn,
+    "f6e3m2": ml_dtypes.float6_e3m2fn,
     "f8e4m3fn": ml_dtypes.float8_e4m3fn,
     "f8e4m3fnuz": ml_dtypes.float8_e4m3fnuz,
     "f8e5m2": ml_dtypes.float8_e5m2,
@@ -37,7 +39,7 @@ TYPES: dict[str, type[Any]] = {
     "c128": np.complex128,
 }
 # An array has a byte for each of these elements. A tensor packs them, low bits first.
-PACKED_BITS = {"i2": 2, "u2": 2, "i4": 4, "u4": 4, "f4e2m1": 4}
+PACKED_BITS = {"i2": 2, "u2": 2, "i4": 4, "u4": 4, "f4e2m1": 4, "f6e2m3": 6, "f6e3m2": 6}
 
 
 @cache
@@ -72,7 +74,7 @@ def decode(name: str, shape: list[int], data: NDArray[np.uint8] | list[str]) -> 
     if isinstance(data, list):
         return np.array(data, dtype=object).reshape(shape)
     if bits := PACKED_BITS.get(name):
-        digits = np.unpackbits(data, bitorder="little").reshape(-1, bits)[: np.prod(shape, dtype=int)]
+        digits = np.unpackbits(data, count=bits * int(np.prod(shape)), bitorder="little").reshape(-1, bits)
         data = np.packbits(digits, axis=1, bitorder="little")
     elements: NDArray[Any] = data.view(TYPES[name])
     return elements.reshape(shape)

@@ -4,6 +4,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 
+#include "ir/packing.hpp"
 #include "ir/tensor.hpp"
 
 using namespace regraft::ir;
@@ -16,7 +17,7 @@ Tensor every_value(ElementType type) {
   const int count = type == ElementType::boolean ? 2 : 1 << bits;
   std::vector<std::byte> bytes(byte_count(type, count));
   for (int code = 0; code < count; ++code) {
-    bytes[code * bits / 8] |= static_cast<std::byte>(code << (code * bits % 8));
+    write_packed(bytes.data(), bits == 16 ? 2 * code : code, std::min(bits, 8), static_cast<std::byte>(code));
     if (bits == 16) bytes[(2 * code) + 1] = static_cast<std::byte>(code >> 8);
   }
   return {type, {count}, std::move(bytes)};

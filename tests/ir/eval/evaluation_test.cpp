@@ -85,8 +85,8 @@ TEST_CASE("elements of every size are transposed, across strips too") {
     before.push_back(at % 5);
     after.push_back(((at % kRows * kColumns) + (at / kRows)) % 5);
   }
-  for (const ElementType type : {ElementType::u2, ElementType::i4, ElementType::f4e2m1, ElementType::u8,
-                                 ElementType::bf16, ElementType::f32, ElementType::i64}) {
+  for (const ElementType type : {ElementType::u2, ElementType::i4, ElementType::f4e2m1, ElementType::f6e2m3,
+                                 ElementType::u8, ElementType::bf16, ElementType::f32, ElementType::i64}) {
     CHECK(result_of(graph_of("Transpose"), numbers(type, {kRows, kColumns}, before)) ==
           numbers(type, {kColumns, kRows}, after));
   }

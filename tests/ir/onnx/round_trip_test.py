@@ -160,3 +160,21 @@ def test_a_function_that_a_runtime_may_have_a_kernel_for_is_kept():
     after = optimise(model).model
     assert after.functions == model.functions
     onnx.checker.check_model(after)
+
+
+@pytest.mark.skipif(not hasattr(TensorProto, "FLOAT6E2M3"), reason="this ONNX has no 6-bit floats")
+@pytest.mark.parametrize("name", ["FLOAT6E2M3", "FLOAT6E3M2"])
+@pytest.mark.parametrize("is_raw", [False, True])
+def test_six_bit_floats_are_read_folded_and_written(name, is_raw):
+    number = getattr(TensorProto, name)
+    dtype = helper.tensor_dtype_to_np_dtype(number)
+    codes = np.arange(1, 64, dtype=np.uint8).view(dtype)
+    wide = np.linspace(-30, 30, 401, dtype=np.float32)
+    model = load(f"""<ir_version: 14, opset_import: ["" : 28]> g () => (float[63] a, b) {{
+      a = Cast<to=1>(codes)  b = Cast<to={number}>(wide)
+    }}""")
+    stored = numpy_helper.from_array(codes, "codes") if is_raw else helper.make_tensor("codes", number, [63], codes)
+    model.graph.initializer.extend([stored, numpy_helper.from_array(wide, "wide")])
+    folded = {one.name: numpy_helper.to_array(one) for one in optimise(model).model.graph.initializer}
+    np.testing.assert_array_equal(folded["a"], codes.astype(np.float32))
+    np.testing.assert_array_equal(folded["b"].view(np.uint8), wide.astype(dtype).view(np.uint8))
