@@ -66,6 +66,7 @@ class Transaction {
   List<OperandId> wide_inputs(OperatorId id);
   List<OperandId> wide_outputs(OperatorId id);
 
+  Restraints& restraints() { return restraints_; }
   Facts& facts() { return facts_; }
   Worklist& worklist() { return worklist_; }
   TwinTable& twins() { return twins_; }

@@ -10,7 +10,7 @@ endif()
 regraft_library(ir
   attributes.cpp dialect.cpp element_type.cpp error.cpp graph.cpp inference.cpp order.cpp shapes.cpp
   mapped_file.cpp name_table.cpp output_file.cpp shared_library.cpp shared_names.cpp specialise.cpp storage.cpp tensor.cpp
-  dimension_facts.cpp dimensions.cpp polynomial.cpp
+  dimension_facts.cpp dimension_ties.cpp dimensions.cpp polynomial.cpp
   PUBLIC ${fmt}
   PRIVATE regraft::gcc12_runtime ${CMAKE_DL_LIBS})
 target_include_directories(regraft_ir SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

@@ -211,40 +211,12 @@ std::vector<Dim> Dimensions::broadcast_members(Dim dim) const {
   return members;
 }
 
-std::optional<Dim> Dimensions::note_ties(Dim left, Dim right) {
-  const auto symbol_of = [&](const Term& term) {
-    return term.is_linear() && atoms_[term.factors[0]].form == Form::symbol ? &atoms_[term.factors[0]] : nullptr;
-  };
-  for (const Dim first : broadcast_members(left)) {
-    for (const Dim second : broadcast_members(right)) {
-      const std::optional<Polynomial> gap = sum(expand(first), expand(second), -1);
-      if (!gap || gap->size() != 2 || gap->front().coefficient + gap->back().coefficient != 0) continue;
-      const Atom* one = symbol_of(gap->front());
-      const Atom* other = symbol_of(gap->back());
-      if (one == nullptr || other == nullptr || one->name != other->name) continue;
-      const Tie& tie = ties_.emplace_back(
-          Tie{one->name, static_cast<std::uint32_t>(one->left.value_), static_cast<std::uint32_t>(other->left.value_)});
-      // Sizes grow with their symbols, so the symbol that the gap adds is that of `left`.
-      if (first == left && second == right)
-        return (tie.first < tie.second) == (gap->front().coefficient > 0) ? left : right;
-    }
-  }
-  return std::nullopt;
-}
-
-std::vector<Dimensions::Tie> Dimensions::find_ties(const std::function<void()>& work) {
-  notes_ties_ = true;
-  work();
-  notes_ties_ = false;
-  return std::exchange(ties_, {});
-}
-
 /// Whether `size` is 1 only where `other` is too, which makes it their broadcast.
 bool Dimensions::absorbs(Dim size, Dim other) const {
   if (const Atom* least = as(Form::minimum, other); least != nullptr && least->left == size) {
     return proved_at_most(1, least->right);
   }
-  return proved_different(size, 1);
+  return is_absorbed(other, size) || proved_different(size, 1);
 }
 
 std::optional<Dim> Dimensions::broadcast(Dim left, Dim right) {
@@ -253,7 +225,6 @@ std::optional<Dim> Dimensions::broadcast(Dim left, Dim right) {
   if (left.is_static() && right.is_static()) return std::nullopt;
   if (left.is_static() || right.is_static()) return left.is_static() ? left : right;
 
-  if (const std::optional<Dim> both = compare(left, right)) return both;
   std::vector<Dim> members = broadcast_members(left);
   for (const Dim member : broadcast_members(right)) members.push_back(member);
   std::ranges::sort(members, precedes);

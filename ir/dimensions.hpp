@@ -1,9 +1,11 @@
 // Symbolic dimensions: polynomials over sizes and over what polynomials cannot say, such as a minimum.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -71,17 +73,19 @@ class Dimensions {
   std::optional<Dim> divide_toward_zero(Dim dividend, Dim divisor);
   /// Nothing unless the divisor is proved to leave no remainder.
   std::optional<Dim> divide_exactly(Dim dividend, Dim divisor);
+  /// Whether the dividend is proved to be a multiple of the divisor, as a broadcast is of each size in it.
+  [[nodiscard]] bool is_multiple(Dim dividend, Dim divisor) const;
   Dim minimum(Dim left, Dim right);
   Dim maximum(Dim left, Dim right);
   /// Of two sizes that are equal unless one is 1. Nothing if they are proved not to be.
   std::optional<Dim> broadcast(Dim left, Dim right);
 
-  /// Notes that an operator needs these sizes to agree, as `broadcast` does by itself. If a tie is all their
-  /// difference, it returns the one with the lower variant, to stand for both. That happens only within `find_ties`.
+  /// Notes that an operator needs these sizes to be equal. If two variants of one name are all their difference, it
+  /// returns the one with the lower variant, to stand for both. That happens only within `find_ties`.
   std::optional<Dim> compare(Dim left, Dim right) {
     return notes_ties_ && left != right ? note_ties(left, right) : std::nullopt;
   }
-  /// Two variants of one name that were all the difference between two sizes that were compared.
+  /// Two variants of one name that must be equal, for two sizes that were compared to be so.
   struct Tie {
     std::string_view name;
     std::uint32_t first;
@@ -89,6 +93,10 @@ class Dimensions {
   };
   /// Returns those that come up while `work` runs.
   std::vector<Tie> find_ties(const std::function<void()>& work);
+  /// How many sizes `find_ties` has shown to be either 1 or equal to another, which is then their broadcast.
+  [[nodiscard]] std::size_t absorbed_count() const { return absorbed_.size(); }
+  /// Whether they would be equal if each name stood for one size.
+  bool named_alike(Dim left, Dim right) { return left == right || by_names(left) == by_names(right); }
 
   [[nodiscard]] Bounds bounds(Dim dim) const;
   [[nodiscard]] bool proved_at_most(Dim left, Dim right) const { return proved_apart(left, right, 0); }
@@ -124,6 +132,8 @@ class Dimensions {
     Dim self;
   };
 
+  struct Factors;
+
   static constexpr std::uint32_t kHeavy = 200;
 
   Dim intern(Atom atom);
@@ -132,6 +142,11 @@ class Dimensions {
   Dim combine_unordered(Form form, Dim left, Dim right, Bounds range);
   Dim divide_by_positive(Dim dividend, std::int64_t divisor);
   std::optional<Dim> note_ties(Dim left, Dim right);
+  bool note_tie(Dim first, Dim second);
+  void note_no_growth(Dim dividend, Dim divisor);
+  Dim by_names(Dim dim);
+  Dim by_names(const Atom& atom);
+  static std::array<std::int64_t, 4> key_of(Dim size, Dim other);
   static bool precedes(Dim left, Dim right);
 
   [[nodiscard]] std::span<const Term> variable_terms(Dim dim) const { return expressions_[dim.expression_]; }
@@ -140,6 +155,9 @@ class Dimensions {
   [[nodiscard]] const Atom* as(Form form, Dim dim) const;
   [[nodiscard]] std::uint32_t weight(Dim dim) const;
   [[nodiscard]] std::vector<Dim> broadcast_members(Dim dim) const;
+  [[nodiscard]] std::optional<Factors> factorise(Dim dim) const;
+  [[nodiscard]] std::optional<Factors> whole_quotient(Dim dividend, Dim divisor) const;
+  [[nodiscard]] bool is_absorbed(Dim other, Dim size) const;
   [[nodiscard]] bool absorbs(Dim size, Dim other) const;
   [[nodiscard]] Bounds bounds(std::span<const Term> terms) const;
   [[nodiscard]] bool proved_apart(Dim left, Dim right, std::int64_t gap) const;
@@ -154,6 +172,7 @@ class Dimensions {
   InternTable expression_table_;
   bool notes_ties_ = false;
   std::vector<Tie> ties_;
+  std::set<std::array<std::int64_t, 4>> absorbed_;  ///< Pairs of a size and one that is either 1 or the same.
 };
 
 /// Rounds down. The divisor is not 0, and the quotient fits.

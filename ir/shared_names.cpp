@@ -1,8 +1,8 @@
 // Exporters give different sizes one name, and runtimes accept that. So each axis starts with a symbol of its own, and
-// inference reports the pairs that an operator needs to agree. With `src[height]`, `tgt[height]` and `mask[height]`,
-// `Mul(src, mask)` ties two of them, and a Resize of `src` to the shape of `tgt` ties nothing. Tied axes get one
-// symbol, which may show further ties, as between `past_keys + length` and `past_values + length`, so inference runs
-// again.
+// inference reports the pairs that an operator needs to agree. With `src[height, 4]`, `tgt[height, 4]` and
+// `extra[height, 4]`, a Concat of `src` and `extra` along the columns ties two of them. A Resize of `src` to the shape
+// of `tgt` ties nothing, and neither does their sum, since either may have one row. Tied axes get one symbol, which may
+// show further ties, so inference runs again.
 #include "ir/shared_names.hpp"
 
 #include <map>
@@ -75,17 +75,30 @@ class Axes {
   std::size_t untied_ = 0;
 };
 
+/// Infers all types, and returns whether that tied anything.
+bool infer_and_tie(Graph& graph, Axes& axes) {
+  const std::size_t absorbed = graph.shapes().absorbed_count();
+  bool has_tied = false;
+  for (const OperatorId id : graph.sorted()) {
+    // A subgraph may never run, so what it needs says nothing of the inputs.
+    if (graph[id].region != RegionId::root || !graph.regions(id).empty()) {
+      infer(graph, id);
+      continue;
+    }
+    for (const Dimensions::Tie& tie : graph.shapes().find_ties([&] { infer(graph, id); })) has_tied |= axes.join(tie);
+  }
+  return has_tied || graph.shapes().absorbed_count() > absorbed;
+}
+
 }  // namespace
 
 void infer_types_doubting_names(Graph& graph) {
   // Stopping early only leaves less proved.
-  constexpr int kMostRounds = 4;
+  constexpr int kMostRounds = 8;
   Axes axes(graph);
   for (int round = 0; round < kMostRounds && axes.has_untied(); ++round) {
     axes.apply();
-    bool has_tied = false;
-    for (const Dimensions::Tie& tie : graph.shapes().find_ties([&] { infer_types(graph); })) has_tied |= axes.join(tie);
-    if (!has_tied) return;
+    if (!infer_and_tie(graph, axes)) return;
   }
   axes.apply();
   infer_types(graph);

@@ -5,7 +5,7 @@
 
 namespace regraft::ir {
 
-/// As `infer_types`, but a name stands for one size only among the axes that some operator compares.
+/// As `infer_types`, but a name stands for one size only among the axes that some operator needs to be equal.
 void infer_types_doubting_names(Graph& graph);
 
 }  // namespace regraft::ir

@@ -33,6 +33,7 @@ Dim divide(Match& m, Dim a, Dim b);
 inline bool differ(Match& m, Dim a, Dim b) { return m.graph.shapes().proved_different(a, b); }
 bool differ(Match& m, List<Dim> a, List<Dim> b);
 inline bool is_static(Match& /*m*/, Dim size) { return size.is_static(); }
+inline bool named_alike(Match& m, Dim a, Dim b) { return m.graph.shapes().named_alike(a, b); }
 inline bool less(Match& m, Dim a, Dim b) { return m.graph.shapes().proved_less(a, b); }
 inline bool at_most(Match& m, Dim a, Dim b) { return m.graph.shapes().proved_at_most(a, b); }
 

@@ -52,6 +52,8 @@ OperandId result(Match& m, OperatorId y) {
   return count == 1 || can_drop_outputs(m, y, 1) ? m.output(y, 0) : OperandId::none;
 }
 
+OperatorId parent(Match& m, OperatorId y) { return exists(m, y) ? m.graph[m.graph[y].region].owner : OperatorId::none; }
+
 bool is_pure(Match& m, OperatorId y) { return exists(m, y) && m.graph.is_pure(y); }
 
 bool uses_fp8(Match& m, OperatorId y) {
@@ -61,6 +63,11 @@ bool uses_fp8(Match& m, OperatorId y) {
 }
 
 bool is_legal(Match& m, OperatorId y) { return exists(m, y) && ir::accepts_types(m.graph, y); }
+
+bool is_lacking(Match& m, OperatorId y) {
+  if (m.transaction == nullptr) return m.fail("only a rule can ask what the target lacks");
+  return exists(m, y) && m.transaction->restraints().first_match(grammar::Stance::lacks, y) != nullptr;
+}
 
 bool has_trait(Match& m, KindId op, String trait) {
   if (!present(op)) return false;

@@ -34,7 +34,7 @@ Dim target_size(const Call& call, Dim entry, std::size_t axis) {
   if (!shapes.proved_at_most(0, entry)) return call.undecided();
   if (!copies_zero || axis >= source.size() || shapes.proved_less(0, entry)) return entry;
   // An entry that can be 0 only when the data is empty is taken at its word. See docs/evaluator.md.
-  return shapes.divide_exactly(shapes.product(source), entry) ? entry : call.undecided();
+  return shapes.is_multiple(shapes.product(source), entry) ? entry : call.undecided();
 }
 
 void reshape(Call& call) {
