@@ -113,8 +113,8 @@ int opt(const OptArguments& arguments) {
     html->commit();
   }
   if (!is_same_file(arguments.output, "/dev/stdout")) {
-    fmt::print("{}{}{}", tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
-               describe_data(model.data_files(), abandoned));
+    fmt::print("{}{}{}{}", tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
+               tasks::kept_opset(model.graph(), arguments.opset), describe_data(model.data_files(), abandoned));
   }
   return 0;
 }

@@ -14,6 +14,9 @@ using Read = std::function<onnx::Model()>;
 
 onnx::Model upgraded(const Read& read, int opset, const engine::Rulebook& book) {
   onnx::Model model = read();
+  if (const auto own = model.graph.versions().find("");
+      opset > 0 && own != model.graph.versions().end() && own->second > opset)
+    return model;
   try {
     onnx::upgrade_opset(model, opset);
   } catch (const Error&) {

@@ -33,6 +33,12 @@ std::string unknown_versions(const ir::Graph& graph) {
   return text;
 }
 
+std::string kept_opset(const ir::Graph& graph, std::optional<int> asked) {
+  const auto own = graph.versions().find("");
+  if (!asked || own == graph.versions().end() || own->second <= *asked) return "";
+  return fmt::format("\nthe model keeps opset {}, which is already newer than {}\n", own->second, *asked);
+}
+
 std::string summary(const Census& before, const Census& after, const engine::Outcome& outcome) {
   std::map<std::string, std::pair<std::size_t, std::size_t>> rows;
   for (const auto& [kind, count] : before) rows[kind].first = count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "engine/rewrite.hpp"
@@ -19,5 +20,8 @@ std::string summary(const Census& before, const Census& after, const engine::Out
 
 /// A line for each domain at a version newer than its dialect's, whose operators are therefore left alone.
 std::string unknown_versions(const ir::Graph& graph);
+
+/// A line if the model's opset is newer than the one that was asked for.
+std::string kept_opset(const ir::Graph& graph, std::optional<int> asked);
 
 }  // namespace regraft::tasks
