@@ -64,8 +64,6 @@ std::vector<double> biases(const Step& step, const Extents& shape) {
     // The queries are the last of the keys that count.
     const double first =
         step.has(6) && !step.has(4) ? length - static_cast<double>(shape[2]) : static_cast<double>(past);
-    require(!is_causal || first == static_cast<double>(past), Error::Kind::runtimes_differ,
-            "ONNX 1.23 moved the diagonal under `nonpad_kv_seqlen`, and older runtimes do not");
     const double distance = key - first - static_cast<double>(row % shape[2]);
     if (key >= length || (ahead >= 0 && distance > static_cast<double>(ahead)) ||
         (behind >= 0 && -distance > static_cast<double>(behind)))
@@ -111,10 +109,12 @@ void attention(Step& step) {
   show_scores(2);
   for (std::int64_t first = 0; first < std::ssize(scores); first += shape[3]) {
     const std::span<double> row = std::span(scores).subspan(first, shape[3]);
-    const bool sees_nothing = std::ranges::count(std::span(added).subspan(first, shape[3]), -HUGE_VAL) == shape[3] ||
-                              std::ranges::count(row, -HUGE_VAL) == shape[3];
-    require(!sees_nothing, Error::Kind::runtimes_differ,
-            "a row that is masked throughout is 0 from ONNX 1.23 on, and NaN in older runtimes");
+    if (std::ranges::count(std::span(added).subspan(first, shape[3]), -HUGE_VAL) == shape[3]) {
+      std::ranges::fill(row, 0);
+      continue;
+    }
+    require(std::ranges::count(row, -HUGE_VAL) < shape[3], Error::Kind::runtimes_differ,
+            "scores of minus infinity throughout give 0 in some runtimes, and NaN in others");
     softmax(row, row);
   }
   show_scores(3);

@@ -13,7 +13,17 @@ pytestmark = pytest.mark.skipif(not PYTHON, reason="$REGRAFT_CURRENT_PYTHON is n
 
 
 @pytest.mark.parametrize(
-    "name", ["ir/eval/conformance", "rules/random_exact", "rules/random_models", "rules/runtime", "rules/traps"]
+    "name",
+    [
+        "ir/eval/conformance",
+        "ir/onnx/round_trip",
+        "rules/random_exact",
+        "rules/random_models",
+        "rules/runtime",
+        "rules/sizes",
+        "rules/traps",
+        "verify/runtime",
+    ],
 )
 def test_it_passes_with_the_newest_releases(name):
     subprocess.run([PYTHON, "-m", "pytest", "-q", f"tests/{name}_test.py"], cwd=ROOT, check=True)

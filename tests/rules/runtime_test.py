@@ -1,19 +1,11 @@
-"""Targets, masks and the names of sizes, from the command line and against ONNX Runtime."""
+"""Targets, masks and steps, from the command line and against ONNX Runtime."""
 
 import numpy as np
 import onnx
 import pytest
 
-from tests.harness import assert_close, load, optimise, regraft, session
-from tests.rules.runtime import can_load
-
-
-def model(graph, opset=23):
-    return load(f'<ir_version: 10, opset_import: ["" : {opset}, "com.microsoft" : 1]> g {graph}')
-
-
-def assert_same_results(before, after, inputs, tolerance=1e-5):
-    assert_close(session(after).run(None, inputs), session(before).run(None, inputs), tolerance)
+from tests.harness import optimise, regraft
+from tests.rules.runtime import assert_same_results, can_load, model
 
 
 def saved(source, folder):
@@ -40,14 +32,69 @@ def test_attention_is_fused_and_right_under_any_mask(name, dtype, tolerance, is_
     assert_same_results(before, after.model, inputs | {"mask": np.array([[rows]], dtype)}, tolerance)
 
 
-def test_attention_over_a_selected_batch_runs_when_nothing_is_selected():
-    before = model("""(float[n, 1, 3, 4] x, bool[n] kept) => (float[?, 1, 3, 4] y) {
+@pytest.mark.parametrize("kept", [[False, False, False], [False, True, False], [True, False, True]])
+@pytest.mark.parametrize("mask", ["Identity(all)", "Slice(q, zero, three, three)"])
+def test_attention_over_a_selected_batch_is_fused_and_runs_when_nothing_is_selected(kept, mask):
+    before = model(f"""(float[n, 1, 3, 4] x, bool[n] kept, float[3, 3] all) => (float[?, 1, 3, 4] y)
+    <int64[1] zero = {{0}}, int64[1] three = {{3}}> {{
       q = Compress<axis=0>(x, kept)  turned = Transpose<perm=[0, 1, 3, 2]>(q)  scores = MatMul(q, turned)
-      w = Softmax(scores)  y = MatMul(w, q)
+      mask = {mask}  masked = Add(scores, mask)  w = Softmax(masked)  y = MatMul(w, q)
+    }}""")
+    random = np.random.default_rng(0)
+    inputs = {"x": random.random((3, 1, 3, 4), np.float32), "all": random.random((3, 3), np.float32)}
+    after = optimise(before)
+    assert after.operators["Attention"] == 1
+    assert_same_results(before, after.model, inputs | {"kept": np.array(kept)})
+    assert "Pad" not in optimise(before, "--target", "onnx").operators
+
+
+@pytest.mark.parametrize(("source", "passes"), [("Gather(table, ids)", 0), ("Identity(x)", 1)])
+def test_the_guard_against_nan_reads_the_values_only_if_they_may_hold_one(source, passes):
+    before = model(f"""(int64[1, 1, 2] ids, float[1, 1, 2, 2] x, float[2, 2] mask) => (float[1, 1, 2, 2] y)
+    <float zero = {{0}}, float[2, 2] table = {{1, 2, 3, 4}}> {{
+      v = {source}  turned = Transpose<perm=[0, 1, 3, 2]>(v)  scores = MatMul(v, turned)  masked = Add(scores, mask)
+      p = Softmax(masked)  n = IsNaN(p)  w = Where(n, zero, p)  y = MatMul(w, v)
+    }}""")
+    after = optimise(before)
+    assert (after.operators["Attention"], after.operators["ReduceMean"]) == (1, passes)
+    x, mask = np.float32([[[[1, np.nan], [2, 3]]]]), np.float32([[0, 0], [-np.inf, -np.inf]])
+    assert_same_results(before, after.model, {"ids": np.array([[[1, 0]]]), "x": x, "mask": mask})
+
+
+def test_a_fused_layer_normalisation_is_right_on_rows_far_from_zero():
+    before = model("""(float[n, 64] x) => (float[n, 64] y) <int64[1] last = {-1}, float epsilon = {1e-5}> {
+      mean = ReduceMean(x, last)  d = Sub(x, mean)  squares = Mul(d, d)  variance = ReduceMean(squares, last)
+      safe = Add(variance, epsilon)  deviation = Sqrt(safe)  y = Div(d, deviation)
     }""")
-    inputs = {"x": np.ones((2, 1, 3, 4), np.float32), "kept": np.zeros(2, bool)}
-    assert_same_results(before, optimise(before).model, inputs)
-    assert optimise(before, "--target", "onnx").operators["Attention"] == 1
+    after = optimise(before)
+    assert after.operators["LayerNormalization"] == 1
+    x = np.random.default_rng(0).normal([[0], [100], [2000]], 1, (3, 64)).astype(np.float32)
+    assert_same_results(before, after.model, {"x": x}, 1e-4)
+    assert optimise(before, "--target", "onnx").operators == {"LayerNormalization": 1}
+
+
+SCALED = "a{0} = Mul({1}, times)  {0} = Div(a{0}, over)"
+BRANCH = "If(c) <then_branch = t () => (float[1] p) {{ {} }}, else_branch = e () => (float[1] q) {{ q = Neg(x) }}>"
+LOOP = """Loop(two, c, {}) <body = b (int64 i, bool on, float[1] v) => (bool again, float[1] p) {{
+  again = Identity(on)  {} }}>"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"r = {BRANCH.format(SCALED.format('p', 'x'))}  y = Floor(r)",
+        f"r = {BRANCH.format('p = Abs(x)')}  {SCALED.format('s', 'r')}  y = Floor(s)",
+        f"{SCALED.format('s', 'x')}  y = {LOOP.format('s', 'p = Floor(v)')}",
+        f"y = {LOOP.format('x', 'whole = Floor(v)  ' + SCALED.format('p', 'whole'))}",
+    ],
+    ids=["out of a branch", "after a branch", "into a loop", "round a loop"],
+)
+def test_a_step_is_seen_across_the_edge_of_a_subgraph(body):
+    constants = "<float times = {416}, float over = {640}, int64 two = {2}>"
+    before = model(f"(float[1] x, bool c) => (float[1] y) {constants} {{ {body} }}")
+    after = optimise(before)
+    assert after.operators["Div"] == 1
+    assert_same_results(before, after.model, {"x": np.float32([360]), "c": np.array(True)}, 0)
 
 
 CASTS = "(float[2] x) => (int8[2] y) { a = Cast<to=10>(x)  b = Identity(a)  y = Cast<to=3>(b) }"
@@ -88,18 +135,12 @@ def test_a_model_that_the_target_never_ran_is_still_upgraded_and_fused():
     assert optimise(before, "--opset", 23).operators == {"Exp": 1, "Sub": 1}
 
 
-def test_a_name_is_one_size_only_among_axes_that_are_compared():
-    graph = "(float[n] a, float[n] b) => (int64[1] p, int64[1] q, float[?] c) {{ p = Shape(a)  q = Shape(b)  c = {} }}"
-    apart = model(graph.format("Concat<axis=0>(a, b)"))
-    assert_same_results(apart, optimise(apart).model, {"a": np.ones(2, np.float32), "b": np.ones(3, np.float32)})
-    assert optimise(apart, "--trust-shapes").operators["Shape"] == 1
-    assert optimise(model(graph.format("MatMul(a, b)"))).operators["Shape"] == 1
-
-
-def test_the_declared_sizes_of_an_unknown_operator_are_believed_only_on_request():
-    before = model("(float[n, 4] x) => (int64[2] s) <float[1, 4] h> { h = com.microsoft.Gelu(x)  s = Shape(h) }")
-    assert "Shape" in optimise(before).operators
-    assert "Shape" not in optimise(before, "--trust-shapes").operators
+def test_an_opset_that_is_newer_than_the_one_asked_for_is_kept_and_named(tmp_path):
+    source = saved(model("(float[2] x) => (float[2] y) { a = Identity(x)  y = Neg(a) }", 24), tmp_path)
+    summary = regraft("opt", source, "-o", tmp_path / "out.onnx", "--opset", 21).stdout
+    assert "keeps opset 24, which is already newer than 21" in summary
+    after = onnx.load(tmp_path / "out.onnx")
+    assert (after.opset_import[0].version, len(after.graph.node)) == (24, 1)
 
 
 def test_an_opset_that_is_too_new_is_named(tmp_path):

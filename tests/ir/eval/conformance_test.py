@@ -59,20 +59,18 @@ def is_right(actual, expected, is_random):
 
 
 def test_none_is_wrong(cases, outcomes):
-    def passes(name):
-        model, _, expected = cases[name]
-        is_random = any(re.match("Random|Bernoulli", node.op_type) for node in all_nodes(model.graph))
+    def gives(name, expected):
+        is_random = any(re.match("Random|Bernoulli", node.op_type) for node in all_nodes(cases[name][0].graph))
         return all(is_right(*pair, is_random) for pair in zip(outcomes[name].results, expected, strict=True))
 
-    def is_passable(name):
+    def by_its_parts(name):
         """An expanded test has the results of the whole operator, which its parts may round away."""
-        model, inputs, expected = cases[name]
+        model, inputs, _ = cases[name]
         feed = {value.name: array for value, array in zip(model.graph.input, inputs, strict=True)}
-        return all(
-            is_right(*pair, False) for pair in zip(ReferenceEvaluator(model).run(None, feed), expected, strict=True)
-        )
+        return ReferenceEvaluator(model).run(None, feed)
 
-    assert [name for name in cases if not outcomes[name].refusal and not passes(name) and is_passable(name)] == []
+    missed = [name for name in cases if not outcomes[name].refusal and not gives(name, cases[name][2])]
+    assert [name for name in missed if "expanded" not in name or not gives(name, by_its_parts(name))] == []
 
 
 def test_most_are_evaluated(node_tests, outcomes):

@@ -100,6 +100,24 @@ def integers(b, x):
 
 
 @motif
+def step(b, x):
+    """Whole numbers from float arithmetic on whole numbers, where the last bit decides."""
+    y = b.op("Floor", b.op("Add", b.op("Mul", b.op("Tanh", x), 100.3), 0.37))
+    number = float(b.pick(3, 7, 41, 49))
+    for kind in b.random.sample(["Mul", "Div", b.pick("Mul", "Div", "Add")], 3):
+        y = b.op(kind, y, number) if b.pick(True, True, False) else b.op("Mul", y, b.op("Reciprocal", number))
+    return Value(b.op("Div", b.op(b.pick("Floor", "Ceil"), y), 100.0), x.shape)
+
+
+@motif
+def gains(b, x):
+    """Two factors whose product, with each other or with weights, may be too small for f16."""
+    small = b.pick(1e-2, 1e-3, 2e-4)
+    y = b.op("Mul", b.op("Mul", x, 1 / small), b.pick(1.0, 3.0))
+    return Value(b.op("Mul", b.op("Mul", y, small), b.pick(1.0, 0.1)), x.shape)
+
+
+@motif
 def quantise(b, x):
     if b.opset < 10 or b.dtype != np.float32:
         return None

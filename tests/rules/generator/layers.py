@@ -2,7 +2,9 @@
 
 import math
 
-from tests.rules.generator.arithmetic import arithmetic
+import numpy as np
+
+from tests.rules.generator.arithmetic import arithmetic, quantise
 from tests.rules.generator.builder import Value, motif
 
 
@@ -52,6 +54,16 @@ def linear(b, x):
     return b.pick(batch_norm, arithmetic, arithmetic)(b, y)
 
 
+@motif
+def quantised_linear(b, x):
+    if x.rank - 1 not in x.fixed_axes() or b.opset < 10 or b.dtype != np.float32:
+        return None
+    width = b.pick(2, 4)
+    weights = b.op("DequantizeLinear", b.numbers.integers(-60, 60, (x.shape[-1], width), np.int8), 0.01, np.int8(0))
+    product = b.op("MatMul", quantise(b, x), weights)
+    return Value(b.pick(product, b.either_order("Add", product, b.weights(width))), [*x.shape[:-1], width])
+
+
 def attention(b):
     """A layer on inputs of its own, with any of: grouped heads, rotation, a cache, a mask, and a guard against NaN."""
     shared, group, cached = b.pick(1, 2), b.pick(1, 1, 2), b.pick(False, False, True)
@@ -90,7 +102,8 @@ def attention(b):
         allowed = b.input(
             b.pick(["n", 1, 1, columns], ["m", columns], [1, "m", columns], ["n", shared * group, "m", 1])
         )
-        scores = b.either_order("Add", scores, b.op("Where", b.op("Less", allowed, 0.3), 0.0, b.pick(-math.inf, -1e30)))
+        hidden = b.pick(-math.inf, -1e30, float(np.finfo(np.float32).min))
+        scores = b.either_order("Add", scores, b.op("Where", b.op("Less", allowed, 0.3), 0.0, hidden))
     weights = b.op("Softmax", scores, axis=b.mostly(3, 2))
     weights = b.pick(weights, b.op("Where", b.op("IsNaN", weights), 0.0, weights))
     joined = b.op("Transpose", b.op("MatMul", weights, v), perm=[0, 2, 1, 3])

@@ -71,3 +71,14 @@ def twins(b, x):
 def residual(b, x):
     alike = [earlier for earlier in b.visible if earlier.shape == x.shape and None not in x.shape]
     return Value(b.either_order(b.pick("Add", "Mul", "Min"), x, b.pick(*alike)), x.shape) if alike else None
+
+
+@motif
+def namesake(b, x):
+    """Another input whose axes have the same names, and the sizes that are then read off either or their result."""
+    if b.depth > 0 or None in x.shape:
+        return None
+    other = b.input(x.shape)
+    y = Value(b.either_order(b.pick("Add", "Mul"), x, other), x.shape)
+    sizes = b.op("Shape", b.pick(x, other, y))
+    return Value(b.pick(y.name, b.op("Expand", b.pick(x, other), sizes), b.op("Reshape", y, sizes)), x.shape)
