@@ -16,6 +16,7 @@ from onnx import numpy_helper
 
 ROOT = Path(__file__).parent.parent
 REGRAFT = os.environ.get("REGRAFT", str(ROOT / "build/bin/regraft"))
+RUNTIME_LIBRARY = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
 TRAPS = sorted((ROOT / "tests/traps").glob("*.onnxtxt"))
 BACKEND_TESTS = Path(onnx.__file__).parent / "backend/test/data"
 NODE_TESTS = sorted(BACKEND_TESTS.glob("node/*"))  # PyPI's onnx, which only slow tests use, has none.

@@ -29,7 +29,7 @@ regraft_library(standard standard.cpp
   PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval)
 
 regraft_library(tasks
-  tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
+  tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/runtime_judge.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
   tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp
   PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 

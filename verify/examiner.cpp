@@ -19,14 +19,6 @@ std::string show_after(Trial& trial) {
   return engine::show_outputs(trial.after, trial.after.outputs(ir::RegionId::root));
 }
 
-std::string test_line(const Instance& instance, ir::Graph& graph) {
-  std::vector<std::string> settings;
-  if (instance.opset) settings.push_back(fmt::format("opset: {}", *instance.opset));
-  for (const auto& [name, value] : instance.parameters) settings.push_back(fmt::format("{}: {}", name, value));
-  return fmt::format("test {} unchanged{}{};", show_graph(graph), settings.empty() ? "" : " with ",
-                     fmt::join(settings, ", "));
-}
-
 bool has_constant_operator(const Instance& instance) {
   return std::ranges::any_of(instance.nodes, [&](const Node& node) {
     const auto is_constant = [&](Use use) {

@@ -1,6 +1,6 @@
 #include "verify/trial.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace regraft::verify {
 namespace {
@@ -55,6 +55,15 @@ Comparison Trial::compare(const Instance& instance) {
     return {Comparison::Result::undefined, "an empty tensor has another shape than inference assumes"};
   }
   return comparison;
+}
+
+std::string test_line(const Instance& instance, ir::Graph& graph, std::string_view target) {
+  std::vector<std::string> settings;
+  if (instance.opset) settings.push_back(fmt::format("opset: {}", *instance.opset));
+  if (!target.empty()) settings.push_back(fmt::format("target: {}", target));
+  for (const auto& [name, value] : instance.parameters) settings.push_back(fmt::format("{}: {}", name, value));
+  return fmt::format("test {} unchanged{}{};", show_graph(graph), settings.empty() ? "" : " with ",
+                     fmt::join(settings, ", "));
 }
 
 void resample(Instance& instance, Style style, Fidelity claim, Random& random) {

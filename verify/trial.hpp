@@ -24,6 +24,9 @@ struct Trial {
   Fidelity claim;
 };
 
+/// One that fails for as long as the rule fires on the instance, of which `graph` is a realisation.
+std::string test_line(const Instance& instance, ir::Graph& graph, std::string_view target = "");
+
 /// Gives each input a new sample.
 void resample(Instance& instance, Style style, Fidelity claim, Random& random);
 

@@ -8,6 +8,7 @@
 #include "verify/generate.hpp"
 #include "verify/mutate.hpp"
 #include "verify/pool.hpp"
+#include "verify/replay.hpp"
 #include "verify/shrink.hpp"
 #include "verify/stretch.hpp"
 
@@ -23,6 +24,8 @@ constexpr std::size_t kFewestNodes = 7;
 constexpr std::size_t kMostNodes = 24;
 /// A rule that has seldom fired gets this many times the work.
 constexpr int kPatience = 3;
+/// The instances offered to a runtime, besides the `test` lines.
+constexpr double kReplays = 200;
 
 class Search {
  public:
@@ -42,7 +45,7 @@ class Search {
            static_cast<double>(examiner_.work) < budget * (examiner_.has_few_instances() ? kPatience : 1)) {
       take_turn();
     }
-    if (!examiner_.failure) return examiner_.conclude();
+    if (!examiner_.failure) return confirmed(examiner_.conclude());
     const Admission admits = std::bind_front(&Examiner::admits, &examiner_);
     return examiner_.refute(options_.shrinks ? shrink(*examiner_.failure, proposer_, options_.host, admits)
                                              : *examiner_.failure);
@@ -54,6 +57,20 @@ class Search {
     double share;
     double spent = 0;
   };
+
+  /// By the runtime, if there is one. A lossy rule makes no claim that it could test.
+  Verdict confirmed(Verdict verdict) {
+    if (options_.runtime == nullptr || !verdict.passes() || subject_.rule.entry().fidelity == Fidelity::lossy)
+      return verdict;
+    const auto count = written_.size() + (fired_.empty() ? 0 : static_cast<std::size_t>(kReplays * options_.effort));
+    for (std::size_t at = 0; at < count && !verdict.counterexample; ++at) {
+      Replay found = replay(subject_, at < written_.size() ? written_[at] : fired_.pick(random_), options_, random_);
+      verdict.replayed += found.is_compared ? 1 : 0;
+      verdict.counterexample = std::move(found.counterexample);
+    }
+    if (verdict.counterexample) verdict.kind = Verdict::Kind::refuted;
+    return verdict;
+  }
 
   /// The strategy that is furthest behind its share goes next. One with nothing to start from passes.
   void take_turn() {

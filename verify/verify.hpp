@@ -2,11 +2,19 @@
 #pragma once
 
 #include "engine/rewrite.hpp"
-#include "ir/eval/evaluation.hpp"
+#include "verify/compare.hpp"
 
 namespace regraft::verify {
 
 class Prover;
+
+/// A second judge, for some of the instances on which the evaluator finds no fault.
+struct Runtime {
+  std::shared_ptr<const engine::Target> target;  ///< What rules know of it.
+  std::vector<int> versions;                     ///< Of the dialect, to run instances at.
+  /// Several threads call it at once.
+  std::function<Comparison(ir::Graph before, ir::Graph after, const eval::Inputs& inputs)> compare;
+};
 
 struct Options {
   std::uint64_t seed = 0;
@@ -14,6 +22,7 @@ struct Options {
   bool shrinks = true;
   const Prover* prover = nullptr;
   engine::Options host;  ///< Supplies the functions that rules declare as `extern fn`.
+  const Runtime* runtime = nullptr;
 };
 
 struct Counterexample {
@@ -42,6 +51,7 @@ struct Verdict {
   int proved = 0;
   std::string reason;  ///< Why it was not checked.
   std::optional<Counterexample> counterexample;
+  int replayed = 0;  ///< The instances that `Options::runtime` compared.
 
   [[nodiscard]] bool passes() const { return kind < Kind::not_checked; }
 };

@@ -8,14 +8,13 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from tests.harness import TRAPS, regraft
+from tests.harness import RUNTIME_LIBRARY, TRAPS, regraft
 
 HEADER = '<ir_version: 10, opset_import: ["" : 21, "com.example" : 1, "com.microsoft" : 1]>\n'
 CHAIN = """g (float[N, 4] x) => (float[N, 4] y) {
   a = Identity(x)  b = Neg(a)  c = Neg(b)  [guilty] d = Abs(c)  e = Identity(d)  f = Neg(e)  y = Neg(f)
 }"""
 SHIFT = "g (float[N] x) => (float[N] y) <float c = {1e-9}> { y = Add(x, c) }"
-LIBRARY = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so*"))
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +24,7 @@ def _without_the_runtime(monkeypatch):
 
 @pytest.fixture
 def _with_the_runtime(monkeypatch):
-    monkeypatch.setenv("REGRAFT_ONNXRUNTIME", str(LIBRARY))
+    monkeypatch.setenv("REGRAFT_ONNXRUNTIME", str(RUNTIME_LIBRARY))
 
 
 def check(folder, graph, rules="", *options, status=0):

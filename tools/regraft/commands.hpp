@@ -73,6 +73,7 @@ struct TestArguments {
 struct VerifyArguments : TestArguments {
   std::vector<std::string> rules;
   std::string save;
+  bool runtime = false;
   std::string z3 = "libz3.so";
   std::uint64_t seed = 0;
   double effort = 1;

@@ -30,7 +30,8 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_list(command, "--set", arguments.settings, "RULE.PARAM=VALUE", "Sets a parameter of a rule");
   add_list(command, "--disable", arguments.disabled, "RULE", "Turns a rule off");
   add_list(command, "--dim", arguments.dimensions, "NAME=SIZE", "Fixes a dynamic dimension");
-  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first")->option_text("N");
+  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first, unless it has a newer one")
+      ->option_text("N");
   command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
   command.add_flag("--trace", arguments.trace, "Prints each rewrite");
   command.add_option("--fuel", arguments.fuel, "Stops after N rewrites")
@@ -101,6 +102,7 @@ void declare_verify(CLI::App& command, VerifyArguments& arguments) {
   command.add_option("--effort", arguments.effort, "Scales the search (default 1)")
       ->check(CLI::Range(0.01, 1e6))
       ->option_text("X");
+  command.add_flag("--runtime", arguments.runtime, "Also runs instances in ONNX Runtime, under its target");
   command.add_option("--save", arguments.save, "Writes each counterexample as a model with data")->option_text("DIR");
   command.add_option("--z3", arguments.z3, "The library to prove with; also $REGRAFT_Z3")
       ->envname("REGRAFT_Z3")

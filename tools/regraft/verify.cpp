@@ -1,9 +1,12 @@
 // regraft verify
 #include "tools/tasks/verify.hpp"
 
+#include <fmt/format.h>
+
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
 #include "tools/standard.hpp"
+#include "tools/tasks/runtime_judge.hpp"
 #include "verify/prover.hpp"
 
 namespace regraft::tools {
@@ -29,8 +32,12 @@ int verify_rules(const VerifyArguments& arguments) {
   const std::vector<engine::Rule> rules =
       tasks::own_rules(std::array{load_rule_paths(book, arguments)}, arguments.rules);
   const std::optional<verify::Prover> prover = find_prover(arguments.z3);
-  const verify::Options options{
-      .seed = arguments.seed, .effort = arguments.effort, .prover = prover ? &*prover : nullptr};
+  const std::optional<verify::Runtime> runtime =
+      arguments.runtime ? std::optional(tasks::onnx_runtime(book)) : std::nullopt;
+  const verify::Options options{.seed = arguments.seed,
+                                .effort = arguments.effort,
+                                .prover = prover ? &*prover : nullptr,
+                                .runtime = runtime ? &*runtime : nullptr};
 
   std::size_t width = 0;
   for (const engine::Rule& rule : rules) width = std::max(width, rule.entry().name.size());
@@ -38,7 +45,8 @@ int verify_rules(const VerifyArguments& arguments) {
   tasks::verify_each(book, rules, options, arguments.jobs, [&](const engine::Rule& rule, Verdict& verdict) {
     const grammar::RuleEntry& entry = rule.entry();
     ++counts[verdict.kind];
-    fmt::print("{:{}}  {:8}  {}\n", entry.name, width, name(entry.fidelity), to_string(verdict));
+    fmt::print("{:{}}  {:8}  {}{}\n", entry.name, width, name(entry.fidelity), to_string(verdict),
+               runtime && verdict.passes() ? fmt::format("; {} in ONNX Runtime", verdict.replayed) : "");
     if (verdict.counterexample) fmt::print("{}", tasks::describe(rule, *verdict.counterexample, wants_colour(stdout)));
     if (verdict.counterexample && !arguments.save.empty())
       tasks::save(*verdict.counterexample, std::filesystem::path(arguments.save) / entry.name);
