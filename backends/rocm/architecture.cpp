@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
+#include <optional>
 
 #include "ir/error.hpp"
 
@@ -12,13 +12,19 @@ namespace {
 using ir::ElementType;
 using enum MatrixCores;
 
-constexpr std::array kFnuz{ElementType::f8e4m3fnuz, ElementType::f8e5m2fnuz};
-constexpr std::array kOcp{ElementType::f8e4m3fn, ElementType::f8e5m2};
+/// The formats that have instructions, and the target in rules/targets/gpus.rules that lacks the others.
+struct Fp8 {
+  std::array<ElementType, 2> formats;
+  std::string_view target;
+};
+
+constexpr Fp8 kFnuz{{ElementType::f8e4m3fnuz, ElementType::f8e5m2fnuz}, "gpu_fnuz"};
+constexpr Fp8 kOcp{{ElementType::f8e4m3fn, ElementType::f8e5m2}, "gpu_ocp"};
 
 struct Row {
   std::string_view prefix;
   Hardware hardware;
-  std::span<const ElementType> native_fp8;
+  std::optional<Fp8> fp8;
 };
 
 /// The first row whose prefix fits is taken. Any other architecture has ordinary arithmetic only.
@@ -74,9 +80,11 @@ Architecture Architecture::named(std::string_view name) {
   const std::string_view processor = name.substr(0, name.find(':'));
   Architecture result{std::string(processor), platform_of(name, processor)};
   const auto* const row = std::ranges::find_if(kRows, [&](const Row& each) { return name.starts_with(each.prefix); });
-  if (row != kRows.end()) {
-    result.native_fp8.assign(row->native_fp8.begin(), row->native_fp8.end());
-    result.hardware = row->hardware;
+  if (row == kRows.end()) return result;
+  result.hardware = row->hardware;
+  if (const std::optional<Fp8>& fp8 = row->fp8) {
+    result.native_fp8.assign(fp8->formats.begin(), fp8->formats.end());
+    result.target = fp8->target;
   }
   return result;
 }

@@ -35,6 +35,7 @@ struct Architecture {
   /// The 8-bit floats that it converts and multiplies in hardware. None has elementwise arithmetic on them.
   std::vector<ir::ElementType> native_fp8;
   Hardware hardware;
+  std::string_view target = "gpu";  ///< What rules know of it.
 
   /// `gfx942`, `sm_90` or `host`. Throws for a name of any other form. AMD's features, as in `gfx942:sramecc+:xnack-`,
   /// are dropped, since code that is compiled without them runs with either setting.

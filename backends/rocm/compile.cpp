@@ -1,8 +1,5 @@
 #include "backends/rocm/compile.hpp"
 
-#include <fmt/ranges.h>
-
-#include "backends/rocm/operators/definition.hpp"
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/plan/specialise.hpp"
 #include "backends/rocm/runtime/blas.hpp"
@@ -12,21 +9,12 @@ namespace regraft::rocm {
 namespace {
 
 /// Sets the parameters of rules that the caller has not.
-engine::Options with_settings(engine::Options options, const Architecture& architecture, const ir::Dialect& onnx) {
+engine::Options with_settings(engine::Options options) {
   // A Split is only a view here, so merging products pays at any size.
   for (const char* limit : {"merge_linear_layers.most", "merge_products.most"}) {
     options.settings.try_emplace(limit, std::to_string(INT64_MAX));
   }
-  // No architecture has arithmetic on fp8, but some convert it fast enough for a product to read it as it is.
-  std::vector<std::string_view> arithmetic{"MatMul"};
-  for (const std::string& name : definitions() | std::views::keys) {
-    const ir::Schema* schema = onnx.newest_named(name);
-    if (schema != nullptr && role_of(*schema) >= Role::elementwise) arithmetic.push_back(name);
-  }
-  std::vector<std::string_view> native(architecture.native_fp8.size());
-  std::ranges::transform(architecture.native_fp8, native.begin(), ir::name);
-  options.settings.try_emplace("upcast_fp8.unsupported", fmt::to_string(fmt::join(arithmetic, ",")));
-  options.settings.try_emplace("keep_fp8_product.native", fmt::to_string(fmt::join(native, ",")));
+  options.settings.try_emplace("upcast_fp8.lacking", std::string("true"));
   return options;
 }
 
@@ -45,8 +33,8 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
   if (options.progress) options.progress("rewriting");
   engine::Pipeline pipeline = book.pipeline("rocm_fp8").required();
   pipeline.then(options.simplification.value_or(book.pipeline("default"))).then(book.pipeline("rocm_lower").required());
-  pipeline.target = book.target("onnx");
-  const engine::Options rewriting = with_settings(options.rewriting, architecture, *book.dialects()->named("onnx"));
+  pipeline.target = book.target(architecture.target);
+  const engine::Options rewriting = with_settings(options.rewriting);
   lowered.outcome = rewrite(graph, pipeline, rewriting);
   check_support(graph);
   return lowered;

@@ -177,7 +177,7 @@ def test_a_stem_means_the_file_that_is_imported_directly(folder):
 def test_rules_lists_docs_and_fidelity():
     listing = regraft("rules").stdout
     assert "  exact    nop_convert\n             A cast to the type that the value already has.\n" in listing
-    assert "  rounding upcast_fp8(unsupported: [kind], wide: dtype)\n" in listing
+    assert "  rounding upcast_fp8(unsupported: [kind], wide: dtype, lacking: bool)\n" in listing
     assert "\npipeline default: " in listing
 
 
