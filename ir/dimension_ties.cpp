@@ -77,12 +77,7 @@ bool Dimensions::is_multiple(Dim dividend, Dim divisor) const {
   return exact_quotient(expand(dividend), expand(divisor)) || whole_quotient(dividend, divisor);
 }
 
-std::array<std::int64_t, 4> Dimensions::key_of(Dim size, Dim other) {
-  return {static_cast<std::int64_t>(size.expression_), size.value_, static_cast<std::int64_t>(other.expression_),
-          other.value_};
-}
-
-bool Dimensions::is_absorbed(Dim other, Dim size) const { return absorbed_.contains(key_of(size, other)); }
+bool Dimensions::is_absorbed(Dim other, Dim size) const { return absorbed_.contains({size.key(), other.key()}); }
 
 bool Dimensions::note_tie(Dim first, Dim second) {
   const Atom* one = as(Form::symbol, first);
@@ -100,7 +95,7 @@ void Dimensions::note_no_growth(Dim dividend, Dim divisor) {
   for (const auto& [wide, size] : rest->growths) {
     if (note_tie(wide, size)) continue;
     for (const Dim member : broadcast_members(wide)) {
-      if (member != size && named_alike(member, size)) absorbed_.insert(key_of(size, member));
+      if (member != size && named_alike(member, size)) absorbed_.insert({size.key(), member.key()});
     }
   }
 }
