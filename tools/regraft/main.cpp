@@ -31,7 +31,8 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_list(command, "--disable", arguments.disabled, "RULE", "Turns a rule off");
   add_list(command, "--dim", arguments.dimensions, arguments.takes_ranges ? "NAME=SIZE|LEAST:MOST" : "NAME=SIZE",
            arguments.takes_ranges ? "Fixes a dynamic dimension, or bounds it" : "Fixes a dynamic dimension");
-  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first")->option_text("N");
+  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first, unless it has a newer one")
+      ->option_text("N");
   command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
   command.add_flag("--trace", arguments.trace, "Prints each rewrite");
   command.add_option("--fuel", arguments.fuel, "Stops after N rewrites")
@@ -105,6 +106,7 @@ void declare_verify(CLI::App& command, VerifyArguments& arguments) {
   command.add_option("--effort", arguments.effort, "Scales the search (default 1)")
       ->check(CLI::Range(0.01, 1e6))
       ->option_text("X");
+  command.add_flag("--runtime", arguments.runtime, "Also runs instances in ONNX Runtime, under its target");
   command.add_option("--save", arguments.save, "Writes each counterexample as a model with data")->option_text("DIR");
   command.add_option("--z3", arguments.z3, "The library to prove with; also $REGRAFT_Z3")
       ->envname("REGRAFT_Z3")

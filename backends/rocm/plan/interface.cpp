@@ -6,6 +6,7 @@
 #include <set>
 
 #include "backends/rocm/operators/definition.hpp"
+#include "backends/rocm/plan/control.hpp"
 #include "ir/error.hpp"
 #include "ir/inference.hpp"
 
@@ -60,6 +61,16 @@ ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, con
   return symbol;
 }
 
+/// A file need not give the ranks of a loop's iteration and condition.
+void declare_loop_scalars(ir::Graph& graph) {
+  for (const ir::OperatorId id : graph.sorted()) {
+    if (control_of(graph, id) != Control::loop || graph.regions(id).empty()) continue;
+    for (const OperandId input : graph[graph.regions(id)[0]].inputs | std::views::take(2)) {
+      if (!ir::Shapes::is_ranked(graph.type(input).shape)) graph.set_type(input, {graph.type(input).element, {}, ir::ShapeId::scalar});
+    }
+  }
+}
+
 void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, Interface& interface) {
   Sizes sizes;
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
@@ -98,6 +109,7 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
     throw Error("no input has a dimension `{}`; {}", name,
                 names.empty() ? "none has a variable one" : fmt::format("they have {}", fmt::join(names, ", ")));
   }
+  declare_loop_scalars(graph);
   graph.shapes().keep_sizes_of_empty_stacks();
   ir::infer_types(graph);
 }
