@@ -98,7 +98,7 @@ def measure(options: argparse.Namespace, folder: Path) -> bool:
         rate = f"{workload.operations / latency / 1e6:.0f} TFLOP/s"
     eager = f"{microseconds(partial(function, *inputs)):.0f}"
     peer, peer_cold = "", ""
-    if not options.eager_only and not workload.operations:
+    if not options.eager_only and not workload.operations and not workload.variable:
         fused = partial(torch.compile(function, dynamic=False), *inputs)
         peer_cold, peer = f"{seconds(fused):.1f}", f"{microseconds(fused):.0f}"
     print(

@@ -25,10 +25,14 @@ class Workload:
     text: str | None = None  # Without it, the function is a module and is exported.
     options: tuple[str, ...] = ()  # For `regraft compile`.
     operations: float = 0  # If it is bound by arithmetic. Its peer is then one kernel, which torch.compile only calls.
+    variable: dict[int, str] | None = None  # The axes of its one input that are compiled as variables.
 
     def save(self, path: Path) -> None:
         if self.text is None:
-            torch.onnx.export(self.function, tuple(self.inputs), path, opset_version=20, optimize=False, verbose=False)
+            # The exporter would take a size of 1 for a fixed one.
+            inputs = (torch.cat(2 * self.inputs),) if self.variable else tuple(self.inputs)
+            axes = (self.variable,) if self.variable else None
+            torch.onnx.export(self.function, inputs, path, dynamic_shapes=axes, opset_version=20, optimize=False, verbose=False)
         else:
             onnx.save(onnx.parser.parse_model(f'<ir_version: 11, opset_import: ["": 23]> workload {self.text}'), path)
 
@@ -119,8 +123,8 @@ def as_if_trained(module: torch.nn.Module) -> torch.nn.Module:
     return module.half().eval()
 
 
-def bert(batch: int) -> Workload:
-    return Workload(as_if_trained(Bert()), [torch.randint(30000, (batch, 128))])
+def bert(batch: int, variable: dict[int, str] | None = None) -> Workload:
+    return Workload(as_if_trained(Bert()), [torch.randint(30000, (batch, 128))], variable=variable)
 
 
 def resnet() -> Workload:
@@ -142,5 +146,6 @@ WORKLOADS: dict[str, Callable[[], Workload]] = {
     },
     "bert-1": lambda: bert(1),
     "bert-32": lambda: bert(32),
+    **{f"bert-{batch}-variable": partial(bert, batch, {0: "batch", 1: "seq"}) for batch in (1, 32)},
     "resnet": resnet,
 }

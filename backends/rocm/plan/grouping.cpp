@@ -135,7 +135,7 @@ class Grouper {
     if (find_definition(graph_.kind_of(id)) == nullptr) return;
     std::optional<Role>& follows = follows_[index(graph_.output(id))];
     for (const OperandId input : graph_.inputs(id)) {
-      if (input != OperandId::none && graph_[input].use_count == 1) follows = std::max(follows, follows_[index(input)]);
+      if (input != OperandId::none && follows_[index(input)] && count_readers(graph_, input) == 1) follows = std::max(follows, follows_[index(input)]);
     }
     if (const Role role = role_of(*graph_.kind_of(id).schema); role > Role::elementwise) follows = role;
   }

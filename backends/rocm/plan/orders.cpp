@@ -30,7 +30,7 @@ class Orderer {
       for (const OperandId product : group.products) serve(group, Operation(graph_, product));
     }
     for (const auto& [weight, wishes] : weights_) {
-      if (std::ranges::count(wishes, wishes[0]) == graph_[weight].use_count) orders_[index(weight)] = wishes[0];
+      if (std::ranges::count(wishes, wishes[0]) == count_readers(graph_, weight)) orders_[index(weight)] = wishes[0];
     }
     return std::move(orders_);
   }
@@ -38,11 +38,10 @@ class Orderer {
  private:
   void join_heads(ir::OperatorId transpose) {
     OperandId value = graph_.input(transpose, 0);
-    if (graph_[graph_.output(transpose)].use_count == 0) return;
     const Shape shape = shape_of(graph_, value);
     const Extents permutation = Operation(graph_, graph_.output(transpose)).integers("perm");
     if (permutation != Extents{0, 2, 1, 3}) return;
-    while (graph_[value].use_count == 1 && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr) {
+    while (count_readers(graph_, value) == 1 && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr) {
       const Role role = Operation(graph_, value).role();
       if (role == Role::attention) orders_[index(value)] = {shape[1], shape[2], shape[3]};
       if (role != Role::reshape && role != Role::conversion) return;

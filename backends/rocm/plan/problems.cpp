@@ -68,7 +68,7 @@ void probe_operands(Problem& problem, ir::Graph& graph, const Operation& operati
   if (product.weights_are_left) return;
   const OperandId weights = graph.input(operation.id(), 1);
   const bool can_reorder =
-      graph.constant(weights) != nullptr && graph[weights].use_count == 1 && product.weight_order.moves_anything();
+      graph.constant(weights) != nullptr && count_readers(graph, weights) == 1 && product.weight_order.moves_anything();
   problem.left_is_across = !ViewProbe(graph).is_along_depth(operation, product.left, product.rows, product.depth);
   problem.right_is_across =
       !can_reorder && !ViewProbe(graph).is_along_depth(operation, product.right, product.columns, product.depth);
@@ -87,7 +87,7 @@ bool makes_scores(const Operation& candidate, const Operation& operation) {
 }
 
 OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId value, int chain) {
-  if (value == OperandId::none || chain > kLongestChain || graph[value].use_count > 1 ||
+  if (value == OperandId::none || chain > kLongestChain || count_readers(graph, value) > 1 ||
       !has_definition(graph, value) || count_of(graph, value) != count_of(attention.shape(0))) {
     return OperandId::none;
   }
@@ -128,6 +128,14 @@ bool Choices::save_registers(const Problem& problem) {
   if (most >= present) return false;
   method = std::ranges::find_if(all, [&](const Estimate& estimate) { return estimate.registers <= most; })->method;
   return true;
+}
+
+int count_readers(const ir::Graph& graph, OperandId value) {
+  int count = 0;
+  graph.for_each_reader(value, [&](ir::OperatorId reader) {
+    count += graph[reader].output_count == 1 && is_made_of_sizes(graph, graph.output(reader)) ? 0 : 1;
+  });
+  return count;
 }
 
 std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical) {

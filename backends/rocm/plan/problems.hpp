@@ -25,6 +25,9 @@ struct Choices {
   bool save_registers(const Problem& problem);
 };
 
+/// The uses that need its elements, as that of a Shape does not.
+int count_readers(const ir::Graph& graph, ir::OperandId value);
+
 /// Nothing if the product is too slight for anything but a loop in each thread.
 std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical);
 
