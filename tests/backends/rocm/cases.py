@@ -1,5 +1,6 @@
 """Runs many small models as one, since it is starting a compiler that takes the time."""
 
+import copy
 import os
 import re
 import tempfile
@@ -34,11 +35,24 @@ def text_case(name, text, opset=23, inputs=None):
     return Case(name, model, list(random_inputs(model).values()) if inputs is None else inputs)
 
 
+def with_prefix(graph, prefix):
+    """ONNX's own function misses what subgraphs read from outside."""
+    for named in [*graph.input, *graph.output, *graph.value_info, *graph.initializer, *graph.node]:
+        named.name = named.name and prefix + named.name
+    for node in graph.node:
+        for names in node.input, node.output:
+            names[:] = [name and prefix + name for name in names]
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                with_prefix(attribute.g, prefix)
+    return graph
+
+
 def merge(cases):
     """The cases must share their opsets."""
     graph = helper.make_graph([], "merged", [], [])
     for case in cases:
-        graph.MergeFrom(onnx.compose.add_prefix_graph(case.model.graph, f"{case.name}/"))
+        graph.MergeFrom(with_prefix(copy.deepcopy(case.model.graph), f"{case.name}/"))
     return helper.make_model(
         graph, opset_imports=cases[0].model.opset_import, ir_version=max(4, cases[0].model.ir_version)
     )
