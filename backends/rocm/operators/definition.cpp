@@ -65,8 +65,8 @@ const Definition& Operation::definition() const { return *find_definition(graph(
 
 Structure structure_of(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
   static constexpr auto kSizes =
-      std::to_array<std::string_view>({"ends", "period", "reach", "repeats", "shape", "sizes", "split", "starts"});
-  static constexpr auto kOffsets = std::to_array<std::string_view>({"limit", "pads", "start"});
+      std::to_array<std::string_view>({"period", "reach", "repeats", "shape", "sizes", "split"});
+  static constexpr auto kOffsets = std::to_array<std::string_view>({"ends", "limit", "pads", "start", "starts"});
   static constexpr auto kForms =
       std::to_array<std::string_view>({"axes", "axis", "block_shape", "delta", "depth", "dft_length", "frame_length",
                                        "frame_step", "image_shape", "roi", "scales", "size", "steps"});

@@ -51,13 +51,11 @@ void measure(ir::Graph& graph, OperandId value, bool may_be_negative) {
   graph.set_type(result, type);
 }
 
-bool measure_first(ir::Graph& graph) {
+bool measure_first(ir::Graph& graph, Structure wanted) {
   for (const OperatorId id : graph.sorted()) {
     for (std::size_t at = 0; at < graph.inputs(id).size(); ++at) {
-      const Structure structure = structure_of(graph, id, at);
-      const bool decides_sizes = structure == Structure::sizes || structure == Structure::offsets;
-      if (!decides_sizes || !needs_measuring(graph, graph.input(id, at))) continue;
-      measure(graph, source_of(graph, graph.input(id, at)), structure == Structure::offsets);
+      if (structure_of(graph, id, at) != wanted || !needs_measuring(graph, graph.input(id, at))) continue;
+      measure(graph, source_of(graph, graph.input(id, at)), wanted == Structure::offsets);
       return true;
     }
   }
@@ -84,8 +82,8 @@ std::vector<ir::RegionId> regions_of(const ir::Graph& graph, OperatorId id) {
 
 bool measure_sizes(ir::Graph& graph) {
   bool has_measured = false;
-  // One symbol may settle what later operators need.
-  for (; measure_first(graph); has_measured = true) ir::infer_types(graph);
+  // One symbol may settle what later operators need. A number that is both a size and an offset is never negative.
+  for (; measure_first(graph, Structure::sizes) || measure_first(graph, Structure::offsets); has_measured = true) ir::infer_types(graph);
   return has_measured;
 }
 

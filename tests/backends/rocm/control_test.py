@@ -45,6 +45,8 @@ CASES = {
         c = Greater(x, zero)  ones = Cast<to = 7>(c)  count = ReduceSum<keepdims = 0>(ones)
         r = Range(from, count, by)  f = Cast<to = 1>(r)  y = Unsqueeze(f, axis)
         end = Unsqueeze(count, start)  z = Slice(x, start, end) }""",
+    "sliced_by_data": """(float[n, 8] x, int64[1] from, int64[1] to) => (float[k, 8] y) {
+        part = Slice(x, from, to)  y = Softmax<axis = 0>(part) }""",
     "lstm": """(float[n, m, 8] x, float[2, 32, 8] w, float[2, 32, 8] r) => (float[n, 2, m, 8] y, float[2, m, 8] h) {
         y, h = LSTM<direction = "bidirectional", hidden_size = 8>(x, w, r) }""",
     "gru_with_lengths": """(float[n, m, 8] x, float[1, 24, 8] w, float[1, 24, 8] r, int32[m] some)
