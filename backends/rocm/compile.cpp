@@ -71,6 +71,7 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
     ir::infer_types(graph);
     has_changed = measure_sizes(graph);
     has_changed |= loop_over_time(graph);
+    has_changed = has_changed || exclude_empty_inputs(graph, options.ranges, lowered.interface);
   }
   check_support(graph);
   return lowered;

@@ -33,11 +33,12 @@ struct Transform {
   std::int64_t samples = 0;  ///< Those after them are 0.
   bool is_inverse = false;
   std::function<Real(Expr step, Expr part)> sample;
+  std::int64_t parts = 1;  ///< 2 if the samples are complex.
 };
 
 /// The real or the imaginary part at one frequency.
 Real transformed(const Site& site, Expr at, const Transform& transform, Expr frequency, Expr part) {
-  const std::int64_t parts = site.shape(0).back().fixed();
+  const std::int64_t parts = transform.parts;
   if (parts != 1 && parts != 2) throw Error("its last axis must have 1 or 2 elements");
   if (transform.length < 1 || transform.length > kLongest) throw Error("its length must be from 1 to {}", kLongest);
   const ElementType type = compute_type(site.element());
@@ -67,7 +68,7 @@ Expr fourier(const Site& site, Expr at) {
     // Half of a spectrum also stands for its mirror image, which the constant and the highest frequency lack.
     return is_half ? Real{select(inside(step - 1, (length - 1) / 2), (value + value).value, value.value)} : value;
   };
-  const Transform transform{length, std::min(input[axis].fixed(), is_half ? (length / 2) + 1 : length), is_inverse, sample};
+  const Transform transform{length, std::min(input[axis].fixed(), is_half ? (length / 2) + 1 : length), is_inverse, sample, input.back().fixed()};
   const Real total = transformed(site, at, transform, to[axis], to.back());
   return narrow((is_inverse ? total.with("div", total.like(static_cast<double>(length))) : total).value,
                 site.element());
@@ -76,16 +77,18 @@ Expr fourier(const Site& site, Expr at) {
 Expr short_time_fourier(const Site& site, Expr at) {
   const std::int64_t hop = site.constant(1)->integer(0);
   const std::int64_t length = site.has(3) ? site.constant(3)->integer(0) : site.shape(2)[0].fixed();
-  if (site.rank(0) != 3 || hop < 1 || (site.has(2) && site.shape(2) != Shape{length})) {
+  if ((site.rank(0) != 2 && site.rank(0) != 3) || hop < 1 || (site.has(2) && site.shape(2) != Shape{length})) {
     throw Error("its frames do not fit its signal and its window");
   }
   site.table.require({length, site.shape(0)[1], "its signal is shorter than a frame"});
+  // PyTorch leaves out the last axis of a real signal, and ONNX Runtime allows that.
+  const std::int64_t parts = site.rank(0) == 3 ? site.shape(0)[2].fixed() : 1;
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto sample = [&](Expr step, Expr part) {
-    const Real value{widen(site.read(0, std::vector{to[0], (to[1] * hop) + step, part}))};
+    const Real value{widen(site.read(0, (((to[0] * site.shape(0)[1]) + (to[1] * hop) + step) * parts) + part))};
     return site.has(2) ? value * Real{widen(site.read(2, step))} : value;
   };
-  return narrow(transformed(site, at, {length, length, false, sample}, to[2], to[3]).value, site.element());
+  return narrow(transformed(site, at, {length, length, false, sample, parts}, to[2], to[3]).value, site.element());
 }
 
 /// `a - b cos t + c cos 2t`, over one period.

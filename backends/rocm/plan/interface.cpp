@@ -7,6 +7,7 @@
 
 #include "backends/rocm/operators/definition.hpp"
 #include "backends/rocm/plan/control.hpp"
+#include "backends/rocm/plan/formula_table.hpp"
 #include "ir/error.hpp"
 #include "ir/inference.hpp"
 
@@ -147,6 +148,39 @@ Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& in
   return fixed;
 }
 
+/// Whether inference had to make up a size of its result.
+bool is_undecided(const ir::Graph& graph, ir::OperatorId id) {
+  if (find_definition(graph.kind_of(id)) == nullptr) return false;
+  const OperandId result = graph.output(id);
+  return std::ranges::any_of(declared_dims(graph, result), [&](ir::Dim dim) {
+    return !graph.shapes().all_unknowns(dim, [&](OperandId owner) { return owner != result; });
+  });
+}
+
+/// Those in the sizes and the known elements of its inputs.
+SizeSet variables_read_by(ir::Graph& graph, ir::OperatorId id) {
+  SizeSet found;
+  for (const OperandId input : graph.inputs(id)) {
+    if (input == OperandId::none) continue;
+    for (const ir::ShapeId list : {graph.type(input).shape, graph.type(input).contents}) {
+      if (!ir::Shapes::is_ranked(list)) continue;
+      for (const ir::Dim dim : graph.shapes().dims(list)) found.merge(variables_in({dim, graph.shapes()}));
+    }
+  }
+  return found;
+}
+
+void replace_size(ir::Graph& graph, ir::Dim from, ir::Dim to) {
+  for (const OperandId input : graph[ir::RegionId::root].inputs) {
+    std::vector<ir::Dim> dims(declared_dims(graph, input).begin(), declared_dims(graph, input).end());
+    if (std::ranges::count(dims, from) == 0) continue;
+    std::ranges::replace(dims, from, to);
+    ir::Type type = graph.type(input);
+    type.shape = graph.shapes().intern(dims);
+    graph.set_type(input, type);
+  }
+}
+
 /// The name of the input, if the output's fits.
 std::optional<std::string> input_for(std::string_view output, const StateNames& names) {
   const std::size_t star = names.output.find('*');
@@ -186,6 +220,23 @@ Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Range
   settle_shapes(graph, examples, ranges, interface);
   interface.fixed = fix_structure(graph, examples, interface);
   return interface;
+}
+
+bool exclude_empty_inputs(ir::Graph& graph, const Ranges& ranges, Interface& interface) {
+  const std::span<const ir::OperatorId> order = graph.sorted();
+  const auto first = std::ranges::find_if(order, [&](ir::OperatorId id) { return is_undecided(graph, id); });
+  if (first == order.end()) return false;
+  const SizeSet read = variables_read_by(graph, *first);
+  bool has_changed = false;
+  for (Interface::Variable& variable : interface.variables) {
+    if (!read.contains(variable.symbol) || variable.symbol.bounds().low > 0 || ranges.contains(variable.name)) continue;
+    const ir::Dim positive = graph.shapes().symbol(variable.name, {1, INT32_MAX});
+    replace_size(graph, variable.symbol.dim(), positive);
+    variable.symbol = {positive, graph.shapes()};
+    has_changed = true;
+  }
+  if (has_changed) ir::infer_types(graph);
+  return has_changed;
 }
 
 }  // namespace regraft::rocm

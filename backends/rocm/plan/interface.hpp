@@ -42,4 +42,9 @@ struct Interface {
 /// or its default. Throws if a size contradicts another, or a name is unknown.
 Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states);
 
+/// Some sizes can be worked out only if the inputs are not empty: a Reshape to `2 n - 1` means another thing at `n = 0`.
+/// Finds the first operator that is left with such a size, and raises the least value of its variables to 1, unless they
+/// were given ranges. Returns whether that changed anything.
+bool exclude_empty_inputs(ir::Graph& graph, const Ranges& ranges, Interface& interface);
+
 }  // namespace regraft::rocm

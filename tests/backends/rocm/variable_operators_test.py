@@ -152,6 +152,7 @@ def test_signals_of_any_length_match(check):
     check(
         [
             graph("float[n, m, 1] x", "y = STFT(x, H, W)", H=5, W=floats(20)),
+            graph("float[n, m] x", "y = STFT(x, H, W)", H=5, W=floats(20)),
             graph("float[n, 8, m] x", "y = ConvTranspose<strides = [4], pads = [2, 2]>(x, W)", W=floats(8, 4, 8)),
             graph(
                 "float[n, 3, m] x",
@@ -162,6 +163,19 @@ def test_signals_of_any_length_match(check):
         [(1, 20), (2, 47)],
         tolerance=1e-4,
     )
+
+
+def test_sizes_that_mean_nothing_for_empty_inputs_exclude_them(check, tmp_path):
+    # The skew by which relative positions become absolute ones: [m, 2 m] and m - 1 more make [m + 1, 2 m - 1].
+    body = """s = Shape(x)  m = Gather(s, I)  a = Mul(m, A)  pads = Add(a, B)  b = Mul(m, C)  shape = Add(b, D)
+        c = Concat<axis = 1>(x, x)  f = Reshape(c, F)  p = Pad(f, pads)  r = Reshape(p, shape)
+        start = Sub(m, J)  y = Slice(r, start, E, J)"""
+    skew = graph("float[m, m] x", body, I=[0], J=[1], A=[0, 1], B=[0, -1], C=[1, 2], D=[1, -1], E=[2**62], F=[-1])
+    check([skew], [(0, 1), (0, 6)])
+    onnx.save_tensor(onnx.numpy_helper.from_array(np.zeros((0, 0), f32)), tmp_path / "input_0.pb")
+    regraft("compile", tmp_path / "model.onnx", "--arch", "host", "-o", tmp_path / "host")
+    done = regraft("run", tmp_path / "host", "--inputs", tmp_path, status=1)
+    assert "`m`" in done.stderr
 
 
 def test_recurrent_layers_match(check):
