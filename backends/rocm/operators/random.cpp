@@ -33,7 +33,9 @@ Expr random_uniform(const Site& site, Expr at) {
 
 /// By the Box-Muller transform.
 Expr random_normal(const Site& site, Expr at) {
-  const auto draw = [&](std::int64_t part) { return uniform(site, (at * 2) + part, site.element(), site.real("seed", 0)); };
+  const auto draw = [&](std::int64_t part) {
+    return uniform(site, (at * 2) + part, site.element(), site.real("seed", 0));
+  };
   const Real radius = ((1 - draw(0)).map("log") * -2).map("sqrt");
   const Real standard = radius * (draw(1) * (2 * std::numbers::pi)).map("cos");
   return narrow(((standard * site.real("scale")) + site.real("mean")).value, site.element());

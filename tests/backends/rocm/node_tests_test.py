@@ -39,8 +39,7 @@ TYPES = {
 }
 # The forms that the manual says are refused.
 REFUSED = re.compile(
-    "argmax_2d_precomputed_strides|downsample_scales_.*_align_corners"
-    "|qlinearconv|pad_is_1_ceil_mode_is_True"
+    "argmax_2d_precomputed_strides|downsample_scales_.*_align_corners|qlinearconv|pad_is_1_ceil_mode_is_True"
 )
 
 

@@ -42,3 +42,11 @@ def test_every_reader_sees_the_same_draw():
     body = "r = RandomNormalLike(x)  t = Transpose(r)  y = Neg(t)  z = ReduceMax(r)"
     ((negated, greatest),) = next(run([case(body, "y z", x=np.ones((9, 70), f32))], SOME_DEVICES))
     assert -negated.min() == greatest.item() > 1
+
+
+def test_each_iteration_of_a_loop_draws_anew():
+    body = "step (int64 i, bool c) => (bool d, float[4] r) { d = Identity(c)  r = RandomUniform<shape = [4]>() }"
+    one = case(f"y = Loop<body = {body}>(N, C)", N=3, C=True)
+    one.name = "loop"
+    for ((draws,),) in run([one], SOME_DEVICES):
+        assert len(np.unique(draws)) == 12

@@ -34,6 +34,25 @@ TEST_CASE("a session runs again as if for the first time") {
   CHECK(session.run({{"at", pair(1, 0)}})[0] == pair(20, 10));
 }
 
+TEST_CASE("each run draws other random numbers, and a fresh session the same ones again") {
+  const engine::Rulebook book = standard_rulebook();
+  onnx::Model model = onnx::parse_model_text(R"(
+      <ir_version: 10, opset_import: ["": 21]>
+      draw () => (float[8] y) { y = RandomNormal<shape = [8], seed = 3.0>() })",
+                                             book.dialects());
+  const ir::TemporaryFolder folder;
+  const std::unique_ptr<Device> device = open_host();
+  const Program program =
+      compile(model.graph, book, {.architecture = device->architecture(), .cache = {folder / "cache"}}).program;
+  const auto two_runs = [&] {
+    Session session(program, *device);
+    return std::array{session.run({})[0], session.run({})[0]};
+  };
+  const auto draws = two_runs();
+  CHECK_FALSE(draws[0] == draws[1]);
+  CHECK(draws == two_runs());
+}
+
 TEST_CASE("a host in C keeps a state and an output on the device") {
   const engine::Rulebook book = standard_rulebook();
   onnx::Model model = onnx::parse_model_text(R"(

@@ -1,5 +1,7 @@
 """The operators that rules take apart, compiled once and run at several sizes."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -69,7 +71,9 @@ def test_normalisations_and_layouts_match(check):
             graph(image, "y = Hardmax<axis = 2>(x)"),
             graph(image, 'd = DepthToSpace<blocksize = 2, mode = "CRD">(x)  y = SpaceToDepth<blocksize = 2>(d)', "d y"),
             graph(image, "y = CenterCropPad<axes = [2]>(x, S)", S=[4]),
-            graph("float[n, 5] x, uint8[n] t", "c = Cast<to = 7>(t)  y = SoftmaxCrossEntropyLoss(x, c, W)", W=floats(5)),
+            graph(
+                "float[n, 5] x, uint8[n] t", "c = Cast<to = 7>(t)  y = SoftmaxCrossEntropyLoss(x, c, W)", W=floats(5)
+            ),
         ],
         [(1, 1), (3, 7)],
         tolerance=1e-4,
@@ -89,6 +93,18 @@ def test_quantised_operators_match(check):
         [(1, 1), (3, 37)],
         tolerance=0,
     )
+
+
+def test_packed_weights_serve_any_number_of_rows(check, tmp_path):
+    options = "K = 256, N = 512, block_size = 32"
+    weights = {"W": integers(u8, 512, 8, 16), "S": floats(512, 8)}
+    one = graph("float[n, m, 256] x", f"y = com.microsoft.MatMulNBits<{options}>(x, W, S)", **weights)
+    one.model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    check([one], [(1, 1), (2, 9)])
+    regraft("compile", tmp_path / "model.onnx", "--arch", "gfx942", "--blas", "on", "-o", tmp_path / "amd")
+    plan = json.loads((tmp_path / "amd/plan.json").read_text())
+    assert all("launch" in step for step in plan["steps"])
+    assert plan["memory_bytes"] < 256 * 512
 
 
 def test_running_sums_and_selections_match(check):
