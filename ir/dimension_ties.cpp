@@ -34,6 +34,7 @@ std::optional<T> take_first(std::vector<T>& items, Test test) {
 
 std::optional<Dimensions::Factors> Dimensions::factorise(Dim dim) const {
   const Polynomial terms = expand(dim);
+  if (terms.size() > 1 && bounds(dim).low >= 0) return Factors{.plain = {dim}};
   if (terms.size() != 1 || terms.front().coefficient < 0) return std::nullopt;
   Factors all{.coefficient = terms.front().coefficient};
   for (const std::uint32_t factor : terms.front().factors) {
@@ -95,7 +96,8 @@ void Dimensions::note_no_growth(Dim dividend, Dim divisor) {
   for (const auto& [wide, size] : rest->growths) {
     if (note_tie(wide, size)) continue;
     for (const Dim member : broadcast_members(wide)) {
-      if (member != size && named_alike(member, size)) absorbed_.insert({size.key(), member.key()});
+      // Sizes of other names count only where a backend has bounded them, and checks them in each run.
+      if (member != size && (named_alike(member, size) || (as(Form::symbol, member) != nullptr && bounds(member).high != INT64_MAX))) absorbed_.insert({size.key(), member.key()});
     }
   }
 }

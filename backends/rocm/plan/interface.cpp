@@ -72,6 +72,16 @@ void declare_loop_scalars(ir::Graph& graph) {
   }
 }
 
+/// A mask of `total` columns is added to scores of `past + new`, and their broadcast must then fit `past + new` values.
+/// So it is that size, which lets the scores fuse.
+void narrow_broadcasts(ir::Graph& graph) {
+  const std::size_t before = graph.shapes().absorbed_count();
+  for (const ir::OperatorId id : graph.sorted()) {
+    if (graph[id].region == ir::RegionId::root && graph.regions(id).empty()) graph.shapes().find_ties([&] { ir::infer(graph, id); });
+  }
+  if (graph.shapes().absorbed_count() > before) ir::infer_types(graph);
+}
+
 void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, Interface& interface) {
   Sizes sizes;
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
@@ -113,6 +123,7 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
   declare_loop_scalars(graph);
   graph.shapes().keep_sizes_of_empty_stacks();
   ir::infer_types(graph);
+  if (!interface.variables.empty()) narrow_broadcasts(graph);
 }
 
 bool is_small(const ir::Graph& graph, OperandId value) {

@@ -164,20 +164,24 @@ Scheduled thin(const Task& task, std::int64_t lanes) {
   const Site site = builder.site(group.products[0]);
   const Product product = site.definition().product(site);
   // A team that divides the depth loads nothing twice.
-  const std::int64_t chunks = product.depth.fixed() / lanes;
-  const std::int64_t team = std::max(std::gcd<std::int64_t>(chunks, 32), std::clamp<std::int64_t>(power_of_two(chunks / kMostLoads), 4, 32));
+  const std::int64_t depth = product.depth.fixed();
+  const std::int64_t chunks = depth / lanes;
+  const std::int64_t widest_team = std::min<std::int64_t>(power_of_two(depth / kStagedColumns + 1) / 2, 32);
+  const std::int64_t team = std::max(std::gcd(chunks, std::max<std::int64_t>(widest_team, 1)), std::clamp<std::int64_t>(power_of_two(chunks / kMostLoads), 4, 32));
   const std::int64_t threads = team * kStagedColumns;
   const Shape grid{product.rows, divide_up(product.columns, kStagedColumns)};
   Kernel kernel = builder.kernel(count_of(grid), threads);
   const std::vector<Expr> block = coordinates(block_index(builder, kernel.blocks), grid);
 
   const ElementType type = site.element(0);
-  const Team all = share_columns(table, product.depth, lanes, threads,
-                                 thread_index(builder, threads), block[0], kSteps, "row_");
+  std::int64_t row_lanes = lanes;
+  while (row_lanes > 1 && round_up(depth, threads * row_lanes) > depth + (depth / 8)) row_lanes /= 2;
+  const Team all = share_columns(table, depth, row_lanes, threads,
+                                 thread_index(builder, threads), block[0], kMostLoads, "row_");
   builder.set_team(all);
   const Expr staged = builder.element(group.staged, (block[0] * product.depth) + all.column);
   kernel.staging = {all.loops, all.has_column, {builder.store({BufferId::shared}, all.column, staged)}};
-  kernel.shared_bytes = round_up(product.depth.fixed() * info(type).bits / 8, kWidestAccess);
+  kernel.shared_bytes = round_up(depth * info(type).bits / 8, kWidestAccess);
 
   const Expr member = member_of(table, team);
   const Expr column = (block[1] * kStagedColumns) + team_of(table, team, threads);

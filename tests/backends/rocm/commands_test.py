@@ -97,7 +97,7 @@ def test_a_damaged_or_newer_folder_is_refused(tmp_path):
         ("kernels.so", lambda data: data[:100], "do not match their checksum"),
         ("plan.json", lambda data: data.replace(b'"blocks": 1', b'"blocks": 9'), "do not match their checksum"),
         ("plan.json", lambda data: data[:50], "plan.json is damaged"),
-        ("plan.json", lambda data: data.replace(b'"format": 2', b'"format": 3'), "has format version 3"),
+        ("plan.json", lambda data: data.replace(b'"format": 3', b'"format": 4'), "has format version 4"),
     ]:
         path = tmp_path / "out" / name
         whole = path.read_bytes()
@@ -107,16 +107,16 @@ def test_a_damaged_or_newer_folder_is_refused(tmp_path):
 
 
 def test_every_operator_without_a_kernel_is_named_and_nothing_is_written(tmp_path):
-    text = """(float[4] x, int4[4] q, int64[2] s)
-        => (int64[1, ?] a, int64[1, ?] b, float[4] c, float[4] d, float[?, ?] e) {
-        a = NonZero(x)  n = Neg(x)  b = NonZero(n)  c = other.Mystery(x)  d = Cast<to = 1>(q)  e = Reshape(x, s) }"""
+    text = """(float[2, 2] x, int4[4] q, int64[1] s)
+        => (float a, float b, float[4] c, float[4] d, float[?, ?] e) {
+        a = Det(x)  n = Neg(x)  b = Det(n)  c = other.Mystery(x)  d = Cast<to = 1>(q)  e = ReduceSum(x, s) }"""
     (tmp_path / "out").mkdir()
     message = refusal("compile", model(text), "--arch", "gfx942", "-o", "out")
     for line in (
-        "NonZero.* and 1 more: it has no kernel",
+        "Det.* and 1 more: it has no kernel",
         "Mystery.*: it has no kernel",
         "Cast.*i4",
-        "Reshape.*`shape`",
+        "ReduceSum.*`axes`",
     ):
         assert re.search(line, message)
     assert files("out") == []
@@ -139,7 +139,9 @@ def test_outputs_replace_only_earlier_outputs(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--arch", "gfx942"], "give --dim n=SIZE"),
+        (["--arch", "gfx942", "--dim", "n=5:2"], "the range of `n` is 5 to 2"),
+        (["--arch", "gfx942", "--dim", "n=1:"], "`` is not a size"),
+        (["--arch", "gfx942", "--dim", "m=1:2"], "no input has a dimension `m`"),
         (["--arch", "gfx942", "--dim", "m=2"], "no input has a dimension `m`"),
         (["--arch", "gfx942", "--dim", f"n={2**50}"], "too large"),
         (["--arch", "mi300", "--dim", "n=2"], "`mi300` is not an architecture"),
