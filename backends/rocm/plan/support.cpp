@@ -76,7 +76,7 @@ struct Limit {
 };
 
 constexpr std::string_view kRecurrentLimit =
-    "it is compiled for 1 to 1024 time steps, with Sigmoid, Tanh and Relu as activations and no `input_forget`";
+    "it is compiled with Sigmoid, Tanh and Relu as activations and no `input_forget`";
 constexpr std::string_view kRoundingLimit =
     "it is compiled from opset 11 on, for integers, with one scale for its first input and one for its result";
 constexpr auto kLimits = std::to_array<Limit>({

@@ -303,13 +303,13 @@ REFUSALS = {
         ),
         ("ConvTranspose", "its `auto_pad` asks for more than its windows cover"),
     ),
-    "a long sequence": (recurrent("GRU", steps=1025), ("GRU", "1 to 1024 time steps")),
+    "coupled gates": (recurrent("LSTM", ", input_forget = 1"), ("LSTM", "no `input_forget`")),
     "a large k": (case("y, i = TopK(x, K)", x=floats(5000), K=[4097]), ("TopK", "1 to 4096")),
     "a variable k": (case("y, i = TopK(x, k)", x=floats(5), k=[2]), ("TopK", "is not known before the model runs")),
     "a long transform": (case("y = DFT(x)", x=floats(1, 8193, 1)), ("DFT", "from 1 to 8192")),
     "a long search": (
         case("y = ScatterElements(x, i, x)", x=floats(70000), i=np.arange(70000)),
-        ("ScatterElements", "would search 70000 updates"),
+        ("ScatterElements", "would search its updates"),
     ),
 }
 
