@@ -183,12 +183,11 @@ def test_signals_of_any_length_match(check):
 
 def test_sizes_that_mean_nothing_for_empty_inputs_exclude_them(check, tmp_path):
     # The skew by which relative positions become absolute ones: [m, 2 m] and m - 1 more make [m + 1, 2 m - 1].
-    body = """s = Shape(x)  m = Gather(s, I)  a = Mul(m, A)  pads = Add(a, B)  b = Mul(m, C)  shape = Add(b, D)
-        c = Concat<axis = 1>(x, x)  f = Reshape(c, F)  p = Pad(f, pads)  r = Reshape(p, shape)
-        start = Sub(m, J)  y = Slice(r, start, E, J)"""
-    skew = graph("float[m, m] x", body, I=[0], J=[1], A=[0, 1], B=[0, -1], C=[1, 2], D=[1, -1], E=[2**62], F=[-1])
-    check([skew], [(0, 1), (0, 6)])
-    onnx.save_tensor(onnx.numpy_helper.from_array(np.zeros((0, 0), f32)), tmp_path / "input_0.pb")
+    body = """s = Shape(x)  m = Gather(s, I)  a = Mul(m, A)  pads = Sub(a, A)  b = Mul(s, C)  shape = Add(b, D)
+        c = Concat<axis = 2>(x, x)  f = Flatten(c)  p = Pad(f, pads)  y = Reshape(p, shape)"""
+    skew = graph("float[n, m, m] x", body, I=[1], A=[0, 0, 0, 1], C=[1, 1, 2], D=[0, 1, -1])
+    check([skew], [(1, 1), (2, 6)])
+    onnx.save_tensor(onnx.numpy_helper.from_array(np.zeros((1, 0, 0), f32)), tmp_path / "input_0.pb")
     regraft("compile", tmp_path / "model.onnx", "--arch", "host", "-o", tmp_path / "host")
     done = regraft("run", tmp_path / "host", "--inputs", tmp_path, status=1)
     assert "`m`" in done.stderr
