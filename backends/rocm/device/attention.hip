@@ -140,7 +140,7 @@ REGRAFT_SCALAR void each_sum(const Visit& visit) {
 /// `note(row, greatest, weights)` is told the state of each row of a partial result.
 template <class Unit, AttentionShape kShape, class Queries, class Keys, class Values, class Score, class Note,
           class Finish>
-REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, u32 most_tiles, u32 length, u32 period, u32 reach, f32 scale, const Queries& queries, const Keys& keys,
+REGRAFT_SCALAR void attend(u32 block_row, u32 all_rows, u32 first_tile, u32 most_tiles, u32 length, u32 period, u32 reach, f32 scale, const Queries& queries, const Keys& keys,
                            const Values& values, const Score& score, const Note& note, const Finish& finish) {
   using T = typename Unit::Element;
   constexpr int kThreads = kShape.waves * Unit::kLanes, kKeys = kShape.keys, kHeld = Unit::kHeld, kOwn = Unit::kOwnRows;
@@ -177,10 +177,20 @@ REGRAFT_SCALAR void attend(u32 block_row, u32 first_tile, u32 most_tiles, u32 le
   QueryTile query_transfer;
   KeyTile key_transfer;
   ValueTile value_transfer;
-  query_transfer.begin(queries, query_area);
-  key_transfer.begin(keys_of(first_tile), key_area);
-  group_copies();
-  query_transfer.end(queries, query_area);
+  // Queries that are computed here are few, so most lines of their tile have none.
+  const auto own_queries = [&](i32 line, i32 chunk) INLINE {
+    if constexpr (QueryTile::template kIsPlain<Queries>) {
+      return queries(line, chunk);
+    } else {
+      return block_row + line < all_rows ? queries(line, chunk) : decltype(queries(line, chunk)){};
+    }
+  };
+  if (!kShape.is_partial || first_tile < end_tile) {
+    key_transfer.begin(keys_of(first_tile), key_area);
+    query_transfer.begin(own_queries, query_area);
+    group_copies();
+    query_transfer.end(own_queries, query_area);
+  }
 
   OnlineSoftmax<Unit, kDown, kWide, kShape.zeroed> softmax;
   UNROLL_BY(1)

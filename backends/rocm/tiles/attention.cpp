@@ -42,7 +42,7 @@ class AttentionKernel {
                                           [&](Expr mixed) { return narrow(unless_no_keys(attention_, mixed), site_.element()); });
     Kernel kernel = builder_.kernel(blocks_, std::int64_t{tiling_.waves()} * unit_.lanes);
     kernel.callbacks = {read_queries(), read_keys(), read_values(), make_scores(), write_states(), finish};
-    kernel.arguments = {first_row_, part_ * tiles_, table_.index(tiles_), table_.index(attention_.depth), table_.index(attention_.period), table_.index(attention_.reach), table_.number(kScore, scale_)};
+    kernel.arguments = {first_row_, table_.index(attention_.rows), part_ * tiles_, table_.index(tiles_), table_.index(attention_.depth), table_.index(attention_.period), table_.index(attention_.reach), table_.number(kScore, scale_)};
     kernel.shared_bytes = attention_shared_bytes(unit_, tiling_, key_width);
     kernel.callee = fmt::format(
         "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {},"
