@@ -4,7 +4,9 @@ REGRAFT_SEEDS=FIRST:END chooses them.
 """
 
 import copy
+import faulthandler
 import os
+import pickle
 import re
 from collections import Counter
 
@@ -69,16 +71,27 @@ def upgraded(model):
 def results(runner, inputs):
     """None where the model is undefined."""
     try:
-        return runner.run(None, inputs) if runner else None
+        return runner.run(None, inputs)
     except FAILURES:
         return None
 
 
-def optimising_session(model):
-    try:
-        return start(model, LEVELS.ORT_ENABLE_ALL)
-    except FAILURES:
-        return None
+def optimised_results(model, trials):
+    """With the runtime's optimiser on. It crashes on some models, so it gets a process of its own."""
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            faulthandler.disable()
+            runner = start(model, LEVELS.ORT_ENABLE_ALL)
+            with open(writer, "wb") as pipe:
+                pipe.write(pickle.dumps([results(runner, inputs) for inputs in trials]))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with open(reader, "rb") as pipe:
+        answer = pipe.read()
+    os.waitpid(child, 0)
+    return pickle.loads(answer) if answer else [None] * len(trials)
 
 
 def remove_dead_operators(graph):
@@ -125,19 +138,18 @@ def check(seed, counts):
     assert_same_interface(before, after.model)
     counts.update(after.report["rules"])
     original, rewritten = (start(model, LEVELS.ORT_DISABLE_ALL) for model in (before, after.model))
-    rewritten_on = optimising_session(after.model)
     trials = [random_inputs(before, seed + trial, sizes) for trial, sizes in enumerate(SIZES)]
     uneven = with_a_size_of_one(before, trials[-1], seed)
     leans_on_names = any(kind in after.operators for kind in ("Attention", "RotaryEmbedding"))
-    for inputs in trials if leans_on_names and results(rewritten, uneven) is None else [*trials, uneven]:
+    if not leans_on_names or results(rewritten, uneven) is not None:
+        trials.append(uneven)
+    for inputs, optimised in zip(trials, optimised_results(after.model, trials), strict=True):
         if (expected := results(original, inputs)) is None:
             continue
-        for is_on, actual in enumerate([rewritten.run(None, inputs), results(rewritten_on, inputs)]):
+        for is_on, actual in enumerate([rewritten.run(None, inputs), optimised]):
             if is_close(actual, expected):
                 counts["compared"] += 1
-            elif is_on and not is_close(
-                results(optimising_session(without_dead_operators(before)), inputs), expected, 1 / 4
-            ):
+            elif is_on and not is_close(*optimised_results(without_dead_operators(before), [inputs]), expected, 1 / 4):
                 counts["the optimiser spoils the original"] += 1
             elif is_on and actual is not None and is_quantised_anew(before):
                 counts["the optimiser quantises anew"] += 1
