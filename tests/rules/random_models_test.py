@@ -83,12 +83,12 @@ def optimised_results(model, trials):
         try:
             faulthandler.disable()
             runner = start(model, LEVELS.ORT_ENABLE_ALL)
-            with open(writer, "wb") as pipe:
+            with os.fdopen(writer, "wb") as pipe:
                 pipe.write(pickle.dumps([results(runner, inputs) for inputs in trials]))
         finally:
             os._exit(0)
     os.close(writer)
-    with open(reader, "rb") as pipe:
+    with os.fdopen(reader, "rb") as pipe:
         answer = pipe.read()
     os.waitpid(child, 0)
     return pickle.loads(answer) if answer else [None] * len(trials)

@@ -55,7 +55,8 @@ def test_attention_that_leans_on_a_name_is_right_or_fails(opset, name, axis):
     before = model(
         """(float[b, 2, s, 4] q, float[b, 2, p, 4] past_k, float[b, 2, p, 4] past_v, float[b, 2, s, 4] k,
             float[b, 2, s, 4] v, float[b, 1, s, t] mask) => (float[?, 2, ?, 4] y) {
-          keys = Concat<axis=2>(past_k, k)  values = Concat<axis=2>(past_v, v)  turned = Transpose<perm=[0, 1, 3, 2]>(keys)
+          keys = Concat<axis=2>(past_k, k)  values = Concat<axis=2>(past_v, v)
+          turned = Transpose<perm=[0, 1, 3, 2]>(keys)
           scores = MatMul(q, turned)  masked = Add(scores, mask)  w = Softmax(masked)  y = MatMul(w, values)
         }""",
         opset,

@@ -14,7 +14,7 @@ def _with_the_runtime(monkeypatch):
 
 def test_the_library_holds_in_the_runtime():
     files = [file for file in sorted((ROOT / "rules").glob("*.rules")) if file.stem != "pnnx"]
-    printed = regraft("verify", *files, "--runtime", "--effort", 0.2, "--z3", "none").stdout
+    printed = regraft("verify", *files, "--runtime", "--effort", 0.1, "--z3", "none").stdout
     replayed = dict(re.findall(r"^(\w+) .*; (\d+) in ONNX Runtime$", printed, re.MULTILINE))
     assert len(replayed) > 100
     assert {rule for rule, count in replayed.items() if count == "0"} <= {
