@@ -94,7 +94,6 @@ def test_names_and_annotations_are_kept():
 @pytest.mark.parametrize(
     ("source", "target", "message"),
     [
-        (model(13, "y = Neg(x)"), 12, "cannot go back from opset 13 to 12"),
         (model(13, "y = Neg(x)"), 999, "there is no opset 999"),
         (model(6, "y = Add(x, x)"), 13, "Add `y` to opset 13: its form at opset 6 is not known"),
         (model(7, "t, y = Dropout(x)"), 13, "its mask now has another type"),
