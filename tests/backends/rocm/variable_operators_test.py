@@ -1,5 +1,7 @@
 """The operators that rules take apart, compiled once and run at several sizes."""
 
+import json
+
 import numpy as np
 import onnx
 import pytest
@@ -69,7 +71,9 @@ def test_normalisations_and_layouts_match(check):
             graph(image, "y = Hardmax<axis = 2>(x)"),
             graph(image, 'd = DepthToSpace<blocksize = 2, mode = "CRD">(x)  y = SpaceToDepth<blocksize = 2>(d)', "d y"),
             graph(image, "y = CenterCropPad<axes = [2]>(x, S)", S=[4]),
-            graph("float[n, 5] x, uint8[n] t", "c = Cast<to = 7>(t)  y = SoftmaxCrossEntropyLoss(x, c, W)", W=floats(5)),
+            graph(
+                "float[n, 5] x, uint8[n] t", "c = Cast<to = 7>(t)  y = SoftmaxCrossEntropyLoss(x, c, W)", W=floats(5)
+            ),
         ],
         [(1, 1), (3, 7)],
         tolerance=1e-4,
@@ -89,6 +93,18 @@ def test_quantised_operators_match(check):
         [(1, 1), (3, 37)],
         tolerance=0,
     )
+
+
+def test_packed_weights_serve_any_number_of_rows(check, tmp_path):
+    options = "K = 256, N = 512, block_size = 32"
+    weights = {"W": integers(u8, 512, 8, 16), "S": floats(512, 8)}
+    one = graph("float[n, m, 256] x", f"y = com.microsoft.MatMulNBits<{options}>(x, W, S)", **weights)
+    one.model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
+    check([one], [(1, 1), (2, 9)])
+    regraft("compile", tmp_path / "model.onnx", "--arch", "gfx942", "--blas", "on", "-o", tmp_path / "amd")
+    plan = json.loads((tmp_path / "amd/plan.json").read_text())
+    assert all("launch" in step for step in plan["steps"])
+    assert plan["memory_bytes"] < 256 * 512
 
 
 def test_running_sums_and_selections_match(check):
@@ -152,6 +168,7 @@ def test_signals_of_any_length_match(check):
     check(
         [
             graph("float[n, m, 1] x", "y = STFT(x, H, W)", H=5, W=floats(20)),
+            graph("float[n, m] x", "y = STFT(x, H, W)", H=5, W=floats(20)),
             graph("float[n, 8, m] x", "y = ConvTranspose<strides = [4], pads = [2, 2]>(x, W)", W=floats(8, 4, 8)),
             graph(
                 "float[n, 3, m] x",
@@ -162,6 +179,19 @@ def test_signals_of_any_length_match(check):
         [(1, 20), (2, 47)],
         tolerance=1e-4,
     )
+
+
+def test_sizes_that_mean_nothing_for_empty_inputs_exclude_them(check, tmp_path):
+    # The skew by which relative positions become absolute ones: [m, 2 m] and m - 1 more make [m + 1, 2 m - 1].
+    body = """s = Shape(x)  m = Gather(s, I)  a = Mul(m, A)  pads = Add(a, B)  b = Mul(m, C)  shape = Add(b, D)
+        c = Concat<axis = 1>(x, x)  f = Reshape(c, F)  p = Pad(f, pads)  r = Reshape(p, shape)
+        start = Sub(m, J)  y = Slice(r, start, E, J)"""
+    skew = graph("float[m, m] x", body, I=[0], J=[1], A=[0, 1], B=[0, -1], C=[1, 2], D=[1, -1], E=[2**62], F=[-1])
+    check([skew], [(0, 1), (0, 6)])
+    onnx.save_tensor(onnx.numpy_helper.from_array(np.zeros((0, 0), f32)), tmp_path / "input_0.pb")
+    regraft("compile", tmp_path / "model.onnx", "--arch", "host", "-o", tmp_path / "host")
+    done = regraft("run", tmp_path / "host", "--inputs", tmp_path, status=1)
+    assert "`m`" in done.stderr
 
 
 def test_recurrent_layers_match(check):
