@@ -76,7 +76,8 @@ TEST_CASE("annotations give types only to the results of unknown operators") {
 
 TEST_CASE("only a real name makes two dimensions equal") {
   const std::string dim = GENERATE("N", "?", "-1", "\"?\"", "\"-1\"", "None");
-  const Model model = model_of("g (float[" + dim + "] a, float[" + dim + "] b) => (float y) { y = Add(a, b) }");
+  const Model model =
+      model_of("g (float[" + dim + "] a, float[" + dim + "] b) => (float y) { y = Add(a, b) }", {.trust_shapes = true});
   const ir::Graph& graph = model.graph;
   CHECK((graph.type(value_named(graph, "a")) == graph.type(value_named(graph, "b"))) == (dim == "N"));
 }
