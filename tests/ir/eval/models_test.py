@@ -90,7 +90,7 @@ def test_an_undefined_cast_is_harmless_if_it_is_discarded():
     ],
 )
 def test_inputs_must_fit_the_graph(inputs, reason):
-    assert evaluate(model("float[N] x, float[N] z", "y = Add(x, z)"), *inputs).refusal == reason
+    assert evaluate(model("float[N] x, float[N] z", "y = MatMul(x, z)"), *inputs).refusal == reason
 
 
 SEQUENCES = [
