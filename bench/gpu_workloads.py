@@ -32,7 +32,9 @@ class Workload:
             # The exporter would take a size of 1 for a fixed one.
             inputs = (torch.cat(2 * self.inputs),) if self.variable else tuple(self.inputs)
             axes = (self.variable,) if self.variable else None
-            torch.onnx.export(self.function, inputs, path, dynamic_shapes=axes, opset_version=20, optimize=False, verbose=False)
+            torch.onnx.export(
+                self.function, inputs, path, dynamic_shapes=axes, opset_version=20, optimize=False, verbose=False
+            )
         else:
             onnx.save(onnx.parser.parse_model(f'<ir_version: 11, opset_import: ["": 23]> workload {self.text}'), path)
 

@@ -97,7 +97,9 @@ void Dimensions::note_no_growth(Dim dividend, Dim divisor) {
     if (note_tie(wide, size)) continue;
     for (const Dim member : broadcast_members(wide)) {
       // Sizes of other names count only where a backend has bounded them, and checks them in each run.
-      if (member != size && (named_alike(member, size) || (as(Form::symbol, member) != nullptr && bounds(member).high != INT64_MAX))) absorbed_.insert({size.key(), member.key()});
+      if (member != size &&
+          (named_alike(member, size) || (as(Form::symbol, member) != nullptr && bounds(member).high != INT64_MAX)))
+        absorbed_.insert({size.key(), member.key()});
     }
   }
 }

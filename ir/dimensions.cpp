@@ -14,7 +14,8 @@ Dim Dimensions::intern(Atom atom) {
   const std::uint32_t found = atom_table_.find(hash, [&](std::uint32_t number) {
     const Atom& other = atoms_[number];
     return other.form == atom.form && other.left == atom.left && other.right == atom.right && other.name == atom.name &&
-           (atom.form != Form::symbol || (other.bounds.low == atom.bounds.low && other.bounds.high == atom.bounds.high));
+           (atom.form != Form::symbol ||
+            (other.bounds.low == atom.bounds.low && other.bounds.high == atom.bounds.high));
   });
   if (found != InternTable::kAbsent) return atoms_[found].self;
   const auto number = static_cast<std::uint32_t>(atoms_.size());
@@ -224,7 +225,8 @@ std::vector<Dimensions::Assumption> Dimensions::find_assumptions(const std::func
 
 Dimensions::Operation Dimensions::take_apart(Dim dim) {
   const Polynomial terms = expand(dim);
-  if (terms.size() > 1) return {Form::add, intern(std::span(terms).first(terms.size() - 1)), intern(std::span(terms).last(1))};
+  if (terms.size() > 1)
+    return {Form::add, intern(std::span(terms).first(terms.size() - 1)), intern(std::span(terms).last(1))};
   Term term = terms[0];
   if (term.coefficient != 1) {
     const std::int64_t coefficient = std::exchange(term.coefficient, 1);
@@ -245,13 +247,16 @@ std::int64_t Dimensions::common_factor(Dim dim) const {
 
 Dim Dimensions::without_differences(Dim size) {
   const auto is_positive = [&](const Term& term) {
-    return term.coefficient > 0 && std::ranges::all_of(term.factors, [&](auto at) { return atoms_[at].bounds.low >= 0; });
+    return term.coefficient > 0 &&
+           std::ranges::all_of(term.factors, [&](auto at) { return atoms_[at].bounds.low >= 0; });
   };
   if (size.is_static() || std::ranges::all_of(expand(size), is_positive)) return size;
   const std::int64_t factor = common_factor(size);
   const Dim rest = divide_by_positive(size, factor);
   const Bounds range = bounds(rest);
-  return multiply(combine(Form::maximum, rest, 0, {std::max<std::int64_t>(range.low, 0), std::max<std::int64_t>(range.high, 0)}), factor);
+  return multiply(
+      combine(Form::maximum, rest, 0, {std::max<std::int64_t>(range.low, 0), std::max<std::int64_t>(range.high, 0)}),
+      factor);
 }
 
 /// Whether `size` is 1 only where `other` is too, which makes it their broadcast.

@@ -94,7 +94,8 @@ class Session {
   [[nodiscard]] rocm::MixedInputs mix(const nb::dict& arrays, const nb::dict& capsules) const {
     rocm::MixedInputs inputs;
     for (auto& [name, tensor] : to_tensors(arrays, false)) inputs[name] = std::move(tensor);
-    for (const auto [name, capsule] : capsules) inputs[bytes_of(name)] = from_dlpack(capsule, platform_, bytes_of(name));
+    for (const auto [name, capsule] : capsules)
+      inputs[bytes_of(name)] = from_dlpack(capsule, platform_, bytes_of(name));
     return inputs;
   }
 

@@ -43,7 +43,8 @@ rocm::DeviceTensor from_dlpack(nb::handle capsule, rocm::Platform platform, cons
     if (array->shape(axis) > 1 && array->stride(axis) != stride) throw Error("the input `{}` is not contiguous", name);
   }
   // NOLINTNEXTLINE(*-const-cast): a session only reads its inputs
-  return {code->type, {array->shape_ptr(), array->shape_ptr() + array->ndim()}, {array, const_cast<void*>(array->data())}};
+  return {
+      code->type, {array->shape_ptr(), array->shape_ptr() + array->ndim()}, {array, const_cast<void*>(array->data())}};
 }
 
 nb::object to_dlpack(const rocm::DeviceTensor& tensor, rocm::Platform platform, nb::handle owner) {

@@ -24,7 +24,9 @@ engine::Options with_settings(engine::Options options) {
 engine::Options options_for(const engine::Pipeline& pipeline, const engine::Pipeline& other, engine::Options options) {
   const auto is_foreign = [&](std::string_view setting) {
     const auto has_rule = [&](const engine::Pipeline& each) {
-      return std::ranges::any_of(each.phases | std::views::join, [&](const engine::Rule& rule) { return rule.entry().name == setting.substr(0, setting.find('.')); });
+      return std::ranges::any_of(each.phases | std::views::join, [&](const engine::Rule& rule) {
+        return rule.entry().name == setting.substr(0, setting.find('.'));
+      });
     };
     return has_rule(other) && !has_rule(pipeline);
   };
@@ -33,7 +35,8 @@ engine::Options options_for(const engine::Pipeline& pipeline, const engine::Pipe
   return options;
 }
 
-void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options, engine::Outcome& outcome) {
+void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options,
+                     engine::Outcome& outcome) {
   for (const std::size_t count : outcome.fired | std::views::values) {
     if (options.fuel) *options.fuel -= std::min(*options.fuel, count);
   }

@@ -22,7 +22,8 @@ bool avoid_scratch(const Plan& planned, Choices& choices) {
 /// Each parses the device library again. hipRTC compiles one program at a time, so it gets them all in one.
 std::size_t module_count(Platform platform, std::size_t kernels) {
   if (platform == Platform::hip) return 1;
-  return platform == Platform::cuda ? std::clamp<std::size_t>(kernels / 2, 1, 16) : std::clamp<std::size_t>(kernels / 16, 1, 4);
+  return platform == Platform::cuda ? std::clamp<std::size_t>(kernels / 2, 1, 16)
+                                    : std::clamp<std::size_t>(kernels / 16, 1, 4);
 }
 
 /// Deals the kernels out to code objects, which are compiled side by side.
@@ -56,7 +57,8 @@ Program generate(ir::Graph& graph, const Interface& interface, Choices choices, 
   };
   const Compiler compiler = find_compiler(options.architecture);
   // The host is for checking, and gains nothing from more.
-  const std::vector<Regime> regimes = choose_regimes(graph, interface, options.architecture.platform == Platform::host ? 2 : SIZE_MAX);
+  const std::vector<Regime> regimes =
+      choose_regimes(graph, interface, options.architecture.platform == Platform::host ? 2 : SIZE_MAX);
   const bool is_timed = options.tune_on != nullptr;
   for (const Regime& regime : std::span(regimes).first(is_timed ? regimes.size() : 0)) {
     const auto plan_with = [&](Choices& chosen) { return plan(graph, interface, {&regime, 1}, chosen); };

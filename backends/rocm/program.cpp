@@ -61,7 +61,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Requirement, relation, left, right, subject)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, variable, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reading, variable, address, type, element)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stage, assignments, requirements, end, readings, goes_on, otherwise)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Step::Launch, kernel, blocks, threads, shared_bytes, starts_early, module)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Step::Launch, kernel, blocks, threads, shared_bytes, starts_early,
+                                                module)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BasicMatrix<Number>, start, pitch, batch_stride, column_major)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step::Gemm, type, batch, rows, columns, depth, scale, left, right, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Footprint, bytes, is_new)
@@ -90,8 +91,11 @@ std::string checksum(const Json& plan, std::span<const std::string> code, std::s
 }
 
 void add_variable_parts(Json& plan, const Program& program) {
-  plan.update({{"formulas", program.formulas}, {"dimensions", program.dimensions}, {"areas", program.areas},
-               {"stages", program.stages}, {"states", Json::array()}});
+  plan.update({{"formulas", program.formulas},
+               {"dimensions", program.dimensions},
+               {"areas", program.areas},
+               {"stages", program.stages},
+               {"states", Json::array()}});
   if (program.sizes) plan["sizes"] = *program.sizes;
   if (program.runs) plan["runs"] = *program.runs;
   for (const State& state : program.states) {
@@ -121,7 +125,8 @@ Json plan_of(const Program& program) {
             {"weights", Json::array()}};
   if (program.fault) plan["fault"] = *program.fault;
   if (program.code.size() != 1) plan["modules"] = program.code.size();
-  if (!program.formulas.empty() || !program.stages.empty() || !program.states.empty()) add_variable_parts(plan, program);
+  if (!program.formulas.empty() || !program.stages.empty() || !program.states.empty())
+    add_variable_parts(plan, program);
   for (const auto& [address, tensor] : program.weights) {
     plan["weights"].push_back({{"address", address}, {"type", tensor.type()}, {"shape", tensor.shape()}});
   }
@@ -192,8 +197,8 @@ Gemm evaluate(const BasicGemm<Number>& gemm, std::span<const std::int64_t> sizes
   const auto matrix = [&](const BasicMatrix<Number>& each) {
     return Matrix{each.start.in(sizes), each.pitch.in(sizes), each.batch_stride.in(sizes), each.column_major};
   };
-  return {gemm.type, gemm.batch.in(sizes), gemm.rows.in(sizes), gemm.columns.in(sizes), gemm.depth.in(sizes),
-          gemm.scale, matrix(gemm.left), matrix(gemm.right), matrix(gemm.result)};
+  return {gemm.type,  gemm.batch.in(sizes), gemm.rows.in(sizes), gemm.columns.in(sizes), gemm.depth.in(sizes),
+          gemm.scale, matrix(gemm.left),    matrix(gemm.right),  matrix(gemm.result)};
 }
 
 std::optional<std::int64_t> memory_at_largest(const Program& program) {

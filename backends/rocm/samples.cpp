@@ -26,7 +26,9 @@ ir::Tensor noise(ir::ElementType type, const ir::Extents& shape) {
 }  // namespace
 
 void invent_inputs(const Program& program, Inputs& inputs, std::map<std::string, std::int64_t, std::less<>> sizes) {
-  const auto name_of = [&](Number size) { return std::ranges::find(program.dimensions, size, &Dimension::variable)->name; };
+  const auto name_of = [&](Number size) {
+    return std::ranges::find(program.dimensions, size, &Dimension::variable)->name;
+  };
   for (const Binding& input : program.inputs) {
     const auto given = inputs.find(input.name);
     if (given == inputs.end() || given->second.shape().size() != input.shape.size()) continue;

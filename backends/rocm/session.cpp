@@ -51,7 +51,8 @@ class Settlement {
     for (std::size_t at = 0; at < known_.size(); ++at) {
       const auto& [dimension, variable, least, most] = dimensions_[at];
       if (known_[at].size < least || known_[at].size > most)
-        throw Error("the dimension `{}` is {}, but the program was compiled for {} to {}", dimension, known_[at].size, least, most);
+        throw Error("the dimension `{}` is {}, but the program was compiled for {} to {}", dimension, known_[at].size,
+                    least, most);
       executor.set(variable, known_[at].size);
     }
   }
@@ -121,8 +122,8 @@ void Session::set_sizes(const MixedInputs& inputs) {
     if (found == inputs_.end()) throw Error("the model has no input `{}`", input_name);
     const Binding& input = *found->second;
     settlement.learn(input, type_of(given), shape_of(given));
-    if (input.is_fixed &&
-        (given.index() == 0 ? std::get<ir::Tensor>(given) : download(std::get<DeviceTensor>(given))) != initial_value(input)) {
+    if (input.is_fixed && (given.index() == 0 ? std::get<ir::Tensor>(given)
+                                              : download(std::get<DeviceTensor>(given))) != initial_value(input)) {
       throw Error("the input `{}` decides shapes, and the program was compiled for another value of it", input_name);
     }
   }
@@ -148,7 +149,8 @@ void Session::upload(const MixedInputs& inputs) {
       device_.copy(to, static_cast<const std::byte*>(std::get<DeviceTensor>(found->second).data.get()) + offset, bytes);
     };
     if (state != states_.end()) {
-      found != inputs.end() ? state->second.replace(source, executor_->sizes()) : state->second.prepare(executor_->sizes());
+      found != inputs.end() ? state->second.replace(source, executor_->sizes())
+                            : state->second.prepare(executor_->sizes());
     } else if (found != inputs.end()) {
       if (input.has_default) overridden_.insert(input.name);
       const std::int64_t bytes = bytes_of(input.type, shape_of(found->second));

@@ -18,8 +18,8 @@ namespace regraft::rocm {
 /// By name.
 using Inputs = std::map<std::string, ir::Tensor>;
 
-/// A row-major tensor in a device's memory, which `data` keeps alive. For memory that is the caller's own, use a pointer
-/// that owns nothing.
+/// A row-major tensor in a device's memory, which `data` keeps alive. For memory that is the caller's own, use a
+/// pointer that owns nothing.
 struct DeviceTensor {
   ir::ElementType type = ir::ElementType::unknown;
   ir::Extents shape;

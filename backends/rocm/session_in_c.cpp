@@ -82,9 +82,11 @@ RegraftError* regraft_session_run(RegraftSession* session, const RegraftTensor* 
     for (const rocm::Binding& output : session->session.program().outputs) {
       const std::size_t at = session->outputs.size();
       const ir::Extents& shape = keeps_outputs_on_device ? session->on_device[at].shape : session->on_host[at].shape();
-      const void* data = keeps_outputs_on_device ? static_cast<const void*>(session->on_device[at].data.get()) : session->on_host[at].bytes().data();
+      const void* data = keeps_outputs_on_device ? static_cast<const void*>(session->on_device[at].data.get())
+                                                 : session->on_host[at].bytes().data();
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names of types are literals
-      session->outputs.push_back({output.name.c_str(), name(output.type).data(), shape.data(), shape.size(), data, keeps_outputs_on_device});
+      session->outputs.push_back(
+          {output.name.c_str(), name(output.type).data(), shape.data(), shape.size(), data, keeps_outputs_on_device});
     }
   });
 }
@@ -97,4 +99,6 @@ void regraft_session_reset(RegraftSession* session) {
   if (session != nullptr) session->session.reset();
 }
 
-void* regraft_session_stream(const RegraftSession* session) { return session == nullptr ? nullptr : session->device->stream(); }
+void* regraft_session_stream(const RegraftSession* session) {
+  return session == nullptr ? nullptr : session->device->stream();
+}

@@ -29,9 +29,11 @@ std::string describe(const Method& method) {
 }
 
 std::string describe(const Problem& problem) {
-  const auto& [type, batch, rows, columns, depth, varies, images, windows, reader, blas, thin, left, right, attention, causal, width] = problem;
-  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d} {:d}", name(type), batch, rows, columns,
-                     depth, images, windows, static_cast<int>(reader), blas, thin, attention, causal, width, left, right, varies);
+  const auto& [type, batch, rows, columns, depth, varies, images, windows, reader, blas, thin, left, right, attention,
+               causal, width] = problem;
+  return fmt::format("{} {} {} {} {} {} {:d} {:d} {:d} {:d} {:d} {:d} {} {:d} {:d} {:d}", name(type), batch, rows,
+                     columns, depth, images, windows, static_cast<int>(reader), blas, thin, attention, causal, width,
+                     left, right, varies);
 }
 
 /// The best by estimate. A BLAS and the kernel for thin products are always among them, since their estimates are the

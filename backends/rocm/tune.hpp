@@ -13,7 +13,7 @@ struct Tuning {
   Device& device;
   const Cache& cache;
   const Compiler& compiler;
-  const Inputs& inputs;  ///< Any of them. The rest are made up.
+  const Inputs& inputs;                                           ///< Any of them. The rest are made up.
   const std::map<std::string, std::int64_t, std::less<>>& sizes;  ///< Of the variable dimensions.
   /// Plans the whole model with these choices, and adds those that were missing.
   std::function<Plan(Choices&)> plan;

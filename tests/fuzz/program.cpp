@@ -30,7 +30,9 @@ class CheckingDevice final : public rocm::Device {
   void download(std::span<std::byte> bytes, const void* from) override {
     std::copy_n(inside(from, bytes.size()), bytes.size(), bytes.begin());
   }
-  void copy(void* to, const void* from, std::size_t bytes) override { std::memmove(inside(to, bytes), inside(from, bytes), bytes); }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    std::memmove(inside(to, bytes), inside(from, bytes), bytes);
+  }
   void finish() override {}
   void await(void* /*stream*/) override {}
   [[nodiscard]] void* stream() const override { return nullptr; }

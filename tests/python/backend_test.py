@@ -79,7 +79,10 @@ def test_bound_outputs_are_the_next_inputs():
         empty = np.zeros((batch, 2, 0, 16), np.float32)
         state = {"past_k": empty, "past_v": empty, "old": np.zeros(batch, np.float32)}
         for length in lengths:
-            inputs = {name: random.standard_normal((batch, heads, length, 16), np.float32) for name, heads in [("q", 4), ("k", 2)]}
+            inputs = {
+                name: random.standard_normal((batch, heads, length, 16), np.float32)
+                for name, heads in [("q", 4), ("k", 2)]
+            }
             y, *kept = peer.run(None, inputs | state)
             state = dict(zip(state, kept, strict=True))
             assert_close(list(compiled.run(inputs).values()), [y])

@@ -82,7 +82,8 @@ rocm::Compiled compile_graph(ir::Graph& graph, const Rewriting& rewriting, const
                         .rewriting = rewriting.options,
                         .progress = [&](const std::string& stage) { progress.set(stage); },
                         .tune_on = arguments.tune ? device : nullptr,
- .ranges = rewriting.ranges, .states = states});
+                        .ranges = rewriting.ranges,
+                        .states = states});
 }
 
 int compile(const CompileArguments& arguments) {

@@ -57,13 +57,15 @@ void deliver(const RunArguments& arguments, std::span<const std::string> names, 
   }
 }
 
-void run_program(const RunArguments& arguments, rocm::Program program, rocm::Device& device, rocm::Inputs inputs, const std::map<std::string, std::int64_t, std::less<>>& sizes = {}) {
+void run_program(const RunArguments& arguments, rocm::Program program, rocm::Device& device, rocm::Inputs inputs,
+                 const std::map<std::string, std::int64_t, std::less<>>& sizes = {}) {
   if (arguments.bench) invent_inputs(program, inputs, sizes);
   std::vector<std::string> names(program.outputs.size());
   std::ranges::transform(program.outputs, names.begin(), &rocm::Binding::name);
   rocm::Session session(std::move(program), device);
   std::vector<ir::Tensor> outputs = session.run(inputs);
-  for (const rocm::State& state : session.program().states) outputs.push_back(session.state(names.emplace_back(state.output.name)));
+  for (const rocm::State& state : session.program().states)
+    outputs.push_back(session.state(names.emplace_back(state.output.name)));
   deliver(arguments, names, outputs);
   if (arguments.bench) print_timings(session.program(), session.measure(inputs), device);
 }
@@ -71,8 +73,8 @@ void run_program(const RunArguments& arguments, rocm::Program program, rocm::Dev
 void run_folder(const RunArguments& arguments) {
   if (arguments.device == "reference") throw Error("the reference evaluator runs models, not compiled folders");
   const bool shapes_program = !arguments.rules.empty() || !arguments.settings.empty() || !arguments.disabled.empty() ||
-                              (!arguments.dimensions.empty() && !arguments.bench) || !arguments.states.empty() || arguments.opset || arguments.lossy ||
-                              arguments.blas != "auto" || arguments.tune;
+                              (!arguments.dimensions.empty() && !arguments.bench) || !arguments.states.empty() ||
+                              arguments.opset || arguments.lossy || arguments.blas != "auto" || arguments.tune;
   if (shapes_program) throw Error("{} is compiled already, so it takes no options for compiling", arguments.input);
   rocm::Program program = rocm::load(arguments.input);
   rocm::Inputs inputs = read_inputs(arguments, program.inputs);

@@ -95,12 +95,13 @@ template <AttentionShape kShape>
 struct Horizon {
   u32 length;         ///< How many keys there are.
   u32 period, reach;  ///< Row `r` sees the first `r % period + reach` of them.
-  u32 whole_tiles;  ///< Those that all its rows see all of, and that need no mask.
-  u32 tiles;        ///< Those that any row sees.
+  u32 whole_tiles;    ///< Those that all its rows see all of, and that need no mask.
+  u32 tiles;          ///< Those that any row sees.
 
   REGRAFT_SCALAR u32 seen_by(u32 row) const { return min<u32>(row % period + reach, length); }
 
-  REGRAFT_SCALAR Horizon(u32 first_row, u32 all, u32 rows, u32 first_keys) : length(all), period(rows), reach(first_keys) {
+  REGRAFT_SCALAR Horizon(u32 first_row, u32 all, u32 rows, u32 first_keys)
+      : length(all), period(rows), reach(first_keys) {
     const bool wraps = period % kShape.rows != 0 && first_row % period + kShape.rows > period;
     whole_tiles = seen_by(wraps ? 0 : first_row) / kShape.keys;
     tiles = (seen_by(wraps ? period - 1 : first_row + kShape.rows - 1) + kShape.keys - 1) / kShape.keys;
@@ -140,8 +141,9 @@ REGRAFT_SCALAR void each_sum(const Visit& visit) {
 /// `note(row, greatest, weights)` is told the state of each row of a partial result.
 template <class Unit, AttentionShape kShape, class Queries, class Keys, class Values, class Score, class Note,
           class Finish>
-REGRAFT_SCALAR void attend(u32 block_row, u32 all_rows, u32 first_tile, u32 most_tiles, u32 length, u32 period, u32 reach, f32 scale, const Queries& queries, const Keys& keys,
-                           const Values& values, const Score& score, const Note& note, const Finish& finish) {
+REGRAFT_SCALAR void attend(u32 block_row, u32 all_rows, u32 first_tile, u32 most_tiles, u32 length, u32 period,
+                           u32 reach, f32 scale, const Queries& queries, const Keys& keys, const Values& values,
+                           const Score& score, const Note& note, const Finish& finish) {
   using T = typename Unit::Element;
   constexpr int kThreads = kShape.waves * Unit::kLanes, kKeys = kShape.keys, kHeld = Unit::kHeld, kOwn = Unit::kOwnRows;
   constexpr int kDown = kShape.rows / kShape.waves / 16, kAlong = kKeys / 16, kWide = kShape.value_width / 16;

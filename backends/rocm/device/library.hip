@@ -62,8 +62,8 @@ REGRAFT_SCALAR Extent reflect(Index index, Extent extent) {
   return index < extent ? index : (extent - 1) - (index - (extent - 1));
 }
 
-/// An index from a tensor, which counts from the end if it is negative. One that is out of range sets `fault`, unless it
-/// only stands in for an element of an empty tensor.
+/// An index from a tensor, which counts from the end if it is negative. One that is out of range sets `fault`, unless
+/// it only stands in for an element of an empty tensor.
 template <class Index, class Extent>
 REGRAFT_SCALAR Extent checked_index(Index index, Extent extent, i32* fault, bool is_real) {
   const i64 from_start = index < 0 ? i64{index} + extent : index;

@@ -5,7 +5,7 @@ namespace regraft::scalar {
 struct ProductShape {
   int rows, columns, depth;                 ///< Of a slice: what the block multiplies between two barriers.
   int waves_down, waves_along, waves_deep;  ///< How the waves share a slice.
-  int slices, stages;                       ///< The most that there can be, and how many are in shared memory at a time.
+  int slices, stages;  ///< The most that there can be, and how many are in shared memory at a time.
   bool left_along_depth, right_along_depth;
   int run;  ///< The columns that `finish` takes at once.
   int shared_bytes;

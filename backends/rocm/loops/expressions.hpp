@@ -136,7 +136,8 @@ class Expressions {
   Expr address(BufferId buffer, ElementType type, Size presence = 1);
 
  private:
-  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::pair<std::uint64_t, std::int64_t>>, std::string>;
+  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::pair<std::uint64_t, std::int64_t>>,
+                         std::string>;
   bool trusts_bounds_;
   std::vector<Limit> limits_;
   std::map<Key, Node> nodes_;

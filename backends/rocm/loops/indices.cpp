@@ -115,7 +115,9 @@ Expr divided(Form form, Expr index, Size divisor, Size high) {
   return index->table->intern({form, index->table->index_type({0, high}), {}, {index}, {divisor}, {0, high}});
 }
 
-bool is_always_inside(Expr index, Size extent) { return at_most(0, index->range.low) && less(index->range.high, extent); }
+bool is_always_inside(Expr index, Size extent) {
+  return at_most(0, index->range.low) && less(index->range.high, extent);
+}
 
 bool is_never_inside(Expr index, Size extent) {
   return at_most(extent, 0) || less(index->range.high, 0) || at_most(extent, index->range.low);
@@ -197,10 +199,13 @@ Expr confine(Expr index, Size extent) {
 Expr index_call(std::string function, std::vector<Expr> arguments, Size extent) {
   Expressions& table = *arguments.front()->table;
   const Range range{0, extent - 1};
-  return table.intern({Form::call, table.index_type(range), std::move(function), std::move(arguments), {extent}, range});
+  return table.intern(
+      {Form::call, table.index_type(range), std::move(function), std::move(arguments), {extent}, range});
 }
 
-Expr is_index(Expr value, Size extent) { return call("inside", ElementType::boolean, {value, value->table->index(extent)}); }
+Expr is_index(Expr value, Size extent) {
+  return call("inside", ElementType::boolean, {value, value->table->index(extent)});
+}
 
 Expr as_index(Expr value, Size extent) { return index_call("confine", {value, value->table->index(extent)}, extent); }
 

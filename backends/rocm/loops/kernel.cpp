@@ -27,7 +27,8 @@ std::vector<Expr> without_constants(std::vector<Expr> variables) {
 class Printer {
  public:
   /// `kept` are values that one unrolled loop computes and a later one needs. They are held in arrays in between.
-  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes, std::set<Expr> kept)
+  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes,
+          std::set<Expr> kept)
       : kernel_(kernel), early_start_(early_start), sizes_(sizes), kept_(std::move(kept)) {}
 
   PrintedKernel print() {
@@ -47,7 +48,8 @@ class Printer {
       parameters_.emplace_back("const i64* __restrict__ sizes");
       arguments_.push_back(sizes_.buffer());
     }
-    return {fmt::format("({}) {{\n{}{}{}}}\n", fmt::join(parameters_, ", "), sizes, arrays_, scopes_[0].text), arguments_};
+    return {fmt::format("({}) {{\n{}{}{}}}\n", fmt::join(parameters_, ", "), sizes, arrays_, scopes_[0].text),
+            arguments_};
   }
 
   /// Those that should have been kept.
@@ -73,7 +75,8 @@ class Printer {
 
   void print_early_load(Expr pack) {
     std::vector<Expr> loops;
-    std::ranges::copy_if(pack->variables, std::back_inserter(loops), [](Expr each) { return each->form == Form::variable; });
+    std::ranges::copy_if(pack->variables, std::back_inserter(loops),
+                         [](Expr each) { return each->form == Form::variable; });
     open_loops(loops);
     spell(pack);
     close_loops(loops);
@@ -126,7 +129,8 @@ class Printer {
       const Size size = value->numbers[0];
       return spell(size, value->type) + (size.is_fixed() && value->type == ElementType::i64 ? "LL" : "");
     }
-    if (value->form == Form::address && value->numbers[1] != 1) return spell(kernel_.table->address(value->buffer(), value->type));
+    if (value->form == Form::address && value->numbers[1] != 1)
+      return spell(kernel_.table->address(value->buffer(), value->type));
     const std::size_t depth = depth_of(value);
     if (const auto found = scopes_[depth].names.find(value); found != scopes_[depth].names.end()) return found->second;
 
@@ -241,7 +245,8 @@ class Printer {
     std::string index = offset_code(address, offset);
     if (address->numbers[1] != 1) index = '(' + index + ')';
     const int bits = info(address->type).bits;
-    const bool is_near = bits <= 16 ? offset->type == ElementType::i32 : at_most(offset->range.high, std::int64_t{INT32_MAX} * 16 / bits);
+    const bool is_near = bits <= 16 ? offset->type == ElementType::i32
+                                    : at_most(offset->range.high, std::int64_t{INT32_MAX} * 16 / bits);
     return is_near ? fmt::format("nearby({}, {})", spell(address), index) : spell(address) + " + " + index;
   }
 
@@ -351,8 +356,10 @@ class Printer {
 
   void print_wait(const EarlyStart& weights) {
     for (const Expr value : all_) {
-      const auto found = value->form == Form::address && value->numbers[1] == 1 ? weights.find(value->buffer()) : weights.end();
-      if (found != weights.end() && found->second > 0 && kernel_.early_loads.empty()) line("prefetch<{}>({});", found->second, spell(value));
+      const auto found =
+          value->form == Form::address && value->numbers[1] == 1 ? weights.find(value->buffer()) : weights.end();
+      if (found != weights.end() && found->second > 0 && kernel_.early_loads.empty())
+        line("prefetch<{}>({});", found->second, spell(value));
     }
     line("await_earlier_kernels();");
   }

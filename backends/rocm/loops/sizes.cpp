@@ -16,7 +16,9 @@ std::int64_t Size::fixed() const {
   return dim_.value();
 }
 
-ir::Bounds Size::bounds() const { return is_fixed() ? ir::Bounds{dim_.value(), dim_.value()} : dimensions_->bounds(dim_); }
+ir::Bounds Size::bounds() const {
+  return is_fixed() ? ir::Bounds{dim_.value(), dim_.value()} : dimensions_->bounds(dim_);
+}
 
 std::int64_t Size::multiple() const { return is_fixed() ? std::abs(dim_.value()) : dimensions_->common_factor(dim_); }
 
@@ -27,7 +29,8 @@ Size::Operation Size::take_apart() const {
 
 Size operator+(Size left, Size right) {
   ir::Dimensions* table = Size::table_of(left, right);
-  return table == nullptr ? compute(Kind::add, left.fixed(), right.fixed()) : Size(table->add(left.dim_, right.dim_), *table);
+  return table == nullptr ? compute(Kind::add, left.fixed(), right.fixed())
+                          : Size(table->add(left.dim_, right.dim_), *table);
 }
 
 Size operator-(Size left, Size right) { return left + (right * -1); }
@@ -47,7 +50,8 @@ Size operator/(Size dividend, Size divisor) {
 std::optional<Size> exact_quotient(Size dividend, Size divisor) {
   if (divisor == 0) return std::nullopt;
   if (dividend == 0) return 0;
-  if (divisor.is_fixed()) return dividend.multiple() % divisor.fixed() == 0 ? std::optional(dividend / divisor) : std::nullopt;
+  if (divisor.is_fixed())
+    return dividend.multiple() % divisor.fixed() == 0 ? std::optional(dividend / divisor) : std::nullopt;
   const std::optional<ir::Dim> quotient = divisor.dimensions_->divide_exactly(dividend.dim_, divisor.dim_);
   return quotient ? std::optional(Size(*quotient, *divisor.dimensions_)) : std::nullopt;
 }
@@ -84,7 +88,8 @@ bool is_positive_with(Size size, Size count) {
   if (count != 0 && divides(size / size.multiple(), count)) return true;
   const auto [form, left, right] = size.take_apart();
   if (form == multiply || form == minimum) return is_positive_with(left, count) && is_positive_with(right, count);
-  return form == add && at_most(0, left) && at_most(0, right) && (is_positive_with(left, count) || is_positive_with(right, count));
+  return form == add && at_most(0, left) && at_most(0, right) &&
+         (is_positive_with(left, count) || is_positive_with(right, count));
 }
 
 Size count_of(std::span<const Size> shape) {

@@ -48,7 +48,9 @@ class Size {
   };
 
  private:
-  static ir::Dimensions* table_of(Size left, Size right) { return left.is_fixed() ? right.dimensions_ : left.dimensions_; }
+  static ir::Dimensions* table_of(Size left, Size right) {
+    return left.is_fixed() ? right.dimensions_ : left.dimensions_;
+  }
 
   ir::Dim dim_;
   ir::Dimensions* dimensions_ = nullptr;

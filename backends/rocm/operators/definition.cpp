@@ -10,7 +10,8 @@ Shape shape_of(ir::Graph& graph, ir::OperandId value) {
   ir::Shapes& shapes = graph.shapes();
   if (!ir::Shapes::is_ranked(graph.type(value).shape)) throw Error("a rank is not known before the model runs");
   Shape shape;
-  for (const ir::Dim dim : shapes.dims(graph.type(value).shape)) shape.emplace_back(shapes.without_differences(dim), shapes);
+  for (const ir::Dim dim : shapes.dims(graph.type(value).shape))
+    shape.emplace_back(shapes.without_differences(dim), shapes);
   return shape;
 }
 
@@ -19,10 +20,13 @@ Size count_of(ir::Graph& graph, ir::OperandId value) { return count_of(shape_of(
 bool is_made_of_sizes(const ir::Graph& graph, ir::OperandId value) {
   const ir::ShapeId contents = graph.type(value).contents;
   return contents != ir::ShapeId::none && graph.constant(value) == nullptr &&
-         std::ranges::none_of(graph.shapes().dims(contents), [&](ir::Dim dim) { return graph.shapes().is_unknown_element(dim); });
+         std::ranges::none_of(graph.shapes().dims(contents),
+                              [&](ir::Dim dim) { return graph.shapes().is_unknown_element(dim); });
 }
 
-Size run_number(ir::Dimensions& dimensions) { return {dimensions.symbol("run", {0, INT32_MAX}, UINT32_MAX), dimensions}; }
+Size run_number(ir::Dimensions& dimensions) {
+  return {dimensions.symbol("run", {0, INT32_MAX}, UINT32_MAX), dimensions};
+}
 
 Role role_of(const ir::Schema& schema) {
   static constexpr auto kTraits = std::to_array<std::string_view>(
@@ -45,8 +49,9 @@ Expr Site::broadcast_position(Expr at, std::span<const Size> to, std::span<const
 const Definitions& definitions() {
   static const Definitions all = [] {
     Definitions table;
-    for (const auto define : {define_elementwise, define_views, define_gathers, define_reductions, define_windows,
-                              define_products, define_scatters, define_grids, define_fourier, define_weights, define_random}) {
+    for (const auto define :
+         {define_elementwise, define_views, define_gathers, define_reductions, define_windows, define_products,
+          define_scatters, define_grids, define_fourier, define_weights, define_random}) {
       define(table);
     }
     table["rocm.IntegerConv"] = table.at("Conv");
@@ -75,7 +80,8 @@ Structure structure_of(const ir::Graph& graph, ir::OperatorId id, std::size_t in
   if (port == nullptr) return Structure::none;
   if (std::ranges::count(kSizes, port->name) > 0 || kind.name() == "ConstantOfShape") return Structure::sizes;
   if (std::ranges::count(kOffsets, port->name) > 0) return Structure::offsets;
-  return std::ranges::count(kForms, port->name) > 0 || (kind.name() == "TopK" && input == 1) ? Structure::form : Structure::none;
+  return std::ranges::count(kForms, port->name) > 0 || (kind.name() == "TopK" && input == 1) ? Structure::form
+                                                                                             : Structure::none;
 }
 
 }  // namespace regraft::rocm

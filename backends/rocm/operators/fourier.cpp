@@ -58,7 +58,8 @@ Expr fourier(const Site& site, Expr at) {
   if (axis + 1 == input.size()) throw Error("its axis is that of the real and imaginary parts");
   const bool is_inverse = site.flag("inverse");
   const bool is_half = is_inverse && site.flag("onesided");
-  const std::int64_t length = site.has(1) ? site.constant(1)->integer(0) : (is_half ? site.shape() : input)[axis].fixed();
+  const std::int64_t length =
+      site.has(1) ? site.constant(1)->integer(0) : (is_half ? site.shape() : input)[axis].fixed();
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto sample = [&](Expr step, Expr part) {
     std::vector<Expr> from = to;
@@ -68,7 +69,8 @@ Expr fourier(const Site& site, Expr at) {
     // Half of a spectrum also stands for its mirror image, which the constant and the highest frequency lack.
     return is_half ? Real{select(inside(step - 1, (length - 1) / 2), (value + value).value, value.value)} : value;
   };
-  const Transform transform{length, std::min(input[axis].fixed(), is_half ? (length / 2) + 1 : length), is_inverse, sample, input.back().fixed()};
+  const Transform transform{length, std::min(input[axis].fixed(), is_half ? (length / 2) + 1 : length), is_inverse,
+                            sample, input.back().fixed()};
   const Real total = transformed(site, at, transform, to[axis], to.back());
   return narrow((is_inverse ? total.with("div", total.like(static_cast<double>(length))) : total).value,
                 site.element());

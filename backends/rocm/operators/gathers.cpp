@@ -9,9 +9,8 @@ namespace {
 
 /// A position as `[outer, middle, inner]`, where the middle is the axes from `first` up to `last`.
 std::vector<Expr> around(Expr at, std::span<const Size> shape, std::size_t first, std::size_t last) {
-  return coordinates(
-      at, Shape{count_of(shape.first(first)), count_of(shape.subspan(first, last - first)),
-                  count_of(shape.subspan(last))});
+  return coordinates(at, Shape{count_of(shape.first(first)), count_of(shape.subspan(first, last - first)),
+                               count_of(shape.subspan(last))});
 }
 
 Expr checked(const Site& site, Expr index, Size extent) {
@@ -82,16 +81,15 @@ Expr one_hot(const Site& site, Expr at, std::size_t values) {
 
 Expr reverse_sequence(const Site& site, Expr at) {
   const std::int64_t time = site.integer("time_axis");
-  if (site.rank(0) < 2 || (time != 0 && time != 1) || site.integer("batch_axis") != 1 - time ||
-      site.rank(1) != 1) {
+  if (site.rank(0) < 2 || (time != 0 && time != 1) || site.integer("batch_axis") != 1 - time || site.rank(1) != 1) {
     throw Error("its axes or its lengths do not fit its input");
   }
   site.table.require({site.shape()[1 - time], site.shape(1)[0], "it has too few lengths"});
   std::vector<Expr> from = coordinates(at, site.shape());
   const Size steps = site.shape()[time];
   const Expr mirrored = checked(site, site.read(1, from[1 - time]), steps + 1) - from[time] - 1;
-  from[time] =
-      as_index(select(inside(mirrored, steps), cast(mirrored, ElementType::i64), cast(from[time], ElementType::i64)), steps);
+  from[time] = as_index(
+      select(inside(mirrored, steps), cast(mirrored, ElementType::i64), cast(from[time], ElementType::i64)), steps);
   return site.read(0, from);
 }
 

@@ -60,8 +60,7 @@ class SampledAxis {
 
   [[nodiscard]] Neighbour neighbour(Real place, Real weight) const {
     const Expr index = cast(place.value, place.value->table->index_type({0, extent_}));
-    return {as_index(index, extent_), is_index(index, extent_),
-            weight};
+    return {as_index(index, extent_), is_index(index, extent_), weight};
   }
 
   std::int64_t extent_;

@@ -28,7 +28,8 @@ Product matrix_product(std::optional<Size> most_rows, const Operation& operation
   }
   left.resize(left.size() - 2);
   right.resize(right.size() - 2);
-  if (count_of(right) == 1 && (!most_rows || less(product.rows, *most_rows))) product.rows = product.rows * std::exchange(product.batch, 1);
+  if (count_of(right) == 1 && (!most_rows || less(product.rows, *most_rows)))
+    product.rows = product.rows * std::exchange(product.batch, 1);
 
   const auto matrix = [batches, single = product.batch == 1](Expr batch, const Shape& own) {
     return single ? batch : Site::broadcast_position(batch, batches, own);

@@ -52,7 +52,10 @@ Expr mean(const Site& site, Expr at) {
       is_integer(site.element()) && info(site.element()).bits < 64 ? ElementType::i64 : site.element();
   const Expr total =
       fold(site, Fold::sum, type, count, at, [&](Expr step) { return narrow(axes.terms(site, at)(step), type); });
-  return narrow(apply("div", {total, count.is_fixed() ? site.table.number(total->type, static_cast<double>(count.fixed())) : cast(site.table.index(count), total->type)}), site.element());
+  return narrow(
+      apply("div", {total, count.is_fixed() ? site.table.number(total->type, static_cast<double>(count.fixed()))
+                                            : cast(site.table.index(count), total->type)}),
+      site.element());
 }
 
 Expr argument(Fold kind, const Site& site, Expr at) {

@@ -116,7 +116,8 @@ Expr scatter_tuples(const Site& site, Expr at) {
   require_shape(site, fitting, site.shape(2), "its updates do not fit its indices");
   if (tuples == 0) return site.read(0, at);
   const Size length = count_of(rest);
-  if (const ir::Tensor* indices = site.constant(1); indices != nullptr && count_of(named).is_fixed() && site.text("reduction", "none") == "none") {
+  if (const ir::Tensor* indices = site.constant(1);
+      indices != nullptr && count_of(named).is_fixed() && site.text("reduction", "none") == "none") {
     const Extents table = last_tuples(*indices, fixed(named));
     const Expr tuple = site.context.lookup(
         ir::Tensor::from_integers(site.table.index_type({0, tuples}), {std::ssize(table)}, table), at / length);

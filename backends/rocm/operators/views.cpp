@@ -65,7 +65,8 @@ Expr padded_coordinate(std::string_view mode, Expr at, Size extent) {
   if (extent == 1 || confine(at, extent) == at) return confine(at, extent);
   if (mode == "wrap") return at % extent;
   if (mode == "edge") return index_call("nearest_inside", {at, at->table->index(extent)}, extent);
-  if (mode == "reflect") return index_call("reflect", {at % maximum(2 * (extent - 1), 1), at->table->index(extent)}, extent);
+  if (mode == "reflect")
+    return index_call("reflect", {at % maximum(2 * (extent - 1), 1), at->table->index(extent)}, extent);
   throw Error("the mode `{}` is not known", mode);
 }
 

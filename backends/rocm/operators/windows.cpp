@@ -87,7 +87,8 @@ Expr fold_columns(const Site& site, Expr at) {
   }
   Shape blocks;
   for (std::size_t axis = 0; axis < count; ++axis) {
-    const std::int64_t room = image[axis].fixed() + pads[axis] + pads[count + axis] - ((block[axis] - 1) * dilations[axis]) - 1;
+    const std::int64_t room =
+        image[axis].fixed() + pads[axis] + pads[count + axis] - ((block[axis] - 1) * dilations[axis]) - 1;
     if (room < 0) throw Error("its blocks are larger than its image");
     blocks.emplace_back((room / strides[axis]) + 1);
   }
@@ -167,7 +168,8 @@ Expr resize(const Site& site, Expr at) {
   for (std::size_t number = 0; number < scalings.size(); ++number) {
     const Size input = site.shape(0)[scalings[number].axis];
     if (!input.is_fixed() && input == site.shape()[scalings[number].axis]) continue;
-    if (!input.is_fixed() || !site.shape()[scalings[number].axis].is_fixed()) throw Error("this form of it needs fixed sizes");
+    if (!input.is_fixed() || !site.shape()[scalings[number].axis].is_fixed())
+      throw Error("this form of it needs fixed sizes");
     Sampling sampling(scalings[number].axis, infer::samples(site, number));
     if (std::ranges::count(sampling.is_inside, 0) > 0) {
       is_inside = both(is_inside, lookup(site, ElementType::boolean, sampling.is_inside, to[sampling.axis]));

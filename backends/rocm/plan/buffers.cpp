@@ -18,7 +18,8 @@ ir::Tensor reordered(const ir::Tensor& tensor, Swap order) {
   if (!order.moves_anything()) return tensor;
   const Size outer = tensor.size() / (order.first * order.second * order.inner);
   const auto axes = std::to_array<std::size_t>({0, 2, 1, 3});
-  return eval::read(tensor, eval::Layout::dense(fixed(Shape{outer, order.first, order.second, order.inner})).permuted(axes));
+  return eval::read(tensor,
+                    eval::Layout::dense(fixed(Shape{outer, order.first, order.second, order.inner})).permuted(axes));
 }
 
 /// Gives each block the lowest address at which it fits.
@@ -182,7 +183,8 @@ void Buffers::lay_out(Program& program, FormulaTable& formulas, const Typical& t
     return true;
   });
 
-  std::ranges::stable_sort(pending, {}, [](const Lifetime& each) { return std::pair(each.begin, each.end != SIZE_MAX); });
+  std::ranges::stable_sort(pending, {},
+                           [](const Lifetime& each) { return std::pair(each.begin, each.end != SIZE_MAX); });
   Heap heap;
   Areas areas;
   std::multimap<std::size_t, Address> live;  // By their ends.
@@ -193,7 +195,8 @@ void Buffers::lay_out(Program& program, FormulaTable& formulas, const Typical& t
       freed.area != 0 ? areas.release(freed.area) : heap.release(freed.offset - base);
     }
     const Buffer& buffer = at(id);
-    addresses[id] = buffer.grows ? Address(0, areas.take(typical(buffer.bytes))) : base + heap.take(aligned(buffer.bytes.fixed()));
+    addresses[id] =
+        buffer.grows ? Address(0, areas.take(typical(buffer.bytes))) : base + heap.take(aligned(buffer.bytes.fixed()));
     if (buffer.grows || buffer.bytes != 0) live.emplace(end, addresses[id]);
     if (end != SIZE_MAX) births.emplace(id, begin);
   }
@@ -203,7 +206,8 @@ void Buffers::lay_out(Program& program, FormulaTable& formulas, const Typical& t
   for (std::size_t number = 0; number < program.steps.size(); ++number) {
     Step& step = program.steps[number];
     for (Address& argument : step.arguments) {
-      step.footprints.push_back({formulas.number(bytes(buffer_at(argument))), births.contains({buffer_at(argument), number})});
+      step.footprints.push_back(
+          {formulas.number(bytes(buffer_at(argument))), births.contains({buffer_at(argument), number})});
       resolve(argument);
     }
   }

@@ -18,10 +18,12 @@ Expr literal(Expressions& table, const ir::Tensor& tensor) {
 
 Expr size_at(Expressions& table, std::span<const Size> sizes, ElementType type, Expr at) {
   const auto element = [&](std::size_t number) {
-    return sizes[number].is_fixed() ? table.integer(type, sizes[number].fixed()) : cast(table.index(sizes[number]), type);
+    return sizes[number].is_fixed() ? table.integer(type, sizes[number].fixed())
+                                    : cast(table.index(sizes[number]), type);
   };
   Expr result = element(0);
-  for (std::int64_t number = 1; number < std::ssize(sizes); ++number) result = select(inside(at - number, 1), element(number), result);
+  for (std::int64_t number = 1; number < std::ssize(sizes); ++number)
+    result = select(inside(at - number, 1), element(number), result);
   return result;
 }
 
@@ -42,16 +44,19 @@ Expr Builder::element(ir::OperandId value, Expr at) {
   if (const std::optional<Size> number = buffers_.number(value)) return size_at(*table_, {&*number, 1}, type, at);
   if (is_made_of_sizes(graph_, value)) {
     Shape sizes;
-    for (const ir::Dim dim : graph_.shapes().dims(graph_.type(value).contents)) sizes.emplace_back(dim, graph_.shapes());
+    for (const ir::Dim dim : graph_.shapes().dims(graph_.type(value).contents))
+      sizes.emplace_back(dim, graph_.shapes());
     return size_at(*table_, sizes, type, at);
   }
   const Size outer = presence_;
   for (const Size size : shape_of(graph_, value)) {
-    if (!is_positive_with(size, count_) && !divides(minimum(size, 1), presence_)) presence_ = presence_ * minimum(size, 1);
+    if (!is_positive_with(size, count_) && !divides(minimum(size, 1), presence_))
+      presence_ = presence_ * minimum(size, 1);
   }
   const Placement& placement = buffers_.placement(value);
   const bool is_stored = placement.buffer != BufferId::none && std::ranges::count(group_.results, value) == 0;
-  const Expr result = is_stored ? load(table_->address(placement.buffer, type, presence_), placement.offset(at)) : compute(value, at);
+  const Expr result =
+      is_stored ? load(table_->address(placement.buffer, type, presence_), placement.offset(at)) : compute(value, at);
   presence_ = outer;
   if (!is_stored) provide(value, at, result);
   return result;

@@ -29,7 +29,11 @@ class Builder final : public Context {
  public:
   /// The kernel runs only if `count` is not 0.
   Builder(ir::Graph& graph, Buffers& buffers, const Group& group, Size count, bool trusts_bounds)
-      : graph_(graph), buffers_(buffers), group_(group), count_(count), table_(std::make_shared<Expressions>(trusts_bounds)) {}
+      : graph_(graph),
+        buffers_(buffers),
+        group_(group),
+        count_(count),
+        table_(std::make_shared<Expressions>(trusts_bounds)) {}
 
   Expressions& table() { return *table_; }
   /// Starts a kernel that keeps this builder's expressions alive.

@@ -25,7 +25,8 @@ bool needs_measuring(ir::Graph& graph, OperandId value) {
 
 /// Where its unknown elements come from. Two shapes that are made of one number then share its symbol.
 OperandId source_of(ir::Graph& graph, OperandId value) {
-  static constexpr auto kMoves = std::to_array<std::string_view>({"Concat", "Identity", "Reshape", "Squeeze", "Unsqueeze"});
+  static constexpr auto kMoves =
+      std::to_array<std::string_view>({"Concat", "Identity", "Reshape", "Squeeze", "Unsqueeze"});
   const OperatorId id = graph.producer(value);
   if (graph.kind_of(id).schema == nullptr || std::ranges::count(kMoves, graph.kind_of(id).name()) == 0) return value;
   for (const OperandId input : graph.inputs(id)) {
@@ -66,7 +67,8 @@ bool measure_first(ir::Graph& graph, Structure wanted) {
 
 Control control_of(const ir::Graph& graph, OperatorId id) {
   const ir::Kind& kind = graph.kind_of(id);
-  if (kind.schema == nullptr) return kind.spelling == kMeasure && kind.overload == kOverload ? Control::measure : Control::none;
+  if (kind.schema == nullptr)
+    return kind.spelling == kMeasure && kind.overload == kOverload ? Control::measure : Control::none;
   if (!kind.domain.empty()) return Control::none;
   return kind.name() == "If" ? Control::branch : kind.name() == "Loop" ? Control::loop : Control::none;
 }
@@ -83,7 +85,8 @@ std::vector<ir::RegionId> regions_of(const ir::Graph& graph, OperatorId id) {
 bool measure_sizes(ir::Graph& graph) {
   bool has_measured = false;
   // One symbol may settle what later operators need. A number that is both a size and an offset is never negative.
-  for (; measure_first(graph, Structure::sizes) || measure_first(graph, Structure::offsets); has_measured = true) ir::infer_types(graph);
+  for (; measure_first(graph, Structure::sizes) || measure_first(graph, Structure::offsets); has_measured = true)
+    ir::infer_types(graph);
   return has_measured;
 }
 

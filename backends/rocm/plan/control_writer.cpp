@@ -26,9 +26,7 @@ void ControlWriter::add(const Group& mark) {
     case Mark::measure: return measure(id);
     case Mark::enter: return is_loop ? enter_loop(id) : enter_branch(id);
     case Mark::turn: return end_branch(id, regions_of(graph_, id)[0], false);
-    case Mark::leave:
-      is_loop ? leave_loop(id) : end_branch(id, regions_of(graph_, id)[1], true);
-      return leave(id);
+    case Mark::leave: is_loop ? leave_loop(id) : end_branch(id, regions_of(graph_, id)[1], true); return leave(id);
   }
 }
 
@@ -38,7 +36,8 @@ Size ControlWriter::fresh_variable(std::string_view name, OperandId owner, ir::B
 
 Size ControlWriter::value_of(OperandId scalar) {
   const ir::Type& type = graph_.type(scalar);
-  if (count_of(graph_, scalar) != 1) throw Error("`{}` controls an If or a Loop, so it must have one element", graph_.name(scalar));
+  if (count_of(graph_, scalar) != 1)
+    throw Error("`{}` controls an If or a Loop, so it must have one element", graph_.name(scalar));
   if (const std::optional<Size> number = buffers_.number(scalar)) return *number;
   if (type.contents != ir::ShapeId::none) return {graph_.shapes().dims(type.contents)[0], graph_.shapes()};
   const Size variable = fresh_variable("value", scalar, {});
@@ -59,10 +58,12 @@ void ControlWriter::measure(OperatorId id) {
   } else {
     const Placement read = planning_.buffer_for(value);
     steps_.add_copies({{value, read}});
-    for (std::uint32_t at = 0; at < variables.size(); ++at) stages_.read(variables[at], placeholder(read.buffer), type.element, at);
+    for (std::uint32_t at = 0; at < variables.size(); ++at)
+      stages_.read(variables[at], placeholder(read.buffer), type.element, at);
     stages_.start_stage();
   }
-  const std::string subject = fmt::format("`{}` decides a shape while the model runs, and is out of range", graph_.name(value));
+  const std::string subject =
+      fmt::format("`{}` decides a shape while the model runs, and is out of range", graph_.name(value));
   for (const Size variable : variables) {
     // Its bounds are what is to be checked, so another variable stands for it.
     const Size actual = fresh_variable(graph_.shapes().symbol_name(variable.dim()), graph_.output(id), {});
@@ -84,7 +85,8 @@ void ControlWriter::place(OperandId value, BufferId buffer) {
 std::vector<StepWriter::Copy> ControlWriter::copies_of(std::span<const Move> moves) {
   std::vector<StepWriter::Copy> copies;
   for (const auto& [from, to, buffer] : moves) {
-    if (from != to) copies.push_back({from, {buffers_.alias(buffer, graph_.type(from).element, count_of(graph_, from))}});
+    if (from != to)
+      copies.push_back({from, {buffers_.alias(buffer, graph_.type(from).element, count_of(graph_, from))}});
   }
   return copies;
 }
@@ -106,7 +108,8 @@ void ControlWriter::enter_branch(OperatorId id) {
 void ControlWriter::end_branch(OperatorId id, ir::RegionId region, bool is_last) {
   Open& open = open_.back();
   std::vector<Move> moves;
-  for (std::uint32_t at = 0; at < open.buffers.size(); ++at) moves.push_back({graph_.outputs(region)[at], graph_.output(id, at), open.buffers[at]});
+  for (std::uint32_t at = 0; at < open.buffers.size(); ++at)
+    moves.push_back({graph_.outputs(region)[at], graph_.output(id, at), open.buffers[at]});
   steps_.add_copies(copies_of(moves));
   stages_.start_stage();
   for (const Move& move : moves) assign_sizes(shape_of(graph_, move.from), move.to);
@@ -161,7 +164,8 @@ void ControlWriter::leave_loop(OperatorId id) {
   for (std::size_t at = 0; at < outputs.size(); ++at) {
     if (at < carried) moves.push_back({outputs[at], inputs[kFirstCarried + at], open.buffers[at]});
     const bool is_carried = std::ranges::count(inputs | std::views::drop(kFirstCarried), outputs[at]) > 0;
-    if (is_carried && (at >= carried || moves.back().to != outputs[at]) && std::ranges::count(saved, outputs[at], &StepWriter::Copy::value) == 0)
+    if (is_carried && (at >= carried || moves.back().to != outputs[at]) &&
+        std::ranges::count(saved, outputs[at], &StepWriter::Copy::value) == 0)
       saved.push_back({outputs[at], planning_.buffer_for(outputs[at])});
   }
   steps_.add_copies(saved);

@@ -12,7 +12,11 @@ namespace regraft::rocm {
 class ControlWriter {
  public:
   ControlWriter(Planning& planning, StepWriter& steps)
-      : planning_(planning), graph_(planning.graph), buffers_(planning.buffers), stages_(planning.stages), steps_(steps) {}
+      : planning_(planning),
+        graph_(planning.graph),
+        buffers_(planning.buffers),
+        stages_(planning.stages),
+        steps_(steps) {}
 
   void add(const Group& mark);
 

@@ -58,7 +58,8 @@ std::vector<Number> FormulaTable::numbers(std::span<const Size> sizes) {
 
 Number FormulaTable::add(const Formula& formula) {
   const Number next = Number::entry(formulas_.size());
-  const Number result = formula.kind == Formula::Kind::variable ? next : shared_.try_emplace(formula, next).first->second;
+  const Number result =
+      formula.kind == Formula::Kind::variable ? next : shared_.try_emplace(formula, next).first->second;
   if (result == next) formulas_.push_back(formula);
   return result;
 }

@@ -42,7 +42,9 @@ class Typical {
   explicit Typical(BySize<std::int64_t> variables) : values_(std::move(variables)) {}
 
   /// At least 1.
-  std::int64_t operator()(Size size) const { return size.is_fixed() ? size.fixed() : std::max<std::int64_t>(value(size), 1); }
+  std::int64_t operator()(Size size) const {
+    return size.is_fixed() ? size.fixed() : std::max<std::int64_t>(value(size), 1);
+  }
 
  private:
   std::int64_t value(Size size) const;

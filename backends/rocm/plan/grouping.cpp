@@ -56,7 +56,8 @@ bool suits_staging(const Group& group, const Operation& operation) {
   constexpr std::int64_t kLongestRowBits = 8 * (32 << 10);
   const Product product = operation.definition().product(operation);
   return !product.weights_are_left && product.batch == 1 && group.count == group.rows && product.depth.is_fixed() &&
-         at_most(product.depth * info(operation.element(0)).bits, kLongestRowBits) && at_most(kStagedColumns, product.columns) &&
+         at_most(product.depth * info(operation.element(0)).bits, kLongestRowBits) &&
+         at_most(kStagedColumns, product.columns) &&
          operation.graph().input(operation.id(), 0) != operation.graph().input(operation.id(), 1);
 }
 
@@ -72,7 +73,12 @@ struct Approach {
 class Grouper {
  public:
   Grouper(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends)
-      : graph_(graph), choices_(choices), typical_(typical), appends_(appends), uses_(graph.operand_limit()), follows_(graph.operand_limit()) {}
+      : graph_(graph),
+        choices_(choices),
+        typical_(typical),
+        appends_(appends),
+        uses_(graph.operand_limit()),
+        follows_(graph.operand_limit()) {}
 
   std::vector<Group> run() {
     for (const ir::OperatorId id : graph_.sorted()) {
@@ -86,7 +92,8 @@ class Grouper {
 
  private:
   [[nodiscard]] bool is_computed(OperandId value) const {
-    return value != OperandId::none && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr && !is_made_of_sizes(graph_, value);
+    return value != OperandId::none && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr &&
+           !is_made_of_sizes(graph_, value);
   }
 
   void group_region(ir::RegionId region) {
@@ -135,13 +142,15 @@ class Grouper {
     if (find_definition(graph_.kind_of(id)) == nullptr) return;
     std::optional<Role>& follows = follows_[index(graph_.output(id))];
     for (const OperandId input : graph_.inputs(id)) {
-      if (input != OperandId::none && follows_[index(input)] && count_readers(graph_, input) == 1) follows = std::max(follows, follows_[index(input)]);
+      if (input != OperandId::none && follows_[index(input)] && count_readers(graph_, input) == 1)
+        follows = std::max(follows, follows_[index(input)]);
     }
     if (const Role role = role_of(*graph_.kind_of(id).schema); role > Role::elementwise) follows = role;
   }
 
   [[nodiscard]] bool has_room(const Operation& operation, const Use& use) const {
-    return groups_[use.group].schedule != Schedule::control && use.depth < kDeepest && groups_[use.group].reads + operation.input_count() <= kMostInputs;
+    return groups_[use.group].schedule != Schedule::control && use.depth < kDeepest &&
+           groups_[use.group].reads + operation.input_count() <= kMostInputs;
   }
 
   /// The use whose kernel might compute the value. Groups are made last to first, so the highest is the first to need
@@ -153,7 +162,9 @@ class Grouper {
     const bool can_share = std::ranges::count(uses, first.group, &Use::group) == 1 && first.access == Access::ordered &&
                            count_of(operation.shape()) == groups_[first.group].count;
     // What a subgraph reads from outside is computed once, outside.
-    return has_room(operation, first) && groups_[first.group].region == region_ && (!is_shared || can_share) ? std::optional(first) : std::nullopt;
+    return has_room(operation, first) && groups_[first.group].region == region_ && (!is_shared || can_share)
+               ? std::optional(first)
+               : std::nullopt;
   }
 
   void place(const Operation& operation, bool must_store) {
@@ -177,7 +188,7 @@ class Grouper {
     const bool is_split = approach.method.splits > 1;
     const Schedule schedule = is_split ? Schedule::map : approach.schedule;
     const bool is_fused = host && (host->is_staging ? admit_to_staging(operation, *host)
-                                                     : admit(groups_[host->group], operation, schedule, host->access));
+                                                    : admit(groups_[host->group], operation, schedule, host->access));
     Use own = is_fused ? *host : add_group(operation, schedule);
     if (!is_fused || is_shared) groups_[own.group].results.push_back(value);
     for (const Use& use : uses) {
@@ -195,11 +206,13 @@ class Grouper {
 
   /// Every block repeats the staging, so it takes only arithmetic that no earlier kernel would, and normalisations.
   [[nodiscard]] bool admit_to_staging(const Operation& operation, const Use& use) const {
-    if (operation.role() <= Role::elementwise) return use.access != Access::repeated && follows_[index(operation.result())] != Role::product;
+    if (operation.role() <= Role::elementwise)
+      return use.access != Access::repeated && follows_[index(operation.result())] != Role::product;
     if (operation.role() != Role::reduction || use.access != Access::staged) return false;
     const Reduced reduced = operation.definition().reduced(operation);
     const Group& group = groups_[use.group];
-    return reduced.adjacent && reduced.count == group.columns && count_of(operation.shape(0)) == count_of(graph_, group.staged);
+    return reduced.adjacent && reduced.count == group.columns &&
+           count_of(operation.shape(0)) == count_of(graph_, group.staged);
   }
 
   Use add_group(const Operation& operation, Schedule schedule) {
@@ -290,7 +303,8 @@ class Grouper {
       if (!operation.has(input) || is_structural(graph_, operation.id(), input)) continue;
       const OperandId value = graph_.input(operation.id(), input);
       const bool is_staged = reads_staged(groups_[use.group], operation, input);
-      const Access access = is_staged ? Access::staged : std::max(use.access, access_to(operation, input, groups_[use.group]));
+      const Access access =
+          is_staged ? Access::staged : std::max(use.access, access_to(operation, input, groups_[use.group]));
       add_use(value, {use.group, access, use.depth + 1, use.is_staging || is_staged});
     }
   }
@@ -320,15 +334,18 @@ class Grouper {
     if (group.schedule == Schedule::library) return input == 0 && product.windows ? Access::scattered : Access::ordered;
     const OperandId operand = graph_.input(operation.id(), input);
     // A few queries are cheaper to make in each block than in a launch of their own.
-    if (group.schedule == Schedule::attention && input == 0 && typical_(product.rows) <= kUnitSide) return Access::scattered;
+    if (group.schedule == Schedule::attention && input == 0 && typical_(product.rows) <= kUnitSide)
+      return Access::scattered;
     const bool is_tiled = group.schedule == Schedule::tiled;
     if ((!is_tiled && group.schedule != Schedule::rows) || follows_[index(operand)]) return Access::repeated;
     const Tiling tile = is_tiled ? group.method.tiling : Tiling{1, 1};
     const Size lines = (input == 1) == product.weights_are_left
-                                   ? product.rows * divide_up(product.columns, tile.columns)
-                                   : product.columns * divide_up(product.rows, tile.rows);
-    const double reads = static_cast<double>(typical_(lines)) * static_cast<double>(typical_(product.batch * product.depth));
-    return reads <= 2.0 * static_cast<double>(typical_(count_of(graph_, operand))) ? Access::scattered : Access::repeated;
+                           ? product.rows * divide_up(product.columns, tile.columns)
+                           : product.columns * divide_up(product.rows, tile.rows);
+    const double reads =
+        static_cast<double>(typical_(lines)) * static_cast<double>(typical_(product.batch * product.depth));
+    return reads <= 2.0 * static_cast<double>(typical_(count_of(graph_, operand))) ? Access::scattered
+                                                                                   : Access::repeated;
   }
 
   /// Ordered uses by one kernel are at one position, so they count as one.
@@ -364,7 +381,8 @@ bool reads_staged(const Group& group, const Operation& operation, std::size_t in
          std::ranges::count(group.products, operation.result()) > 0 && suits_staging(group, operation);
 }
 
-std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends) {
+std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical,
+                               const std::set<OperandId>& appends) {
   return Grouper(graph, choices, typical, appends).run();
 }
 

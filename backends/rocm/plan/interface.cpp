@@ -48,12 +48,14 @@ void learn_sizes(ir::Graph& graph, OperandId input, const ir::Tensor& tensor, co
 }
 
 /// Axes that share a name share a variable, and a run checks that they agree.
-ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, const Ranges& ranges, Interface& interface) {
+ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, const Ranges& ranges,
+                 Interface& interface) {
   const auto range = ranges.find(name);
   interface.is_bounded &= range != ranges.end();
   const ir::Bounds bounds = range != ranges.end() ? range->second : ir::Bounds{0, INT32_MAX};
   if (bounds.low < 0 || bounds.low > bounds.high || bounds.high > INT32_MAX)
-    throw Error("the range of `{}` is {} to {}, and must be a part of 0 to {}", name, bounds.low, bounds.high, INT32_MAX);
+    throw Error("the range of `{}` is {} to {}, and must be a part of 0 to {}", name, bounds.low, bounds.high,
+                INT32_MAX);
   if (bounds.low == bounds.high) return bounds.low;
   const ir::Dim symbol = graph.shapes().symbol(name, bounds);
   auto known = std::ranges::find(interface.variables, name, &Interface::Variable::name);
@@ -67,7 +69,8 @@ void declare_loop_scalars(ir::Graph& graph) {
   for (const ir::OperatorId id : graph.sorted()) {
     if (control_of(graph, id) != Control::loop || graph.regions(id).empty()) continue;
     for (const OperandId input : graph[graph.regions(id)[0]].inputs | std::views::take(2)) {
-      if (!ir::Shapes::is_ranked(graph.type(input).shape)) graph.set_type(input, {graph.type(input).element, {}, ir::ShapeId::scalar});
+      if (!ir::Shapes::is_ranked(graph.type(input).shape))
+        graph.set_type(input, {graph.type(input).element, {}, ir::ShapeId::scalar});
     }
   }
 }
@@ -77,7 +80,8 @@ void declare_loop_scalars(ir::Graph& graph) {
 void narrow_broadcasts(ir::Graph& graph) {
   const std::size_t before = graph.shapes().absorbed_count();
   for (const ir::OperatorId id : graph.sorted()) {
-    if (graph[id].region == ir::RegionId::root && graph.regions(id).empty()) graph.shapes().find_ties([&] { ir::infer(graph, id); });
+    if (graph[id].region == ir::RegionId::root && graph.regions(id).empty())
+      graph.shapes().find_ties([&] { ir::infer(graph, id); });
   }
   if (graph.shapes().absorbed_count() > before) ir::infer_types(graph);
 }
@@ -86,7 +90,8 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
   Sizes sizes;
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
   for (const OperandId input : all) {
-    if (const ir::Tensor* tensor = find_input(graph, input, examples)) learn_sizes(graph, input, *tensor, ranges, sizes);
+    if (const ir::Tensor* tensor = find_input(graph, input, examples))
+      learn_sizes(graph, input, *tensor, ranges, sizes);
   }
   std::set<std::string> names;
   for (const OperandId input : all) {
@@ -151,7 +156,8 @@ Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& in
   for (const OperandId input : all) {
     const ir::Tensor* given = find_input(graph, input, inputs);
     const ir::Tensor* value = given != nullptr ? given : graph.default_of(input);
-    if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape()) continue;
+    if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape())
+      continue;
     fixed.emplace(graph.name(input), *value);
     graph.replace_uses(input, graph.add_constant(graph.tensors().intern(*value)));
   }
@@ -196,11 +202,13 @@ void replace_size(ir::Graph& graph, ir::Dim from, ir::Dim to) {
 std::optional<std::string> input_for(std::string_view output, const StateNames& names) {
   const std::size_t star = names.output.find('*');
   if (output == names.output) return names.input;
-  if (star == std::string::npos || names.input.find('*') == std::string::npos || output.size() + 1 < names.output.size() ||
-      !output.starts_with(names.output.substr(0, star)) || !output.ends_with(names.output.substr(star + 1))) {
+  if (star == std::string::npos || names.input.find('*') == std::string::npos ||
+      output.size() + 1 < names.output.size() || !output.starts_with(names.output.substr(0, star)) ||
+      !output.ends_with(names.output.substr(star + 1))) {
     return std::nullopt;
   }
-  return std::string(names.input).replace(names.input.find('*'), 1, output.substr(star, output.size() + 1 - names.output.size()));
+  return std::string(names.input)
+      .replace(names.input.find('*'), 1, output.substr(star, output.size() + 1 - names.output.size()));
 }
 
 std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const StateNames> states) {
@@ -212,8 +220,10 @@ std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const
       const std::optional<std::string> name = input_for(main.output_names[output], names);
       if (!name) continue;
       const auto found = std::ranges::find(main.inputs, *name, [&](OperandId input) { return graph.name(input); });
-      if (found == main.inputs.end()) throw Error("the model has no input `{}` to bind `{}` to", *name, main.output_names[output]);
-      if (graph.default_of(*found) != nullptr) throw Error("the input `{}` has a default, so it cannot be bound", *name);
+      if (found == main.inputs.end())
+        throw Error("the model has no input `{}` to bind `{}` to", *name, main.output_names[output]);
+      if (graph.default_of(*found) != nullptr)
+        throw Error("the input `{}` has a default, so it cannot be bound", *name);
       const auto input = static_cast<std::size_t>(found - main.inputs.begin());
       if (std::ranges::any_of(links, [&](const auto& link) { return link.input == input || link.output == output; }))
         throw Error("`{}` or `{}` is bound twice", main.output_names[output], *name);
@@ -226,7 +236,8 @@ std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const
 
 }  // namespace
 
-Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states) {
+Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges,
+                           std::span<const StateNames> states) {
   Interface interface{.states = link_states(graph, states)};
   settle_shapes(graph, examples, ranges, interface);
   interface.fixed = fix_structure(graph, examples, interface);

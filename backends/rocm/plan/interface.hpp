@@ -40,11 +40,12 @@ struct Interface {
 /// Gives every input a rank and sizes, and infers the rest again. A dimension that has a range, or that no input among
 /// `examples` has, stays variable. Each input that decides a shape, such as OneHot's depth, is replaced by its example
 /// or its default. Throws if a size contradicts another, or a name is unknown.
-Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states);
+Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges,
+                           std::span<const StateNames> states);
 
-/// Some sizes can be worked out only if the inputs are not empty: a Reshape to `2 n - 1` means another thing at `n = 0`.
-/// Finds the first operator that is left with such a size, and raises the least value of its variables to 1, unless they
-/// were given ranges. Returns whether that changed anything.
+/// Some sizes can be worked out only if the inputs are not empty: a Reshape to `2 n - 1` means another thing at `n =
+/// 0`. Finds the first operator that is left with such a size, and raises the least value of its variables to 1, unless
+/// they were given ranges. Returns whether that changed anything.
 bool exclude_empty_inputs(ir::Graph& graph, const Ranges& ranges, Interface& interface);
 
 }  // namespace regraft::rocm

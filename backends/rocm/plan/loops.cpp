@@ -18,16 +18,20 @@ struct Writer {
   ir::Graph& graph;
   ir::RegionId region;
 
-  OperandId operator()(std::string_view kind, const Operands& inputs, std::vector<ir::Attribute> attributes = {}) const {
+  OperandId operator()(std::string_view kind, const Operands& inputs,
+                       std::vector<ir::Attribute> attributes = {}) const {
     return graph.output(add(graph.kind("", kind), inputs, graph.attribute_table().intern(attributes), 1));
   }
-  [[nodiscard]] OperatorId add(ir::KindId kind, const Operands& inputs, ir::AttributesId attributes, std::size_t outputs) const {
+  [[nodiscard]] OperatorId add(ir::KindId kind, const Operands& inputs, ir::AttributesId attributes,
+                               std::size_t outputs) const {
     return graph.add({kind, inputs, attributes, static_cast<std::uint32_t>(outputs), region});
   }
   [[nodiscard]] OperandId constant(ElementType type, const Extents& shape, const Extents& values) const {
     return graph.add_constant(graph.tensors().intern(ir::Tensor::from_integers(type, shape, values)));
   }
-  [[nodiscard]] OperandId list(const Extents& values) const { return constant(ElementType::i64, {std::ssize(values)}, values); }
+  [[nodiscard]] OperandId list(const Extents& values) const {
+    return constant(ElementType::i64, {std::ssize(values)}, values);
+  }
   [[nodiscard]] OperandId cast(OperandId value, ElementType type) const {
     return (*this)("Cast", {value}, {{"to", static_cast<std::int64_t>(type)}});
   }
@@ -50,12 +54,14 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
   if (control_of(graph, loop) != Control::loop || graph[sequence].use_count != 1) return;
   const ir::RegionId body = regions_of(graph, loop)[0];
   const std::size_t at = index(sequence) - index(graph.output(loop));
-  if (at + 2 >= graph[body].inputs.size() || !is(graph, graph.producer(graph.input(loop, at + 2)), "SequenceEmpty")) return;
+  if (at + 2 >= graph[body].inputs.size() || !is(graph, graph.producer(graph.input(loop, at + 2)), "SequenceEmpty"))
+    return;
   const OperandId carried = graph[body].inputs[at + 2];
   Operands outputs(graph.outputs(body).begin(), graph.outputs(body).end());
   const OperatorId insert = graph.producer(outputs[at + 1]);
-  if (!is(graph, insert, "SequenceInsert") || graph.input(insert, 0) != carried || graph.input(insert, 2) != OperandId::none ||
-      graph[carried].use_count != 1 || graph[outputs[at + 1]].use_count != 1) {
+  if (!is(graph, insert, "SequenceInsert") || graph.input(insert, 0) != carried ||
+      graph.input(insert, 2) != OperandId::none || graph[carried].use_count != 1 ||
+      graph[outputs[at + 1]].use_count != 1) {
     return;
   }
 
@@ -70,18 +76,20 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
   graph.set_outputs(std::vector<std::string>(outputs.size()), outputs, body);
   const std::uint32_t count = graph[loop].output_count;
   const OperatorId stacking = write.add(graph[loop].kind, inputs, graph[loop].attributes, count + 1);
-  const OperatorId join = Writer{graph, graph[concat].region}.add(graph.kind("rocm", "JoinStack"), {graph.output(stacking, count)}, graph[concat].attributes, 1);
+  const OperatorId join = Writer{graph, graph[concat].region}.add(
+      graph.kind("rocm", "JoinStack"), {graph.output(stacking, count)}, graph[concat].attributes, 1);
   graph.replace_uses(graph.output(concat), graph.output(join));
   graph.erase(concat);
-  for (std::uint32_t result = 0; result < count; ++result) graph.replace_uses(graph.output(loop, result), graph.output(stacking, result));
+  for (std::uint32_t result = 0; result < count; ++result)
+    graph.replace_uses(graph.output(loop, result), graph.output(stacking, result));
   graph.erase(loop);
 }
 
 bool needs_loop(ir::Graph& graph, OperatorId id) {
   if (!is(graph, id, "RNN") && !is(graph, id, "GRU") && !is(graph, id, "LSTM")) return false;
   const onnx::infer::Call call(graph, id);
-  return call.is_ranked(0) && call.rank(0) == 3 && call.is_ranked(2) && call.rank(2) == 3 && call.text("direction") == "forward" &&
-         !call.flag("layout") && call.dims(0)[0] != 1;
+  return call.is_ranked(0) && call.rank(0) == 3 && call.is_ranked(2) && call.rank(2) == 3 &&
+         call.text("direction") == "forward" && !call.flag("layout") && call.dims(0)[0] != 1;
 }
 
 /// A sequence that has ended keeps its state, and has zeros in the history.
@@ -95,10 +103,15 @@ void wrap_in_loop(ir::Graph& graph, OperatorId layer) {
   const bool has_lengths = inputs[kLengths] != OperandId::none;
   const Writer outer{graph, graph[layer].region};
   const Writer inner{graph, graph.add_region(outer.region)};
-  const auto size = [&](OperandId value, std::int64_t axis) { return outer("Gather", {outer("Shape", {value}), outer.list({axis})}); };
-  const OperandId state_shape = outer("Concat", {outer.list({1}), size(x, 1), size(inputs[2], 2)}, {{"axis", std::int64_t{0}}});
+  const auto size = [&](OperandId value, std::int64_t axis) {
+    return outer("Gather", {outer("Shape", {value}), outer.list({axis})});
+  };
+  const OperandId state_shape =
+      outer("Concat", {outer.list({1}), size(x, 1), size(inputs[2], 2)}, {{"axis", std::int64_t{0}}});
   const OperandId zero = outer.constant(graph.type(x).element, {}, {0});
-  const OperandId lengths = has_lengths ? outer("Reshape", {outer.cast(inputs[kLengths], ElementType::i64), outer.list({-1, 1})}) : OperandId::none;
+  const OperandId lengths =
+      has_lengths ? outer("Reshape", {outer.cast(inputs[kLengths], ElementType::i64), outer.list({-1, 1})})
+                  : OperandId::none;
 
   Operands initial{size(x, 0), OperandId::none};
   const OperandId step = graph.add_input("step", {ElementType::i64, {}, ir::ShapeId::scalar}, inner.region);
@@ -118,7 +131,8 @@ void wrap_in_loop(ir::Graph& graph, OperatorId layer) {
   outputs.push_back(graph.output(cell, 1));
   graph.set_outputs(std::vector<std::string>(outputs.size()), outputs, inner.region);
 
-  const OperatorId loop = outer.add(graph.kind("", "Loop"), initial, graph.attribute_table().intern({{"body", inner.region}}), states + 1);
+  const OperatorId loop =
+      outer.add(graph.kind("", "Loop"), initial, graph.attribute_table().intern({{"body", inner.region}}), states + 1);
   for (std::uint32_t at = 0; at < graph[layer].output_count; ++at) {
     OperandId result = graph.output(loop, at == 0 ? states : at - 1);
     if (at > 0 && has_lengths) result = outer("Where", {outer("Greater", {lengths, outer.list({0})}), result, zero});

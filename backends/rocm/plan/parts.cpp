@@ -38,8 +38,9 @@ Expr join_attention(const Parts& parts, const Site& site, Expr at, Size presence
   const Expr greatest = over_parts(Fold::max, [&](Expr part) { return state(part, 0); });
   const auto share = [&](Expr part) { return apply("exp", {apply("sub", {state(part, 0), greatest})}); };
   const Expr weights = over_parts(Fold::sum, [&](Expr part) { return apply("mul", {share(part), state(part, 1)}); });
-  const Expr mixed = over_parts(
-      Fold::sum, [&](Expr part) { return apply("mul", {usable(share(part)), load_sum(parts, site, part, at, presence)}); });
+  const Expr mixed = over_parts(Fold::sum, [&](Expr part) {
+    return apply("mul", {usable(share(part)), load_sum(parts, site, part, at, presence)});
+  });
   const Expr inverse = apply("reciprocal", {weights});
   Expr factor = inverse;
   if (attention.zeroed == Zeroed::nan) factor = select(is_positive(weights), inverse, zero);

@@ -18,7 +18,10 @@ constexpr std::int64_t kLeastCapacity = 256;
 class Planner {
  public:
   Planner(ir::Graph& graph, const Interface& interface, Choices& choices)
-      : graph_(graph), interface_(interface), choices_(choices), planning_{graph, choices.architecture, interface.is_bounded} {}
+      : graph_(graph),
+        interface_(interface),
+        choices_(choices),
+        planning_{graph, choices.architecture, interface.is_bounded} {}
 
   Plan run(std::span<const Regime> regimes) {
     program_.architecture = choices_.architecture.name;
@@ -55,13 +58,15 @@ class Planner {
   }
 
   Binding binding(std::string_view name, OperandId value, const Placement& placement) {
-    return {std::string(name), graph_.type(value).element, formulas_.numbers(shape_of(graph_, value)), placeholder(placement.buffer)};
+    return {std::string(name), graph_.type(value).element, formulas_.numbers(shape_of(graph_, value)),
+            placeholder(placement.buffer)};
   }
 
   void bind_input(OperandId input) {
     const auto found = interface_.fixed.find(std::string(graph_.name(input)));
     const ir::Tensor* contents = found != interface_.fixed.end() ? &found->second : graph_.default_of(input);
-    const bool has_default = contents != nullptr && contents->shape() == graph_.shapes().extents(graph_.type(input).shape);
+    const bool has_default =
+        contents != nullptr && contents->shape() == graph_.shapes().extents(graph_.type(input).shape);
     given_[input] = has_default ? Placement{buffers_.initialised(*contents)} : planning_.buffer_for(input);
     Binding& added = program_.inputs.emplace_back(binding(graph_.name(input), input, given_[input]));
     added.has_default = has_default;
@@ -76,15 +81,18 @@ class Planner {
       if (link != interface_.states.end()) {
         bind_state(name, outputs[at], link->input);
       } else {
-        if (const ir::Tensor* constant = graph_.constant(outputs[at])) given_[outputs[at]] = {buffers_.weight(*constant)};
+        if (const ir::Tensor* constant = graph_.constant(outputs[at]))
+          given_[outputs[at]] = {buffers_.weight(*constant)};
         const bool is_given = given_.contains(outputs[at]);
-        program_.outputs.push_back(binding(name, outputs[at], is_given ? given_[outputs[at]] : destination(outputs[at])));
+        program_.outputs.push_back(
+            binding(name, outputs[at], is_given ? given_[outputs[at]] : destination(outputs[at])));
       }
     }
   }
 
   const Placement& destination(OperandId output) {
-    if (!destinations_.contains(output)) steps_.direct(output, destinations_[output] = planning_.buffer_for(output), false);
+    if (!destinations_.contains(output))
+      steps_.direct(output, destinations_[output] = planning_.buffer_for(output), false);
     return destinations_[output];
   }
 
@@ -93,10 +101,12 @@ class Planner {
     const ir::Type& from = graph_.type(output);
     const ir::Type& to = graph_.type(input);
     const std::optional<std::size_t> axis = appended_axis(output, input);
-    const auto may_fit = [](Size made, Size taken) { return !taken.is_fixed() || (!less(made, taken) && !less(taken, made)); };
+    const auto may_fit = [](Size made, Size taken) {
+      return !taken.is_fixed() || (!less(made, taken) && !less(taken, made));
+    };
     if (from.element != to.element || !std::ranges::equal(shape_of(graph_, output), shape_of(graph_, input), may_fit)) {
-      throw Error("the output `{}` is {}, so it cannot be bound to `{}`, which is {}", name, graph_.shapes().to_string(from),
-                  graph_.name(input), graph_.shapes().to_string(to));
+      throw Error("the output `{}` is {}, so it cannot be bound to `{}`, which is {}", name,
+                  graph_.shapes().to_string(from), graph_.name(input), graph_.shapes().to_string(to));
     }
     if (!axis) return program_.states.push_back({position, binding(name, output, destination(output))});
 
@@ -119,7 +129,8 @@ class Planner {
     const ir::OperatorId id = graph_.producer(output);
     const std::span<const OperandId> outputs = graph_.outputs(ir::RegionId::root);
     if (find_definition(graph_.kind_of(id)) != &definitions().at("Concat") || graph_.inputs(id).size() != 2 ||
-        graph_.input(id, 0) != input || std::ranges::count(outputs, output) > 1 || std::ranges::count(outputs, input) > 0) {
+        graph_.input(id, 0) != input || std::ranges::count(outputs, output) > 1 ||
+        std::ranges::count(outputs, input) > 0) {
       return std::nullopt;
     }
     const Operation concat(graph_, output);
@@ -132,8 +143,12 @@ class Planner {
   Size capacity_for(Size length) {
     const auto [found, added] = capacities_.try_emplace(length);
     if (added) {
-      found->second = {graph_.shapes().symbol("capacity", {kLeastCapacity, std::max(kLeastCapacity, 2 * length.bounds().high)}, capacities_.size()), graph_.shapes()};
-      formulas_.define(found->second, formulas_.add({Formula::Kind::capacity, formulas_.number(length), kLeastCapacity}));
+      found->second = {
+          graph_.shapes().symbol("capacity", {kLeastCapacity, std::max(kLeastCapacity, 2 * length.bounds().high)},
+                                 capacities_.size()),
+          graph_.shapes()};
+      formulas_.define(found->second,
+                       formulas_.add({Formula::Kind::capacity, formulas_.number(length), kLeastCapacity}));
     }
     return found->second;
   }
@@ -143,9 +158,11 @@ class Planner {
     const std::vector<Group> groups = form_groups(graph_, choices_, regime.typical, appends_);
     const std::vector<Swap> orders = choose_orders(graph_, groups);
     buffers_.forget_values();
-    for (std::size_t at = 0; at < orders.size(); ++at) buffers_.place(static_cast<OperandId>(at), Placement{.order = orders[at]});
+    for (std::size_t at = 0; at < orders.size(); ++at)
+      buffers_.place(static_cast<OperandId>(at), Placement{.order = orders[at]});
     for (const auto& [value, placement] : given_) buffers_.place(value, placement);
-    for (const Group& group : groups) group.schedule == Schedule::control ? control_.add(group) : steps_.add_group(group);
+    for (const Group& group : groups)
+      group.schedule == Schedule::control ? control_.add(group) : steps_.add_group(group);
 
     // These are sizes, the results of subgraphs, and states that no operator computes.
     std::vector<StepWriter::Copy> copies;

@@ -83,7 +83,8 @@ bool makes_scores(const Operation& candidate, const Operation& operation) {
   return !product.weights_are_left && candidate.element(0) == operation.element(1) &&
          product.columns == attention.depth &&
          count_of(candidate.shape()) == attention.batch * attention.rows * attention.depth &&
-         divides(attention.rows, product.rows) && product.depth.is_fixed() && product.depth != 0 && at_most(product.depth, kWidestKeys);
+         divides(attention.rows, product.rows) && product.depth.is_fixed() && product.depth != 0 &&
+         at_most(product.depth, kWidestKeys);
 }
 
 OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId value, int chain) {
@@ -138,7 +139,8 @@ int count_readers(const ir::Graph& graph, OperandId value) {
   return count;
 }
 
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical) {
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader,
+                                       const Typical& typical) {
   constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
   const Product product = operation.definition().product(operation);
   const ElementType type = operation.element(0);

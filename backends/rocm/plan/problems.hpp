@@ -29,7 +29,8 @@ struct Choices {
 int count_readers(const ir::Graph& graph, ir::OperandId value);
 
 /// Nothing if the product is too slight for anything but a loop in each thread.
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader, const Typical& typical);
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader,
+                                       const Typical& typical);
 
 /// The product from which an attention's scores follow element by element, if its kernel can compute that too.
 ir::OperandId find_scores(ir::Graph& graph, const Operation& attention);

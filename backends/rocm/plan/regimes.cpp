@@ -28,13 +28,16 @@ Work work_of(ir::Graph& graph, const Interface& interface) {
   Work work;
   const auto add = [&](ir::OperandId value) {
     const Size count = count_of(graph, value);
-    const auto is_given = [&](Size size) { return std::ranges::count(interface.variables, size, &Variable::symbol) > 0; };
+    const auto is_given = [&](Size size) {
+      return std::ranges::count(interface.variables, size, &Variable::symbol) > 0;
+    };
     if (count.is_fixed() || !std::ranges::all_of(variables_in(count), is_given)) return;
     work = {work.results + count, work.layers + 1};
   };
   for (const ir::OperatorId id : graph.sorted()) {
     const Definition* definition = find_definition(graph.kind_of(id));
-    if (definition != nullptr && definition->product && graph.constant(graph.input(id, 1)) != nullptr) add(graph.output(id));
+    if (definition != nullptr && definition->product && graph.constant(graph.input(id, 1)) != nullptr)
+      add(graph.output(id));
   }
   if (work.layers == 0) std::ranges::for_each(graph.outputs(ir::RegionId::root), add);
   return work;
@@ -45,7 +48,8 @@ class Walk {
  public:
   /// A variable that the work does not depend on, as it does not on the length of a cache, stays at a usual size.
   Walk(const Interface& interface, const SizeSet& growing) : variables_(interface.variables), growing_(growing) {
-    for (const Variable& variable : variables_) set(variable, variable.is_leading || growing.contains(variable.symbol) ? 1 : kUsualCache);
+    for (const Variable& variable : variables_)
+      set(variable, variable.is_leading || growing.contains(variable.symbol) ? 1 : kUsualCache);
   }
 
   [[nodiscard]] Regime regime() const {
@@ -94,11 +98,14 @@ std::vector<Regime> choose_regimes(ir::Graph& graph, const Interface& interface,
   for (const std::int64_t results : kResults) {
     while (amount(walk.regime()) < results * work.layers && walk.advance()) {
     }
-    if (regimes.size() < most && (regimes.empty() || amount(walk.regime()) > amount(regimes.back()))) regimes.push_back(walk.regime());
+    if (regimes.size() < most && (regimes.empty() || amount(walk.regime()) > amount(regimes.back())))
+      regimes.push_back(walk.regime());
   }
   for (std::size_t at = 0; at + 1 < regimes.size(); ++at) {
-    const double between = std::sqrt(static_cast<double>(amount(regimes[at])) * static_cast<double>(amount(regimes[at + 1])));
-    const double limit = at == 0 && has_least ? std::min(between, static_cast<double>(amount(regimes[0])) * kFewRows) : between;
+    const double between =
+        std::sqrt(static_cast<double>(amount(regimes[at])) * static_cast<double>(amount(regimes[at + 1])));
+    const double limit =
+        at == 0 && has_least ? std::min(between, static_cast<double>(amount(regimes[0])) * kFewRows) : between;
     regimes[at].room = static_cast<std::int64_t>(limit) + 1 - work.results;
   }
   return regimes;

@@ -46,7 +46,8 @@ bool is_wide(const Kernel& kernel, Size count, const Typical& typical, std::int6
   for (const Expr value : kernel.expressions()) {
     if (value->form != Form::load && value->form != Form::pack) continue;
     const Expr offset = value->operands[1];
-    if (is_streamed(offset, count, typical) && (value->form == Form::load ? varies(offset) : !fits(value))) return false;
+    if (is_streamed(offset, count, typical) && (value->form == Form::load ? varies(offset) : !fits(value)))
+      return false;
   }
   return std::ranges::all_of(kernel.stores, [&](const Store& store) {
     return !varies(store.offset) || (adjacent_lane(store.offset) && fits(store.address));
@@ -117,7 +118,8 @@ Scheduled transpose(const Task& task, Transposition shape, std::int64_t lanes) {
   Builder builder = task.builder();
   const Size sides = shape.side / lanes;
   const Size runs = shape.run / lanes;
-  const std::int64_t tile_sides = std::min(power_of_two(task.typical(sides)), kBlock / std::min<std::int64_t>(power_of_two(task.typical(runs)), 8));
+  const std::int64_t tile_sides =
+      std::min(power_of_two(task.typical(sides)), kBlock / std::min<std::int64_t>(power_of_two(task.typical(runs)), 8));
   const std::int64_t tile_runs = kBlock / tile_sides;
   const Shape tiles{task.count / (shape.side * shape.run), divide_up(sides, tile_sides), divide_up(runs, tile_runs)};
   Kernel kernel = builder.kernel(count_of(tiles), kBlock);
@@ -167,7 +169,8 @@ Scheduled thin(const Task& task, std::int64_t lanes) {
   const std::int64_t depth = product.depth.fixed();
   const std::int64_t chunks = depth / lanes;
   const std::int64_t widest_team = std::min<std::int64_t>(power_of_two(depth / kStagedColumns + 1) / 2, 32);
-  const std::int64_t team = std::max(std::gcd(chunks, std::max<std::int64_t>(widest_team, 1)), std::clamp<std::int64_t>(power_of_two(chunks / kMostLoads), 4, 32));
+  const std::int64_t team = std::max(std::gcd(chunks, std::max<std::int64_t>(widest_team, 1)),
+                                     std::clamp<std::int64_t>(power_of_two(chunks / kMostLoads), 4, 32));
   const std::int64_t threads = team * kStagedColumns;
   const Shape grid{product.rows, divide_up(product.columns, kStagedColumns)};
   Kernel kernel = builder.kernel(count_of(grid), threads);
@@ -176,8 +179,8 @@ Scheduled thin(const Task& task, std::int64_t lanes) {
   const ElementType type = site.element(0);
   std::int64_t row_lanes = lanes;
   while (row_lanes > 1 && round_up(depth, threads * row_lanes) > depth + (depth / 8)) row_lanes /= 2;
-  const Team all = share_columns(table, depth, row_lanes, threads,
-                                 thread_index(builder, threads), block[0], kMostLoads, "row_");
+  const Team all =
+      share_columns(table, depth, row_lanes, threads, thread_index(builder, threads), block[0], kMostLoads, "row_");
   builder.set_team(all);
   const Expr staged = builder.element(group.staged, (block[0] * product.depth) + all.column);
   kernel.staging = {all.loops, all.has_column, {builder.store({BufferId::shared}, all.column, staged)}};
@@ -189,10 +192,13 @@ Scheduled thin(const Task& task, std::int64_t lanes) {
   builder.set_team(share_columns(table, product.depth, lanes, threads, member, at, kMostLoads));
   kernel.condition = both(inside(column, product.columns), inside(member, 1));
   Scheduled scheduled = finish("thin", task, builder, std::move(kernel), at);
-  const auto is_simple = [](Expr variable) { return variable->form == Form::coordinate || variable->is_loop(Loop::unrolled); };
+  const auto is_simple = [](Expr variable) {
+    return variable->form == Form::coordinate || variable->is_loop(Loop::unrolled);
+  };
   for (const Expr value : scheduled.kernel.expressions()) {
-    if (value->form == Form::pack && value->operands[0]->buffer() != BufferId::shared && task.buffers.is_weight(value->operands[0]->buffer()) &&
-        !value->operands[1]->reads_memory && std::ranges::all_of(value->variables, is_simple)) {
+    if (value->form == Form::pack && value->operands[0]->buffer() != BufferId::shared &&
+        task.buffers.is_weight(value->operands[0]->buffer()) && !value->operands[1]->reads_memory &&
+        std::ranges::all_of(value->variables, is_simple)) {
       scheduled.kernel.early_loads.push_back(value);
     }
   }

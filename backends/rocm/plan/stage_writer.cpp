@@ -8,7 +8,8 @@ namespace regraft::rocm {
 
 using Relation = Requirement::Relation;
 
-StageWriter::StageWriter(ir::Graph& graph, Program& program, FormulaTable& formulas) : program_(program), formulas_(formulas) {
+StageWriter::StageWriter(ir::Graph& graph, Program& program, FormulaTable& formulas)
+    : program_(program), formulas_(formulas) {
   program_.stages.emplace_back();
   const std::span<const ir::OperatorId> order = graph.sorted();
   for (const ir::OperatorId id : std::vector(order.begin(), order.end())) {
@@ -22,8 +23,11 @@ void StageWriter::find_needs(ir::Graph& graph, ir::OperatorId id) {
   std::vector<Need>& needs = needs_[graph[id].region];
   const auto note = [&](Relation relation, ir::Dim left, ir::Dim right, std::string_view remark) {
     const Need need{relation, {left, shapes}, {right, shapes}};
-    const auto is_same = [&](const Need& other) { return other.relation == relation && other.left == need.left && other.right == need.right; };
-    if (std::ranges::none_of(needs, is_same)) needs.emplace_back(need).subject = graph.describe(id) + std::string(remark);
+    const auto is_same = [&](const Need& other) {
+      return other.relation == relation && other.left == need.left && other.right == need.right;
+    };
+    if (std::ranges::none_of(needs, is_same))
+      needs.emplace_back(need).subject = graph.describe(id) + std::string(remark);
   };
   for (const auto& [left, right, broadcasts] : shapes.find_assumptions([&] { ir::infer(graph, id); }))
     note(broadcasts ? Relation::broadcast : Relation::equal, left, right, "");

@@ -48,7 +48,8 @@ std::optional<EarlyStart> early_start(const Planning& planning, const Kernel& ke
   EarlyStart weights;
   for (const auto& [buffer, bytes] : traffic) {
     if (!planning.buffers.is_weight(buffer)) continue;
-    weights[buffer] = is_short && bytes == planning.buffers.bytes(buffer) && at_most(bytes, kMostPrefetched) ? bytes.fixed() : 0;
+    weights[buffer] =
+        is_short && bytes == planning.buffers.bytes(buffer) && at_most(bytes, kMostPrefetched) ? bytes.fixed() : 0;
   }
   return weights;
 }
@@ -65,7 +66,8 @@ std::optional<BasicMatrix<Size>> strided_matrix(Expr value, Expr batch, Expr sid
   const Expr outer = column_major ? depth : side;
   const Size pitch = outer->is_constant() ? inner->extent() : offset.coefficient(outer);
   const bool is_adjacent = inner->is_constant() || offset.coefficient(inner) == 1;
-  if (!std::ranges::all_of(offset.terms, is_stride) || !is_adjacent || !at_most(inner->extent(), pitch) || less(INT32_MAX, pitch)) {
+  if (!std::ranges::all_of(offset.terms, is_stride) || !is_adjacent || !at_most(inner->extent(), pitch) ||
+      less(INT32_MAX, pitch)) {
     return std::nullopt;
   }
   return BasicMatrix<Size>{offset.constant, pitch, offset.coefficient(batch), column_major};
@@ -80,7 +82,8 @@ struct StepWriter::Operand {
 };
 
 Task StepWriter::task(const Group& group, Size count, Stores stores, Swap order) {
-  return {planning_.architecture, graph_, buffers_, group, planning_.typical, planning_.trusts_bounds, count, std::move(stores), order};
+  return {planning_.architecture,  graph_, buffers_,          group, planning_.typical,
+          planning_.trusts_bounds, count,  std::move(stores), order};
 }
 
 void StepWriter::allocate(OperandId value) {
@@ -88,7 +91,8 @@ void StepWriter::allocate(OperandId value) {
   if (output != outputs_.end() && output->second.appends) return;
   Placement placement = output != outputs_.end() ? output->second.placement : planning_.buffer_for(value);
   placement.order = buffers_.placement(value).order;
-  if (output != outputs_.end() && placement.order.moves_anything()) throw std::logic_error("an output is not row-major");
+  if (output != outputs_.end() && placement.order.moves_anything())
+    throw std::logic_error("an output is not row-major");
   buffers_.place(value, placement);
 }
 
@@ -138,7 +142,8 @@ void StepWriter::add_copies(std::vector<Copy> copies) {
   constexpr std::ptrdiff_t kMostAtOnce = 16;
   while (!copies.empty()) {
     const Size count = count_of(graph_, copies[0].value);
-    const auto others = std::ranges::stable_partition(copies, [&](const Copy& copy) { return count_of(graph_, copy.value) == count; });
+    const auto others =
+        std::ranges::stable_partition(copies, [&](const Copy& copy) { return count_of(graph_, copy.value) == count; });
     const std::span now(copies.begin(), std::min(others.begin() - copies.begin(), kMostAtOnce));
     const auto stores = [&](Builder& builder, Expr at) {
       std::vector<Store> all;
@@ -155,7 +160,8 @@ void StepWriter::add_launch(const Scheduled& scheduled) {
   FormulaTable& formulas = planning_.formulas;
   const std::string operators = describe(scheduled.computed);
   // HIP counts the threads of a launch in 32 bits.
-  if (less(UINT32_MAX / kernel.threads, kernel.blocks)) throw Error("the result of {} is too large for one launch", operators);
+  if (less(UINT32_MAX / kernel.threads, kernel.blocks))
+    throw Error("the result of {} is too large for one launch", operators);
   require_limits(kernel, operators);
   const Traffic traffic = traffic_of(kernel, buffers_, planning_.typical);
   const std::optional<EarlyStart> early = early_start(planning_, kernel, traffic);
@@ -165,7 +171,8 @@ void StepWriter::add_launch(const Scheduled& scheduled) {
   const auto [known, added] = kernels_.try_emplace(fmt::format("{}{}", kernel.threads, printed.text));
   if (added) {
     known->second = fmt::format("{}_{}", scheduled.kind, kernels_.size() - 1);
-    planning_.plan.kernels.push_back({known->second, fmt::format("// {0}\nKERNEL({1}) {2}{3}ENTRY({2})\n\n", operators, kernel.threads, known->second, printed.text)});
+    planning_.plan.kernels.push_back({known->second, fmt::format("// {0}\nKERNEL({1}) {2}{3}ENTRY({2})\n\n", operators,
+                                                                 kernel.threads, known->second, printed.text)});
   }
   const bool is_cuda = planning_.architecture.platform == Platform::cuda;
   Step step{Step::Launch{known->second, formulas.number(kernel.blocks), static_cast<std::uint32_t>(kernel.threads),
@@ -184,9 +191,11 @@ void StepWriter::require_limits(const Kernel& kernel, const std::string& operato
   if (planning_.trusts_bounds) return;
   SizeSet magnitudes;
   for (const Expr value : kernel.expressions()) {
-    if (value->type == ElementType::i32 && !(value->range.high.is_fixed() && value->range.low.is_fixed())) magnitudes.insert(magnitude(value));
+    if (value->type == ElementType::i32 && !(value->range.high.is_fixed() && value->range.low.is_fixed()))
+      magnitudes.insert(magnitude(value));
   }
-  const std::string subject = fmt::format("an index of {} has 32 bits, since not every dimension was given a range", operators);
+  const std::string subject =
+      fmt::format("an index of {} has 32 bits, since not every dimension was given a range", operators);
   for (const Size size : magnitudes) {
     const auto covers = [&](Size other) { return other != size && at_most(size, other) && !at_most(other, size); };
     if (std::ranges::none_of(magnitudes, covers)) planning_.stages.require_at_most(size, INT32_MAX, subject);
@@ -224,16 +233,17 @@ void StepWriter::add_gemm(const Group& group) {
     return BasicMatrix<Number>{number(each.start), number(each.pitch), number(each.batch_stride), each.column_major};
   };
   planning_.plan.program.steps.push_back(
-      {Step::Gemm{type, number(product.batch), number(product.rows), number(product.columns), number(product.depth), product.scale,
-                  matrix(left.matrix), matrix(right.matrix), matrix({.pitch = pitch, .batch_stride = pitch * product.rows})},
+      {Step::Gemm{type, number(product.batch), number(product.rows), number(product.columns), number(product.depth),
+                  product.scale, matrix(left.matrix), matrix(right.matrix),
+                  matrix({.pitch = pitch, .batch_stride = pitch * product.rows})},
        {placeholder(left.buffer), placeholder(right.buffer), placeholder(result.buffer)},
        describe({group.subject()}),
        number((read + group.count) * size_of(type))});
 }
 
 /// Where it lies, if that is a strided matrix. Otherwise a kernel first makes it one.
-StepWriter::Operand StepWriter::operand(const Group& group, const Product& product, const Product::Operand& element, Size sides,
-                                        bool usually_along_depth) {
+StepWriter::Operand StepWriter::operand(const Group& group, const Product& product, const Product::Operand& element,
+                                        Size sides, bool usually_along_depth) {
   Builder probe = task(group, group.count, {}).builder();
   const Expr batch = probe.table().variable("batch", product.batch);
   const Expr side = probe.table().variable("side", sides);
@@ -248,7 +258,8 @@ StepWriter::Operand StepWriter::operand(const Group& group, const Product& produ
   const auto stores = [&](Builder& builder, Expr at) {
     const std::vector<Expr> to = coordinates(at, shape);
     const Site site = builder.site(group.subject());
-    return std::vector{builder.store(packed, at, element(site, to[0], to[along_depth ? 1 : 2], to[along_depth ? 2 : 1]))};
+    return std::vector{
+        builder.store(packed, at, element(site, to[0], to[along_depth ? 1 : 2], to[along_depth ? 2 : 1]))};
   };
   add_launch(schedule(task(group, count_of(shape), stores)));
   return {packed.buffer, {0, packed.pitch, shape[0] != 1 ? packed.pitch * shape[1] : 0, !along_depth}};

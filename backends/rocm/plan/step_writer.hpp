@@ -11,7 +11,8 @@ namespace regraft::rocm {
 
 /// What the writers of one program share.
 struct Planning {
-  Planning(ir::Graph& lowered, const Architecture& target, bool is_bounded) : graph(lowered), architecture(target), trusts_bounds(is_bounded) {}
+  Planning(ir::Graph& lowered, const Architecture& target, bool is_bounded)
+      : graph(lowered), architecture(target), trusts_bounds(is_bounded) {}
 
   ir::Graph& graph;
   const Architecture& architecture;
@@ -58,7 +59,8 @@ class StepWriter {
   void add_launch(const Scheduled& scheduled);
   void require_limits(const Kernel& kernel, const std::string& operators);
   void add_gemm(const Group& group);
-  Operand operand(const Group& group, const Product& product, const Product::Operand& element, Size sides, bool usually_along_depth);
+  Operand operand(const Group& group, const Product& product, const Product::Operand& element, Size sides,
+                  bool usually_along_depth);
   [[nodiscard]] std::string describe(const std::set<ir::OperandId>& values) const;
 
   Planning& planning_;

@@ -31,8 +31,7 @@ class Rehearsal final : public Context {
   Expr element(OperandId value, Expr /*at*/) override { return table_.parameter("x", graph_.type(value).element); }
   Expr lookup(const ir::Tensor& tensor, Expr /*at*/) override { return table_.parameter("x", tensor.type()); }
   Expr checked(Expr /*index*/, Size extent) override { return table_.variable("i", extent); }
-  Expr combine(const std::string& /*combiner*/, Expr identity, Size count, Expr /*at*/,
-               const Term& term) override {
+  Expr combine(const std::string& /*combiner*/, Expr identity, Size count, Expr /*at*/, const Term& term) override {
     return count == 0 ? identity : term(table_.variable("k", count));
   }
 
@@ -125,7 +124,8 @@ void check_control(ir::Graph& graph, OperatorId id) {
 
 /// What is inside an operator that has no kernel does not matter.
 bool is_planned(const ir::Graph& graph, ir::RegionId region) {
-  return region == ir::RegionId::root || (control_of(graph, graph[region].owner) != Control::none && is_planned(graph, graph[region].parent));
+  return region == ir::RegionId::root ||
+         (control_of(graph, graph[region].owner) != Control::none && is_planned(graph, graph[region].parent));
 }
 
 /// `follows_refusal` is set for the values that come from a refused operator, directly or not.

@@ -17,7 +17,8 @@ void check(const Requirement& requirement, std::span<const std::int64_t> sizes) 
   const std::int64_t right = requirement.right.in(sizes);
   if (left == right) return;
   switch (requirement.relation) {
-    case Requirement::Relation::equal: throw Error("{}: the sizes {} and {} must be equal", requirement.subject, left, right);
+    case Requirement::Relation::equal:
+      throw Error("{}: the sizes {} and {} must be equal", requirement.subject, left, right);
     case Requirement::Relation::broadcast:
       if (left == 1 || right == 1) return;
       throw Error("{}: the sizes {} and {} do not broadcast", requirement.subject, left, right);
@@ -44,7 +45,8 @@ Executor::Executor(const Program& program, Device& device, Memory& memory)
       recordings_(stages_.size()) {
   for (const Step& step : program.steps) {
     const auto* launch = std::get_if<Step::Launch>(&step.work);
-    if (launch != nullptr && !modules_[launch->module]) modules_[launch->module] = device.load(program.code[launch->module]);
+    if (launch != nullptr && !modules_[launch->module])
+      modules_[launch->module] = device.load(program.code[launch->module]);
   }
 }
 
@@ -163,9 +165,9 @@ Device::Work Executor::work_of(const Step& step) {
     // HIP counts the threads of a launch in 32 bits.
     if (blocks > UINT32_MAX / std::max(launch->threads, 1U))
       throw Error("the result of {} is too large for one launch", step.operators);
-    return modules_[launch->module](
-        {launch->kernel, static_cast<std::uint32_t>(blocks), launch->threads, launch->shared_bytes, launch->starts_early},
-        std::move(buffers));
+    return modules_[launch->module]({launch->kernel, static_cast<std::uint32_t>(blocks), launch->threads,
+                                     launch->shared_bytes, launch->starts_early},
+                                    std::move(buffers));
   }
   const Gemm gemm = evaluate(std::get<Step::Gemm>(step.work), sizes_);
   if (gemm.batch == 0 || gemm.rows == 0 || gemm.columns == 0) return {};

@@ -53,7 +53,9 @@ class HostDevice final : public Device {
   void download(std::span<std::byte> bytes, const void* from) override {
     std::copy_n(static_cast<const std::byte*>(from), bytes.size(), bytes.begin());
   }
-  void copy(void* to, const void* from, std::size_t bytes) override { download({static_cast<std::byte*>(to), bytes}, from); }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    download({static_cast<std::byte*>(to), bytes}, from);
+  }
   void finish() override {}
   void await(void* /*stream*/) override {}
   [[nodiscard]] void* stream() const override { return nullptr; }

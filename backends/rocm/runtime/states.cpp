@@ -27,7 +27,8 @@ void HeldState::replace(const Source& source, std::span<const std::int64_t> size
 
 void HeldState::prepare(std::span<const std::int64_t> sizes) {
   if (!shape_) {
-    return replace([&](void* to, std::size_t, std::size_t bytes) { device_.upload(to, std::vector<std::byte>(bytes)); }, sizes);
+    return replace([&](void* to, std::size_t, std::size_t bytes) { device_.upload(to, std::vector<std::byte>(bytes)); },
+                   sizes);
   }
   const std::int64_t capacity = state_.capacity.in(sizes);
   if (!state_.axis || capacity == capacity_) return;
@@ -35,7 +36,8 @@ void HeldState::prepare(std::span<const std::int64_t> sizes) {
   const Rows to = rows_of(*shape_, capacity);
   const std::shared_ptr<void> old = memory_.renew(input_.address, compute(Formula::Kind::multiply, to.count, to.pitch));
   for (std::int64_t row = 0; row < to.count; ++row) {
-    device_.copy(memory_.pointer(input_.address) + (row * to.pitch), static_cast<std::byte*>(old.get()) + (row * from.pitch), to.width);
+    device_.copy(memory_.pointer(input_.address) + (row * to.pitch),
+                 static_cast<std::byte*>(old.get()) + (row * from.pitch), to.width);
   }
   device_.finish();
   capacity_ = capacity;
@@ -56,7 +58,8 @@ ir::Tensor HeldState::download() const {
   const Rows rows = rows_of(shape_.value(), capacity_);
   std::vector<std::byte> bytes(rows.count * rows.width);
   for (std::int64_t row = 0; row < rows.count; ++row) {
-    device_.download(std::span(bytes).subspan(row * rows.width, rows.width), memory_.pointer(input_.address) + (row * rows.pitch));
+    device_.download(std::span(bytes).subspan(row * rows.width, rows.width),
+                     memory_.pointer(input_.address) + (row * rows.pitch));
   }
   return {input_.type, *shape_, std::move(bytes)};
 }

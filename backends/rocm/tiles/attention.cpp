@@ -25,7 +25,7 @@ class AttentionKernel {
     const Size down = divide_up(attention_.rows, tiling_.rows);
     const Size in_period = attention_.is_causal ? exact_quotient(attention_.period, tiling_.rows).value_or(down) : 1;
     const Shape grid{in_period, attention_.batch, down == in_period ? 1 : down / in_period,
-                       divide_up(attention_.columns, tiling_.columns), task.group.method.splits};
+                     divide_up(attention_.columns, tiling_.columns), task.group.method.splits};
     blocks_ = count_of(grid);
     const std::vector<Expr> block = coordinates(table_.coordinate("block_index()", blocks_), grid);
     batch_ = block[1];
@@ -38,11 +38,19 @@ class AttentionKernel {
     const std::int64_t key_width = scores_ ? scores_->depth.fixed() : 0;
     const ResultTile results{first_row_, first_column_, attention_.rows, attention_.columns,
                              [&](Expr row, Expr column) { return (whole_row(row) * attention_.columns) + column; }};
-    const Callback finish = result_writer(task_, builder_, site_, tiling_, results, part_, kScore,
-                                          [&](Expr mixed) { return narrow(unless_no_keys(attention_, mixed), site_.element()); });
+    const Callback finish = result_writer(task_, builder_, site_, tiling_, results, part_, kScore, [&](Expr mixed) {
+      return narrow(unless_no_keys(attention_, mixed), site_.element());
+    });
     Kernel kernel = builder_.kernel(blocks_, std::int64_t{tiling_.waves()} * unit_.lanes);
     kernel.callbacks = {read_queries(), read_keys(), read_values(), make_scores(), write_states(), finish};
-    kernel.arguments = {first_row_, table_.index(attention_.rows), part_ * tiles_, table_.index(tiles_), table_.index(attention_.depth), table_.index(attention_.period), table_.index(attention_.reach), table_.number(kScore, scale_)};
+    kernel.arguments = {first_row_,
+                        table_.index(attention_.rows),
+                        part_ * tiles_,
+                        table_.index(tiles_),
+                        table_.index(attention_.depth),
+                        table_.index(attention_.period),
+                        table_.index(attention_.reach),
+                        table_.number(kScore, scale_)};
     kernel.shared_bytes = attention_shared_bytes(unit_, tiling_, key_width);
     kernel.callee = fmt::format(
         "attend<{}, AttentionShape{{.rows = {}, .keys = {}, .waves = {}, .key_width = {}, .value_width = {},"
@@ -138,7 +146,8 @@ class AttentionKernel {
   const Parts* parts_ = task_.buffers.parts(site_.result());
   /// Of keys, for one block.
   Size tiles_ = maximum(divide_up(attention_.depth, Size(tiling_.depth) * task_.group.method.splits), 1);
-  Expr tile_ = table_.variable("tile", attention_.depth.is_fixed() ? divide_up(attention_.depth, tiling_.depth) : tiles_ * task_.group.method.splits);
+  Expr tile_ = table_.variable("tile", attention_.depth.is_fixed() ? divide_up(attention_.depth, tiling_.depth)
+                                                                   : tiles_* task_.group.method.splits);
   std::optional<Product> scores_;
   float scale_ = 1;
   Size blocks_;

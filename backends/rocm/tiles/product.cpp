@@ -63,8 +63,8 @@ struct OperandReader {
   bool along_depth = false;
 };
 
-OperandReader read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch, Expr first,
-                     std::int64_t count, const Depths& depths) {
+OperandReader read_operand(std::string name, Builder& builder, const Unit& unit, const Side& side, Expr batch,
+                           Expr first, std::int64_t count, const Depths& depths) {
   const Expr any_side = builder.table().variable("side", side.extent);
   const Expr any_depth = builder.table().variable("depth", depths.whole);
   const bool along_depth =
@@ -99,8 +99,8 @@ Scheduled schedule_product(const Task& task) {
   // Blocks that run together take a band of rows, so that the cache holds what they share of both operands.
   const Size down = divide_up(matrices.left.extent, tiling.rows);
   const Size band = task.typical(down) <= 16 ? down : std::gcd(down.multiple(), 8);
-  const Shape grid{matrices.batch, method.splits, down == band ? 1 : down / band, divide_up(matrices.right.extent, tiling.columns),
-                     band};
+  const Shape grid{matrices.batch, method.splits, down == band ? 1 : down / band,
+                   divide_up(matrices.right.extent, tiling.columns), band};
   Kernel kernel = builder.kernel(count_of(grid), std::int64_t{tiling.waves()} * unit.lanes);
   const std::vector<Expr> block = coordinates(table.coordinate("block_index()", kernel.blocks), grid);
   const Expr batch = block[0];
@@ -112,7 +112,8 @@ Scheduled schedule_product(const Task& task) {
   const std::int64_t most_slices = std::min<std::int64_t>(slices.bounds().high, INT32_MAX);
   const Expr slice = table.variable("slice", slices);
   const Depths depths{product.depth, tiling.depth, slice, ((part * slices) + slice) * tiling.depth};
-  const OperandReader left = read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
+  const OperandReader left =
+      read_operand("left", builder, unit, matrices.left, batch, tile.first_row, tiling.rows, depths);
   const OperandReader right =
       read_operand("right", builder, unit, matrices.right, batch, tile.first_column, tiling.columns, depths);
   const Callback finish = result_writer(task, builder, site, tiling, tile, part, sum_type(site.element(0)),

@@ -144,7 +144,8 @@ std::optional<Dim> clamp_bound(Shapes& shapes, Dim bound, Dim size, Dim lowest, 
   if (bound == 0 && highest == size) return 0;
   if (bound == size || shapes.proved_at_most(0, bound)) return shapes.minimum(bound, highest);
   // A bound of either sign is worth its long formula only where a backend has given it a range.
-  if (shapes.bounds(bound).low == INT64_MIN || shapes.bounds(bound).high == INT64_MAX || !shapes.is_modest(bound)) return std::nullopt;
+  if (shapes.bounds(bound).low == INT64_MIN || shapes.bounds(bound).high == INT64_MAX || !shapes.is_modest(bound))
+    return std::nullopt;
   const Dim is_negative = shapes.minimum(shapes.maximum(shapes.subtract(0, bound), 0), 1);
   return shapes.minimum(shapes.maximum(shapes.add(bound, shapes.multiply(size, is_negative)), lowest), highest);
 }

@@ -17,7 +17,8 @@ int main(int count, char** words) try {
   const rocm::Lowered lowered = lower(model.graph, book, options);
 
   rocm::Choices choices{options.architecture};
-  static_cast<void>(plan(model.graph, lowered.interface, choose_regimes(model.graph, lowered.interface, SIZE_MAX), choices));
+  static_cast<void>(
+      plan(model.graph, lowered.interface, choose_regimes(model.graph, lowered.interface, SIZE_MAX), choices));
   std::mt19937 random(std::stoi(arguments.at(2)));
   for (auto& [problem, method] : choices.methods) {
     const std::vector<rocm::Estimate> candidates = choices.candidates(problem);

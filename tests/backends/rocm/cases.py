@@ -110,12 +110,18 @@ def run_at_sizes(trials, devices, *options):
                     wavefront = device[2:] if "--wavefront" in device else []
                     regraft("run", model if "reference" in device else compiled, *device[:2], *wavefront, *files)
                 outputs = iter(read_test_data(folder / "out", "output"))
-                results.append(Results([[next(outputs) for _ in c.model.graph.output] for c in cases], device, launches))
+                results.append(
+                    Results([[next(outputs) for _ in c.model.graph.output] for c in cases], device, launches)
+                )
             yield results
 
 
 def architecture_of(device):
-    return "host" if device == "host" else re.search(r"\b(gfx[0-9a-f]+|sm_\d+)\b", regraft("doctor", "--device", device).stdout)[1]
+    return (
+        "host"
+        if device == "host"
+        else re.search(r"\b(gfx[0-9a-f]+|sm_\d+)\b", regraft("doctor", "--device", device).stdout)[1]
+    )
 
 
 def mismatches(cases, actual, expected, check):

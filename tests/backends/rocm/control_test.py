@@ -58,7 +58,9 @@ CASES = {
 def test_control_flow_matches_onnx_runtime():
     models = {name: text_case(name, text, 21, []).model for name, text in CASES.items()}
     sizes = [{"n": 1, "m": 1}, {"n": 5, "m": 3}, {"n": 2, "m": 6}, {"n": 11, "m": 2}]
-    given = [{name: random_inputs(model, seed, size) for name, model in models.items()} for seed, size in enumerate(sizes)]
+    given = [
+        {name: random_inputs(model, seed, size) for name, model in models.items()} for seed, size in enumerate(sizes)
+    ]
     trials = [[Case(name, models[name], list(inputs.values())) for name, inputs in each.items()] for each in given]
     for results in run_at_sizes(trials, FEW_DEVICES):
         for cases, inputs, actual in zip(trials, given, results, strict=True):
@@ -75,11 +77,26 @@ def test_a_loop_that_never_runs_gives_its_first_values():
 @pytest.mark.parametrize(
     ("text", "options", "shapes", "message"),
     [
-        ("(float[n] x) => (y) { y = Neg(x) }", ["--dim", "n=2:4"], [5], "`n` is 5, but the program was compiled for 2 to 4"),
-        ("(float[n] x, float[n] w) => (y) { y = Add(x, w) }", [], [2, 3], "`n` is 2 in the input `case/x`, and 3 in `case/w`"),
+        (
+            "(float[n] x) => (y) { y = Neg(x) }",
+            ["--dim", "n=2:4"],
+            [5],
+            "`n` is 5, but the program was compiled for 2 to 4",
+        ),
+        (
+            "(float[n] x, float[n] w) => (y) { y = Add(x, w) }",
+            [],
+            [2, 3],
+            "`n` is 2 in the input `case/x`, and 3 in `case/w`",
+        ),
         ("(float[n] x, float[m] w) => (y) { y = Add(x, w) }", [], [2, 3], "the sizes 2 and 3 do not broadcast"),
         ("(float[n] x, float[m] w) => (y) { y = MatMul(x, w) }", [], [2, 3], "the sizes 2 and 3 must be equal"),
-        ("(float[n] x) => (y) <int64[2] s = {-1, 4}> { y = Reshape(x, s) }", [], [6], "the sizes 4 and 6 must be equal"),
+        (
+            "(float[n] x) => (y) <int64[2] s = {-1, 4}> { y = Reshape(x, s) }",
+            [],
+            [6],
+            "the sizes 4 and 6 must be equal",
+        ),
         ("(float[n] x) => (y) <int64[2] p = {-3, 0}> { y = Pad(x, p) }", [], [2], "would have a negative size"),
         (
             "(float[1] x) => (y) { a = Neg(x)  s = Cast<to = 7>(a)  y = ConstantOfShape(s) }",

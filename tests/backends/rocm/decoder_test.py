@@ -75,4 +75,6 @@ def test_a_step_reads_little_but_its_weights_and_its_cache():
     [[results]] = run_at_sizes([[case]], [Emulated("gfx942")], *BIND)
     least = sum(4 * np.prod(shape) for shape in WEIGHTS.values()) + case.inputs[-1].nbytes * 2
     assert results.counts["launches"] <= 7
-    assert results.counts["global_bytes"] <= 1.15 * least, [(launch.kernel, launch.counts) for launch in results.launches]
+    assert results.counts["global_bytes"] <= 1.15 * least, [
+        (launch.kernel, launch.counts) for launch in results.launches
+    ]

@@ -53,12 +53,14 @@ TEST_CASE("simplifying keeps an index's value, within its range") {
     Point point{.sizes = {{"a", 1 + (random() % 5)}, {"b", 1 + (random() % 5)}}};
     const Size a(point.dimensions.symbol("a"), point.dimensions);
     const Size b(point.dimensions.symbol("b"), point.dimensions);
-    const Shape numbers = trial % 2 == 0 ? Shape{2, 3, 4, 6, 7, 8, 12, 16, 48} : Shape{2, 4, a, a, b, a * 4, a * b, a + b};
+    const Shape numbers =
+        trial % 2 == 0 ? Shape{2, 3, 4, 6, 7, 8, 12, 16, 48} : Shape{2, 4, a, a, b, a * 4, a * b, a + b};
     Expressions table;
     std::vector<Sample> samples;
     for (const char* name : {"i", "j", "k"}) {
       const Expr variable = table.variable(name, pick(numbers));
-      samples.push_back({variable, point.variables[variable] = static_cast<std::int64_t>(random() % point(variable->extent()))});
+      samples.push_back(
+          {variable, point.variables[variable] = static_cast<std::int64_t>(random() % point(variable->extent()))});
     }
     for (int step = 0; step < (trial % 2 == 0 ? 10 : 6); ++step) {
       const auto [x, x_value] = pick(samples);
@@ -74,8 +76,8 @@ TEST_CASE("simplifying keeps an index's value, within its range") {
                                                            {y % size, rest}})));
       const bool is_inside = value >= 0 && value < n;
       const std::int64_t confined = point(confine(index, size));
-      const bool is_right = point(index) == value && point(index->range.low) <= value && value <= point(index->range.high) &&
-                            (point(inside(index, size)) == 1) == is_inside &&
+      const bool is_right = point(index) == value && point(index->range.low) <= value &&
+                            value <= point(index->range.high) && (point(inside(index, size)) == 1) == is_inside &&
                             (is_inside ? confined == value : confined >= 0 && confined < n);
       faults += is_right ? 0 : 1;
     }

@@ -61,7 +61,8 @@ TEST_CASE("a host in C keeps a state and an output on the device") {
       { all = Concat<axis = 1>(past, x)  y = Add(all, all) })",
                                              book.dialects());
   const ir::TemporaryFolder folder;
-  const CompileOptions options{.architecture = Architecture::named("host"), .cache = {folder / "cache"}, .states = {{"all", "past"}}};
+  const CompileOptions options{
+      .architecture = Architecture::named("host"), .cache = {folder / "cache"}, .states = {{"all", "past"}}};
   save(compile(model.graph, book, options).program, folder / "compiled");
   std::array<float, 4> result{};
   std::array<char, 256> message{};

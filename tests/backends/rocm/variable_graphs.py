@@ -16,7 +16,7 @@ LARGEST = {"n": 9, "m": 21}
 
 
 def value_of(size, sizes):
-    return eval(str(size), dict(sizes))  # noqa: S307
+    return eval(str(size), dict(sizes))
 
 
 def formula(template, *sizes):
@@ -67,7 +67,9 @@ class VariableGraph(RandomGraph):
         axis = self.axis(shape)
         start, end, step = self.pick([(1, 2**63 - 1, 1), (0, -1, 1), (0, 5, 1), (-3, 2**63 - 1, 2), (-1, -(2**62), -1)])
         bounds = [self.constant([number]) for number in (start, end, axis, step)]
-        return self.node("Slice", x, *bounds), resized(shape, axis, formula(f"len(range({{}})[{start}:{end}:{step}])", shape[axis]))
+        return self.node("Slice", x, *bounds), resized(
+            shape, axis, formula(f"len(range({{}})[{start}:{end}:{step}])", shape[axis])
+        )
 
     def concat(self, x, shape):
         axis, size = self.axis(shape), self.pick(["n", "m", 3])
