@@ -14,7 +14,8 @@ CASES = {
         y, z = If(c) <then_branch = a () => (p, q) {{ p = MatMul(e, w)  q = Identity(x) }},
                       else_branch = b () => (r, s) {{ r = Neg(e)  s = Softmax(r) }}> }}""",
     "branches_of_other_sizes": f"""(float[n, 8] x) => (float[k, 8] z) {{ {SUM}
-        y = If(c) <then_branch = a () => (p) {{ p = Concat<axis = 0>(x, x) }}, else_branch = b () => (r) {{ r = Neg(x) }}>
+        y = If(c) <then_branch = a () => (p) {{ p = Concat<axis = 0>(x, x) }},
+                   else_branch = b () => (r) {{ r = Neg(x) }}>
         z = Softmax<axis = 0>(y) }}""",
     "branch_on_a_size": f"""(float[n, 8] x) => (float[n, 8] y) <int64 two = {{2}}> {{ {ROWS}  c = Less(count, two)
         y = If(c) <then_branch = a () => (p) {{ p = Abs(x) }}, else_branch = b () => (r) {{ r = Neg(x) }}> }}""",
@@ -22,7 +23,8 @@ CASES = {
         last, all = Loop(count, "", h) <{BODY}, float[8] s) => (bool go, float[8] t, float[8] u) {{
             go = Identity(on)  row = Gather(e, i)  sum = Add(row, s)  t = Softmax(sum)  u = Mul(t, s) }}> }}""",
     "swapping": f"""(float[n, 8] x, float[n, 8] w) => (float[n, 8] y, float[n, 8] z) {{ {ROWS}
-        y, z = Loop(count, "", x, w) <{BODY}, a, b) => (go, c, d) {{ go = Identity(on)  c = Identity(b)  d = Identity(a) }}> }}""",
+        y, z = Loop(count, "", x, w) <{BODY}, a, b) => (go, c, d) {{
+            go = Identity(on)  c = Identity(b)  d = Identity(a) }}> }}""",
     "until": """(float[8] x) => (float[8] y, float[k] sums) <bool yes = {1}, float most = {40}> { a = Abs(x)
         y, sums = Loop("", yes, a) <body = body (int64 i, bool on, float[8] s) => (bool go, float[8] t, float u) {
             t = Add(s, s)  u = ReduceSum<keepdims = 0>(t)  go = Less(u, most) }> }""",
@@ -35,7 +37,8 @@ CASES = {
             t = If(odd) <then_branch = a () => (p) {{ p = Softmax(s) }}, else_branch = b () => (r) {{
                 r = Loop(two, "", s) <body = inner (int64 j, bool more, u) => (again, v) {{
                     again = Identity(more)  v = Add(u, e) }}> }}> }}> }}""",
-    "listed": f"""(float[n, 8] x, float[2, 8] h) => (float[2, k] y) <int64 one = {{1}}> {{ {ROWS}  steps = Add(count, one)
+    "listed": f"""(float[n, 8] x, float[2, 8] h) => (float[2, k] y) <int64 one = {{1}}> {{
+        {ROWS}  steps = Add(count, one)
         empty = SequenceEmpty()
         last, list = Loop(steps, "", h, empty) <{BODY}, s, l) => (go, t, longer) {{
             go = Identity(on)  t = Cos(s)  longer = SequenceInsert(l, t) }}>

@@ -26,14 +26,15 @@ MODEL = f"""<ir_version: 10, opset_import: ["": 18]> step (
     {{norm:f,mid}}  gate = MatMul(f, w_gate)  up = MatMul(f, w_up)  open = Sigmoid(gate)  silu = Mul(gate, open)
     inner = Mul(silu, up)  down = MatMul(inner, w_down)  y = Add(mid, down) }}"""
 PARTS = {
-    "norm": "@2 = Pow(#, two)  @3 = ReduceMean(@2, last)  @4 = Add(@3, tiny)  @5 = Sqrt(@4)  @6 = Div(#, @5)  @ = Mul(w_@, @6)",
+    "norm": """@2 = Pow(#, two)  @3 = ReduceMean(@2, last)  @4 = Add(@3, tiny)  @5 = Sqrt(@4)
+        @6 = Div(#, @5)  @ = Mul(w_@, @6)""",
     "heads": "@1 = MatMul(a, w_@)  @2 = Reshape(@1, heads)  @ = Transpose<perm = [0, 2, 1, 3]>(@2)",
     "turn": """@3, @4 = Split<axis = 3, num_outputs = 2>(@)  @5 = Neg(@4)  @6 = Concat<axis = 3>(@5, @3)
         @7 = Mul(@, cos)  @8 = Mul(@6, sin)  @_turned = Add(@7, @8)""",
     "repeat": "@10 = Unsqueeze(present_@, third)  @11 = Expand(@10, group)  @_all = Reshape(@11, all_heads)",
 }
 WEIGHTS = {"a": [WIDTH], "f": [WIDTH], "q": [WIDTH, WIDTH], "o": [WIDTH, WIDTH], "down": [INNER, WIDTH]}
-WEIGHTS |= dict.fromkeys("kv", (WIDTH, 64 * SHARED)) | dict.fromkeys(["gate", "up"], (WIDTH, INNER))
+WEIGHTS |= {"k": [WIDTH, 64 * SHARED], "v": [WIDTH, 64 * SHARED], "gate": [WIDTH, INNER], "up": [WIDTH, INNER]}
 BIND = ["--bind", "step/present_*=step/past_*"]
 
 
