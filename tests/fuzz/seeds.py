@@ -114,6 +114,23 @@ def programs() -> Iterator[bytes]:
             }
             yield json.dumps(plan, separators=(",", ":")).encode()
 
+    rows, size, area = {"size": 0}, {"size": 1}, {"area": 1}
+    footprints = [{"bytes": count, "is_new": False} for count in (size, 16, size)]
+    stage = {"assignments": [], "requirements": [], "end": 1, "readings": [], "goes_on": 1, "otherwise": 0}
+    plan |= {
+        "format": 3,
+        "formulas": [{"kind": "variable", "left": 0, "right": 0}, {"kind": "multiply", "left": rows, "right": 8}],
+        "dimensions": [{"name": "n", "variable": rows, "least": 0, "most": 9}],
+        "areas": 3,
+        "sizes": 800,
+        "inputs": [binding("w", 0, has_default=True), binding("x", area, shape=[rows, 2])],
+        "outputs": [binding("y", {"area": 2}, shape=[rows, 2])],
+        "steps": [step | {"gemm": gemm | {"rows": rows}, "arguments": [area, 0, {"area": 2}], "footprints": footprints}],
+        "stages": [stage],
+    }
+    for states in [], [{"input": 1, "output": binding("z", area, shape=[rows, 2]), "axis": 0, "capacity": 9}]:
+        yield json.dumps(plan | {"states": states}, separators=(",", ":")).encode()
+
 
 def words() -> list[str]:
     """Of the rule language and of pnnx, and the numbers at which arithmetic goes wrong."""

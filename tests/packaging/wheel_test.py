@@ -82,3 +82,9 @@ def test_the_torch_compile_example(programs, peers, tmp_path):
     assert user.run(programs / "python", "demo.py", folder=project, **peers) in (project / "README.md").read_text()
     shutil.copy(ROOT / "tests/packaging/torch_cases.py", project)
     user.run(programs / "python", "-m", "pytest", "-q", "torch_cases.py", folder=project, **peers)
+
+
+def test_the_generation_example(programs, peers, tmp_path):
+    project = user.copy_project("examples/generate", tmp_path)
+    shutil.copy(ROOT / "tests/packaging/generate_cases.py", project)
+    user.run(programs / "python", "-m", "pytest", "-q", "generate_cases.py", folder=project, **os.environ | peers)

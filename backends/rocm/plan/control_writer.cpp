@@ -142,11 +142,32 @@ void ControlWriter::enter_loop(OperatorId id) {
   stages_.assign(iteration, 0);
   stages_.assign(goes_on, starts);
   for (const Move& move : moves) assign_sizes(shape_of(graph_, move.from), move.to);
+  SizeSet known = stages_.known();
+  // A stack's sizes may be read in the body, and must not be left over from another run if that never starts.
+  for (const OperandId part : graph_.outputs(body).subspan(inputs.size() - 1)) {
+    for (const Size variable : variables_in(count_of(graph_, part))) {
+      if (!stages_.known().contains(variable)) stages_.assign(variable, 0);
+    }
+  }
+  stages_.set_known(std::move(known));
   open.test = stages_.start_stage();
   open.jump = stages_.jump_unless(minimum(limit - iteration, goes_on));
   open.first_step = planning_.plan.program.steps.size();
   open_.push_back(std::move(open));
   stages_.check_region(body);
+}
+
+void ControlWriter::require_steady_shape(OperatorId loop, OperandId part, BySize<Size>& earlier_sizes) {
+  const OperandId counter = graph_[regions_of(graph_, loop)[0]].inputs[0];
+  const Size is_later = minimum(buffers_.number(counter).value(), 1);
+  const std::string subject = graph_.describe(loop) + " stacks values of different sizes";
+  for (const Size size : shape_of(graph_, part)) {
+    if (std::ranges::includes(open_.back().known, variables_in(size), Size::Order{})) continue;
+    const Size earlier = fresh_variable(fmt::format("earlier {}", earlier_sizes.size()), counter, {});
+    const Size before = earlier_sizes.try_emplace(size, earlier).first->second * is_later;
+    stages_.require_at_most(size * is_later, before, subject);
+    stages_.require_at_most(before, size * is_later, subject);
+  }
 }
 
 void ControlWriter::leave_loop(OperatorId id) {
@@ -171,10 +192,10 @@ void ControlWriter::leave_loop(OperatorId id) {
   steps_.add_copies(saved);
   for (const auto& [value, to] : saved) buffers_.place(value, to);
   std::vector<StepWriter::Copy> copies = copies_of(moves);
+  BySize<Size> earlier_sizes;
   for (std::size_t at = carried; at < outputs.size(); ++at) {
     const Size count = count_of(graph_, outputs[at]);
-    if (!std::ranges::includes(open.known, variables_in(count), Size::Order{}))
-      throw Error("{} stacks values whose size may differ between iterations", graph_.describe(id));
+    require_steady_shape(id, outputs[at], earlier_sizes);
     const BufferId stack = buffers_.alias(open.buffers[at], graph_.type(outputs[at]).element, (iteration + 1) * count);
     copies.push_back({outputs[at], {.buffer = stack, .start = iteration * count}});
   }
@@ -182,6 +203,7 @@ void ControlWriter::leave_loop(OperatorId id) {
 
   stages_.start_stage();
   stages_.assign(iteration, iteration + 1);
+  for (const auto& [size, earlier] : earlier_sizes) stages_.assign(earlier, size);
   stages_.assign(fresh_variable("condition", inputs[1], {}), goes_on);
   if (const Size run = run_number(graph_.shapes()); planning_.formulas.has(run)) stages_.assign(run, run + 1);
   for (const Move& move : moves) assign_sizes(shape_of(graph_, move.from), move.to);

@@ -41,6 +41,8 @@ class ControlWriter {
   void enter_loop(ir::OperatorId id);
   void leave_loop(ir::OperatorId id);
   void leave(ir::OperatorId id);
+  /// For each size of a stacked value that the body decides, it adds a variable that is to hold the last iteration's.
+  void require_steady_shape(ir::OperatorId loop, ir::OperandId part, BySize<Size>& earlier_sizes);
 
   /// The value of a scalar, which is read back unless the host knows it. That may end the stage.
   Size value_of(ir::OperandId scalar);

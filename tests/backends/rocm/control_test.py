@@ -22,6 +22,9 @@ CASES = {
     "counted": f"""(float[n, 8] x, float[8] h) => (float[8] last, float[n, 8] all) {{ {ROWS}  e = Sigmoid(x)
         last, all = Loop(count, "", h) <{BODY}, float[8] s) => (bool go, float[8] t, float[8] u) {{
             go = Identity(on)  row = Gather(e, i)  sum = Add(row, s)  t = Softmax(sum)  u = Mul(t, s) }}> }}""",
+    "sliced": f"""(float[n, 8] x) => (float[n, 1, 8] all) <int64[1] one = {{1}}> {{ {ROWS}
+        all = Loop(count, "") <{BODY}) => (go, row) {{
+            go = Identity(on)  from = Reshape(i, one)  to = Add(from, one)  row = Slice(x, from, to) }}> }}""",
     "swapping": f"""(float[n, 8] x, float[n, 8] w) => (float[n, 8] y, float[n, 8] z) {{ {ROWS}
         y, z = Loop(count, "", x, w) <{BODY}, a, b) => (go, c, d) {{
             go = Identity(on)  c = Identity(b)  d = Identity(a) }}> }}""",
@@ -101,6 +104,14 @@ def test_a_loop_that_never_runs_gives_its_first_values():
             "the sizes 4 and 6 must be equal",
         ),
         ("(float[n] x) => (y) <int64[2] p = {-3, 0}> { y = Pad(x, p) }", [], [2], "would have a negative size"),
+        (
+            f"""(float[n] x) => (y) <int64[1] one = {{1}}> {{ {ROWS}
+            y = Loop(count, "") <{BODY}) => (go, part) {{
+                go = Identity(on)  to = Reshape(i, one)  part = Slice(x, one, to) }}> }}""",
+            [],
+            [3],
+            "stacks values of different sizes",
+        ),
         (
             "(float[1] x) => (y) { a = Neg(x)  s = Cast<to = 7>(a)  y = ConstantOfShape(s) }",
             [],
