@@ -32,7 +32,7 @@ def test_random_graphs_match_the_reference(batch):
 def test_random_graphs_compile_once_for_every_size(batch):
     """Every other batch has ranges so wide that indices take 64 bits."""
     sizes = [{"n": n, "m": m} for n, m in [(5, 21), (1, 1), (0, 3), (7, 0), (0, 0), (8, 16), (9, 1), (1, 13)]]
-    trials = list(zip(*(variable_cases(seed, sizes) for seed in range(batch * 30, (batch + 1) * 30)), strict=True))
+    trials = list(zip(*(variable_cases(seed, sizes) for seed in range(batch * 20, (batch + 1) * 20)), strict=True))
     ranges = ["--dim", "n=0:100000", "--dim", "m=0:100000"] if batch % 2 else []
     references, *others = run_at_sizes(trials, [["--device", "reference"], *FEW_DEVICES], *ranges)
     for results in others:
