@@ -4,8 +4,8 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.harness import optimise, regraft
-from tests.rules.runtime import assert_same_results, can_load, model
+from tests.harness import assert_close, optimise, random_inputs, regraft, session
+from tests.rules.runtime import LEVELS, assert_same_results, can_load, model, start
 
 
 def saved(source, folder):
@@ -71,6 +71,23 @@ def test_a_fused_layer_normalisation_is_right_on_rows_far_from_zero():
     x = np.random.default_rng(0).normal([[0], [100], [2000]], 1, (3, 64)).astype(np.float32)
     assert_same_results(before, after.model, {"x": x}, 1e-4)
     assert optimise(before, "--target", "onnx").operators == {"LayerNormalization": 1}
+
+
+@pytest.mark.parametrize(
+    ("shape", "power", "terms"), [("3", 2, "mean, epsilon"), ("2, 3", 4, "mean, epsilon"), ("2, 3", 2, "epsilon, mean")]
+)
+def test_the_runtimes_optimiser_is_not_led_to_fuse_what_it_gets_wrong(shape, power, terms):
+    before = model(
+        f"""(float[{shape}] x) => (float[{shape}] y)
+        <float power = {{{power}}}, float epsilon = {{0.1}}, float[3] gain = {{1, 2, 3}}> {{
+          powers = Pow(x, power)  mean = ReduceMean<axes=[-1]>(powers)  safe = Add({terms})  root = Sqrt(safe)
+          inverse = Reciprocal(root)  normal = Mul(x, inverse)  y = Mul(normal, gain)
+        }}""",
+        17,
+    )
+    inputs = random_inputs(before)
+    optimised = start(optimise(before).model, LEVELS.ORT_ENABLE_ALL)
+    assert_close(optimised.run(None, inputs), session(before).run(None, inputs))
 
 
 SCALED = "a{0} = Mul({1}, times)  {0} = Div(a{0}, over)"
