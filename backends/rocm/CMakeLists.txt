@@ -32,8 +32,8 @@ regraft_library(rocm
   operators/reductions.cpp operators/views.cpp operators/windows.cpp
   plan/buffers.cpp plan/builder.cpp plan/grouping.cpp plan/orders.cpp plan/parts.cpp plan/planner.cpp
   plan/problems.cpp plan/schedules.cpp plan/support.cpp
-  plan/control.cpp plan/control_writer.cpp plan/formula_table.cpp plan/interface.cpp plan/loops.cpp plan/regimes.cpp
-  plan/stage_writer.cpp plan/step_writer.cpp
+  plan/control.cpp plan/control_writer.cpp plan/formula_table.cpp plan/interface.cpp plan/loops.cpp plan/needs.cpp
+  plan/regimes.cpp plan/stage_writer.cpp plan/step_writer.cpp
   tiles/attention.cpp tiles/callbacks.cpp tiles/costs.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
   runtime/cache.cpp runtime/compiler.cpp runtime/scratch.cpp
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer

@@ -68,6 +68,10 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
   lowered.outcome = rewrite(graph, pipeline, options_for(pipeline, lowering, rewriting));
   stack_sequences(graph);
   measure_sizes(graph);
+  // Lowered operators take more than the model's own do.
+  find_needs(graph, lowered.interface.needs);
+  std::vector<ir::Type> outputs;
+  for (const ir::OperandId output : graph.outputs(ir::RegionId::root)) outputs.push_back(graph.type(output));
   // Rules make new sizes that come from data, and leave long recurrent layers, whose steps are then more work for them.
   for (bool has_changed = true; has_changed;) {
     rewrite_further(graph, lowering, options_for(lowering, pipeline, rewriting), lowered.outcome);
@@ -77,6 +81,8 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
     has_changed = has_changed || exclude_empty_inputs(graph, options.ranges, lowered.interface);
   }
   check_support(graph);
+  find_needs(graph, lowered.interface.needs);
+  need_same_outputs(graph, outputs, lowered.interface.needs);
   return lowered;
 }
 

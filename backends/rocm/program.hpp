@@ -88,7 +88,11 @@ struct Step {
 
 /// What the sizes must satisfy for the kernels to be right. The run fails otherwise.
 struct Requirement {
-  enum class Relation : std::uint8_t { equal, broadcast, at_most };
+  enum class Relation : std::uint8_t {
+    equal,
+    broadcast,  ///< The left one is 1, or equal to the right one.
+    at_most,
+  };
 
   Relation relation = Relation::equal;
   Number left;

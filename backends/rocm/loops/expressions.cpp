@@ -62,6 +62,11 @@ void Expressions::require(const Limit& limit) {
   if (!at_most(limit.size, limit.most)) limits_.push_back(limit);
 }
 
+void Expressions::require_equal(Size left, Size right, const std::string& reason) {
+  require({left, right, reason});
+  require({right, left, reason});
+}
+
 Expr Expressions::index(Size value) {
   return intern({.form = Form::sum, .type = index_type({value, value}), .numbers = {value}, .range = {value, value}});
 }

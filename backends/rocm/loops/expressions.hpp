@@ -120,6 +120,7 @@ class Expressions {
   };
   /// Throws the reason if it can never hold.
   void require(const Limit& limit);
+  void require_equal(Size left, Size right, const std::string& reason);
   [[nodiscard]] const std::vector<Limit>& limits() const { return limits_; }
 
   Expr index(Size value);

@@ -60,7 +60,8 @@ Expr gather_tuples(const Site& site, Expr at) {
   const auto slice = to.begin() + std::ssize(indices) - 1;
   const Expr tuple = position(site.table, to, std::span(indices).first(indices.size() - 1));
   std::vector<Expr> from(to.begin(), to.begin() + site.integer("batch_dims", 0));
-  for (std::size_t axis = 0; axis < from.size(); ++axis) from[axis] = confine(from[axis], data[axis]);
+  for (std::size_t axis = 0; axis < from.size(); ++axis)
+    site.table.require_equal(indices[axis], data[axis], "its batches differ");
   for (std::int64_t part = 0; part < indices.back().fixed(); ++part) {
     from.push_back(checked(site, site.read(1, (tuple * indices.back()) + part), data[from.size()]));
   }

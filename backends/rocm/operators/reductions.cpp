@@ -103,6 +103,8 @@ Expr einsum(const Site& site, Expr at) {
       const Shape shape = site.shape(input);
       std::vector<Expr> from;
       for (const int label : equation.inputs[input]) {
+        const Size first = shape[std::ranges::find(equation.inputs[input], label) - equation.inputs[input].begin()];
+        site.table.require_equal(first, shape[from.size()], "the axes of a diagonal differ");
         from.push_back(confine(all[std::ranges::find(labels, label) - labels.begin()], shape[from.size()]));
       }
       const Expr factor = widen(site.read(input, from));

@@ -18,10 +18,7 @@ using Candidates = std::function<Candidate(Expr step)>;
 
 void require_shape(const Site& site, const Shape& wanted, const Shape& given, const std::string& reason) {
   if (wanted.size() != given.size()) throw Error("{}", reason);
-  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
-    site.table.require({wanted[axis], given[axis], reason});
-    site.table.require({given[axis], wanted[axis], reason});
-  }
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) site.table.require_equal(wanted[axis], given[axis], reason);
 }
 
 Expr same_index(Expr left, Expr right) { return inside(left - right, 1); }

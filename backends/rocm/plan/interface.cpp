@@ -86,6 +86,19 @@ void narrow_broadcasts(ir::Graph& graph) {
   if (graph.shapes().absorbed_count() > before) ir::infer_types(graph);
 }
 
+Sizes default_sizes(const ir::Graph& graph, const Ranges& ranges) {
+  Sizes sizes;
+  for (const OperandId input : graph[ir::RegionId::root].inputs) {
+    const ir::Tensor* value = graph.default_of(input);
+    const std::span<const ir::Dim> dims = declared_dims(graph, input);
+    for (std::size_t axis = 0; value != nullptr && axis < std::min(dims.size(), value->shape().size()); ++axis) {
+      const std::string_view name = graph.shapes().symbol_name(dims[axis]);
+      if (!ranges.contains(name)) sizes.try_emplace(std::string(name), value->shape()[axis]);
+    }
+  }
+  return sizes;
+}
+
 void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, Interface& interface) {
   Sizes sizes;
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
@@ -93,6 +106,7 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
     if (const ir::Tensor* tensor = find_input(graph, input, examples))
       learn_sizes(graph, input, *tensor, ranges, sizes);
   }
+  const Sizes usual = default_sizes(graph, ranges);
   std::set<std::string> names;
   for (const OperandId input : all) {
     ir::Type type = graph.type(input);
@@ -109,6 +123,8 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
         dims.push_back(dim.is_static() ? dim : sizes[name]);
       } else if (example != nullptr && dims.size() < example->shape().size() && !ranges.contains(name)) {
         dims.emplace_back(example->shape()[dims.size()]);
+      } else if (is_named && usual.contains(name)) {
+        dims.emplace_back(usual.at(name));
       } else {
         dims.push_back(variable(graph, name, dims.empty(), ranges, interface));
       }
@@ -137,7 +153,7 @@ bool is_small(const ir::Graph& graph, OperandId value) {
 }
 
 /// A shape that comes from the data by way of a large tensor, as a length of speech does, is left to the run.
-Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& interface) {
+Inputs fix_structure(ir::Graph& graph, const Inputs& inputs) {
   std::vector<bool> decides(graph.operand_limit());
   for (const ir::OperatorId id : graph.sorted() | std::views::reverse) {
     const std::string& kind = graph.kind_of(id).name();
@@ -151,7 +167,6 @@ Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& in
     }
   }
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
-  for (const Interface::Link& state : interface.states) decides[index(all[state.input])] = false;
   Inputs fixed;
   for (const OperandId input : all) {
     const ir::Tensor* given = find_input(graph, input, inputs);
@@ -239,8 +254,12 @@ std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const
 Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges,
                            std::span<const StateNames> states) {
   Interface interface{.states = link_states(graph, states)};
-  settle_shapes(graph, examples, ranges, interface);
-  interface.fixed = fix_structure(graph, examples, interface);
+  // A state's example is only its first value.
+  Inputs settling = examples;
+  for (const Interface::Link& state : interface.states)
+    settling.erase(std::string(graph.name(graph[ir::RegionId::root].inputs[state.input])));
+  settle_shapes(graph, settling, ranges, interface);
+  interface.fixed = fix_structure(graph, settling);
   return interface;
 }
 
@@ -248,7 +267,17 @@ bool exclude_empty_inputs(ir::Graph& graph, const Ranges& ranges, Interface& int
   const std::span<const ir::OperatorId> order = graph.sorted();
   const auto first = std::ranges::find_if(order, [&](ir::OperatorId id) { return is_undecided(graph, id); });
   if (first == order.end()) return false;
-  const SizeSet read = variables_read_by(graph, *first);
+  SizeSet read = variables_read_by(graph, *first);
+  // A size that only states have starts at 0.
+  std::erase_if(read, [&](Size variable) {
+    const std::vector<OperandId>& inputs = graph[ir::RegionId::root].inputs;
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      if (std::ranges::count(interface.states, at, &Interface::Link::input) == 0 &&
+          std::ranges::count(declared_dims(graph, inputs[at]), variable.dim()) > 0)
+        return false;
+    }
+    return true;
+  });
   bool has_changed = false;
   for (Interface::Variable& variable : interface.variables) {
     if (!read.contains(variable.symbol) || variable.symbol.bounds().low > 0 || ranges.contains(variable.name)) continue;

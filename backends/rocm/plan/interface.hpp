@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/rocm/loops/sizes.hpp"
+#include "backends/rocm/plan/needs.hpp"
 #include "backends/rocm/session.hpp"
 #include "ir/graph.hpp"
 
@@ -35,6 +35,7 @@ struct Interface {
   bool is_bounded = true;  ///< Whether every variable was given a range.
   Inputs fixed;            ///< The inputs that became constants.
   std::vector<Link> states;
+  Needs needs;
 };
 
 /// Gives every input a rank and sizes, and infers the rest again. A dimension that has a range, or that no input among

@@ -18,10 +18,7 @@ constexpr std::int64_t kLeastCapacity = 256;
 class Planner {
  public:
   Planner(ir::Graph& graph, const Interface& interface, Choices& choices)
-      : graph_(graph),
-        interface_(interface),
-        choices_(choices),
-        planning_{graph, choices.architecture, interface.is_bounded} {}
+      : graph_(graph), interface_(interface), choices_(choices), planning_{graph, choices.architecture, interface} {}
 
   Plan run(std::span<const Regime> regimes) {
     program_.architecture = choices_.architecture.name;

@@ -2,41 +2,13 @@
 
 #include <algorithm>
 
-#include "ir/inference.hpp"
-
 namespace regraft::rocm {
 
 using Relation = Requirement::Relation;
 
-StageWriter::StageWriter(ir::Graph& graph, Program& program, FormulaTable& formulas)
-    : program_(program), formulas_(formulas) {
+StageWriter::StageWriter(Needs needs, Program& program, FormulaTable& formulas)
+    : program_(program), formulas_(formulas), needs_(std::move(needs)) {
   program_.stages.emplace_back();
-  const std::span<const ir::OperatorId> order = graph.sorted();
-  for (const ir::OperatorId id : std::vector(order.begin(), order.end())) {
-    // Inferring an operator with subgraphs would find their assumptions too.
-    if (graph.regions(id).empty()) find_needs(graph, id);
-  }
-}
-
-void StageWriter::find_needs(ir::Graph& graph, ir::OperatorId id) {
-  ir::Shapes& shapes = graph.shapes();
-  std::vector<Need>& needs = needs_[graph[id].region];
-  const auto note = [&](Relation relation, ir::Dim left, ir::Dim right, std::string_view remark) {
-    const Need need{relation, {left, shapes}, {right, shapes}};
-    const auto is_same = [&](const Need& other) {
-      return other.relation == relation && other.left == need.left && other.right == need.right;
-    };
-    if (std::ranges::none_of(needs, is_same))
-      needs.emplace_back(need).subject = graph.describe(id) + std::string(remark);
-  };
-  for (const auto& [left, right, broadcasts] : shapes.find_assumptions([&] { ir::infer(graph, id); }))
-    note(broadcasts ? Relation::broadcast : Relation::equal, left, right, "");
-  for (const ir::OperandId output : graph.outputs(id)) {
-    if (!ir::Shapes::is_ranked(graph.type(output).shape)) continue;
-    for (const ir::Dim dim : shapes.dims(graph.type(output).shape)) {
-      if (!shapes.proved_at_most(0, dim)) note(Relation::at_most, 0, dim, " would have a negative size");
-    }
-  }
 }
 
 std::size_t StageWriter::start_stage() {

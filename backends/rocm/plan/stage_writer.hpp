@@ -5,15 +5,14 @@
 #include <tuple>
 
 #include "backends/rocm/plan/formula_table.hpp"
-#include "backends/rocm/program.hpp"
-#include "ir/graph.hpp"
+#include "backends/rocm/plan/needs.hpp"
 
 namespace regraft::rocm {
 
 class StageWriter {
  public:
-  /// They must outlive it. It finds what inference has assumed of the graph's sizes.
-  StageWriter(ir::Graph& graph, Program& program, FormulaTable& formulas);
+  /// The last two must outlive it.
+  StageWriter(Needs needs, Program& program, FormulaTable& formulas);
 
   /// The variables that have values at this point.
   [[nodiscard]] const SizeSet& known() const { return known_; }
@@ -38,20 +37,12 @@ class StageWriter {
   void finish();
 
  private:
-  struct Need {
-    Requirement::Relation relation;
-    Size left;
-    Size right;
-    std::string subject;
-  };
-
-  void find_needs(ir::Graph& graph, ir::OperatorId id);
   void add(const Need& need);
 
   Program& program_;
   FormulaTable& formulas_;
   SizeSet known_;
-  std::map<ir::RegionId, std::vector<Need>> needs_;
+  Needs needs_;
   std::set<std::tuple<Requirement::Relation, Number, Number>> required_;  ///< In this stage.
 };
 

@@ -11,8 +11,11 @@ namespace regraft::rocm {
 
 /// What the writers of one program share.
 struct Planning {
-  Planning(ir::Graph& lowered, const Architecture& target, bool is_bounded)
-      : graph(lowered), architecture(target), trusts_bounds(is_bounded) {}
+  Planning(ir::Graph& lowered, const Architecture& target, const Interface& interface)
+      : graph(lowered),
+        architecture(target),
+        trusts_bounds(interface.is_bounded),
+        stages(interface.needs, plan.program, formulas) {}
 
   ir::Graph& graph;
   const Architecture& architecture;
@@ -21,7 +24,7 @@ struct Planning {
   Typical typical;  ///< Of the regime that is being planned.
   Buffers buffers{graph};
   FormulaTable formulas{plan.program.formulas};
-  StageWriter stages{graph, plan.program, formulas};
+  StageWriter stages;
 
   /// A new row-major buffer for a value, which does not place it there.
   Placement buffer_for(ir::OperandId value) { return {buffers.add(graph.type(value).element, count_of(graph, value))}; }

@@ -79,6 +79,8 @@ constexpr std::string_view kRecurrentLimit =
 constexpr std::string_view kRoundingLimit =
     "it is compiled from opset 11 on, for integers, with one scale for its first input and one for its result";
 constexpr auto kLimits = std::to_array<Limit>({
+    {"Attention",
+     "it is compiled for a fixed number and width of heads, and from opset 24 for a mask of several columns"},
     {"ConvInteger", "it is compiled for tensors that are not empty, with one zero point for its first input"},
     {"Compress", "it is compiled from opset 11 on"},
     {"MatMulNBits", "it is compiled for weights of 2, 4 or 8 bits in whole blocks, with no `g_idx`"},

@@ -20,8 +20,8 @@ void check(const Requirement& requirement, std::span<const std::int64_t> sizes) 
     case Requirement::Relation::equal:
       throw Error("{}: the sizes {} and {} must be equal", requirement.subject, left, right);
     case Requirement::Relation::broadcast:
-      if (left == 1 || right == 1) return;
-      throw Error("{}: the sizes {} and {} do not broadcast", requirement.subject, left, right);
+      if (left == 1) return;
+      throw Error("{}: the size {} does not broadcast to {}", requirement.subject, left, right);
     case Requirement::Relation::at_most:
       if (left > right) throw Error("{}: {} is more than {}", requirement.subject, left, right);
   }

@@ -34,7 +34,10 @@ Dim target_size(const Call& call, Dim entry, std::size_t axis) {
   if (!shapes.proved_at_most(0, entry)) return call.undecided();
   if (!copies_zero || axis >= source.size() || shapes.proved_less(0, entry)) return entry;
   // An entry that can be 0 only when the data is empty is taken at its word. See docs/evaluator.md.
-  return shapes.is_multiple(shapes.product(source), entry) ? entry : call.undecided();
+  if (shapes.is_multiple(shapes.product(source), entry)) return entry;
+  // The exact formula is worth its length only for a number that a backend has given a range.
+  if (shapes.symbol_name(entry).empty() || shapes.bounds(entry).high == INT64_MAX) return call.undecided();
+  return shapes.add(entry, shapes.multiply(source[axis], shapes.maximum(shapes.subtract(1, entry), 0)));
 }
 
 void reshape(Call& call) {

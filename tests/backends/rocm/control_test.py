@@ -53,6 +53,9 @@ CASES = {
         end = Unsqueeze(count, start)  z = Slice(x, start, end) }""",
     "sliced_by_data": """(float[n, 8] x, int64[1] from, int64[1] to) => (float[k, 8] y) {
         part = Slice(x, from, to)  y = Softmax<axis = 0>(part) }""",
+    "reshaped_by_data": """(float[n, 6] x, int64[1] some) => (float[k, j] y) <int64[1] three = {3}, int64[1] rest = {-1}> {
+        size = Abs(some)  rows = Min(size, three)  shape = Concat<axis = 0>(rows, rest)
+        z = Reshape(x, shape)  y = Softmax(z) }""",
     "lstm": """(float[n, m, 8] x, float[2, 32, 8] w, float[2, 32, 8] r) => (float[n, 2, m, 8] y, float[2, m, 8] h) {
         y, h = LSTM<direction = "bidirectional", hidden_size = 8>(x, w, r) }""",
     "gru_with_lengths": """(float[n, m, 8] x, float[1, 24, 8] w, float[1, 24, 8] r, int32[m] some)
@@ -95,7 +98,7 @@ def test_a_loop_that_never_runs_gives_its_first_values():
             [2, 3],
             "`n` is 2 in the input `case/x`, and 3 in `case/w`",
         ),
-        ("(float[n] x, float[m] w) => (y) { y = Add(x, w) }", [], [2, 3], "the sizes 2 and 3 do not broadcast"),
+        ("(float[n] x, float[m] w) => (y) { y = Add(x, w) }", [], [2, 3], "the size 3 does not broadcast to 2"),
         ("(float[n] x, float[m] w) => (y) { y = MatMul(x, w) }", [], [2, 3], "the sizes 2 and 3 must be equal"),
         (
             "(float[n] x) => (y) <int64[2] s = {-1, 4}> { y = Reshape(x, s) }",
@@ -111,6 +114,26 @@ def test_a_loop_that_never_runs_gives_its_first_values():
             [],
             [3],
             "stacks values of different sizes",
+        ),
+        (
+            "(float[n] x, float[m] z, float[n] w) => (y) { k = Add(x, z)  y = MatMul(k, w) }",
+            [],
+            [1, 3, 1],
+            "the size 3 does not broadcast to 1",
+        ),
+        ("(float[1, 1, n, 2] x) => (y) { y = SpaceToDepth<blocksize = 2>(x) }", [], [(1, 1, 3, 2)], "must be equal"),
+        ('(float[n, m] x) => (y) { y = Einsum<equation = "ii->i">(x) }', [], [(3, 1)], "Einsum"),
+        (
+            "(float[n, 2] a, float[2, 2] b, float[m, 2] c) => (y) { y = Gemm(a, b, c) }",
+            [],
+            [(1, 2), (2, 2), (5, 2)],
+            "the sizes 1 and 5 must be equal",
+        ),
+        (
+            "(float[n] x, float[n] d) => (y) <float[3] d = {1, 2, 3}> { y = Add(x, d) }",
+            [],
+            [1],
+            "is f32[1], but the program was compiled for f32[3]",
         ),
         (
             "(float[1] x) => (y) { a = Neg(x)  s = Cast<to = 7>(a)  y = ConstantOfShape(s) }",
