@@ -6,8 +6,6 @@ namespace regraft::eval {
 
 // NOLINTNEXTLINE(readability-non-const-parameter): written through the map
 void add_product(const double* left, const double* right, double* result, ProductSizes sizes) {
-  // Eigen reads the first element even of an empty matrix.
-  if (sizes.rows == 0 || sizes.depth == 0 || sizes.columns == 0) return;
   using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   using View = Eigen::Map<const Matrix>;
   Eigen::Map<Matrix>(result, sizes.rows, sizes.columns).noalias() +=

@@ -117,6 +117,7 @@ Cell make_cell(const Step& step, const Layer& layer, std::int64_t direction, std
 
 void recur(Step& step, const Layer& layer) {
   require(!step.flag("input_forget"), Error::Kind::not_implemented, "`input_forget` is not implemented");
+  require(step.input_shape(0).size() == 3, "its input must have three axes");
   const bool batch_first = step.flag("layout");
   const auto swapped = [&](const Tensor& tensor) { return batch_first ? permute(tensor, {1, 0, 2}) : tensor; };
   const Tensor input = swapped(convert(step.input(0), ElementType::f64));

@@ -68,6 +68,7 @@ def test_inferred_type(inputs, body, expected):
         ("y = ReduceSum(a, last)", "float[2,0] a = {}", "ReduceSum `y`: the specification and ONNX Runtime"),
         ("y = MatMul(a, one)", "int64[2] a = {1, 2}", "MatMul `y`: the sizes 2 and 1 must be equal"),
         ("y = Expand(one, a)", "int64[2] a = {1000000, 1000000}", "Expand `y`: it needs a tensor of 1000000000000"),
+        ("y = RNN<hidden_size=1>(a, w, w)", "float[1,1,1,0] a = {}, float[1,1,1] w = {1}", "RNN `y`: its input must"),
         ("y = Det(a)", "float[1,1] a = {1}", "Det `y`: the operator is not implemented"),
     ],
 )
