@@ -24,7 +24,9 @@ engine::Options with_settings(engine::Options options) {
 engine::Options options_for(const engine::Pipeline& pipeline, const engine::Pipeline& other, engine::Options options) {
   const auto is_foreign = [&](std::string_view setting) {
     const auto has_rule = [&](const engine::Pipeline& each) {
-      return std::ranges::any_of(each.phases | std::views::join, [&](const engine::Rule& rule) { return rule.entry().name == setting.substr(0, setting.find('.')); });
+      return std::ranges::any_of(each.phases | std::views::join, [&](const engine::Rule& rule) {
+        return rule.entry().name == setting.substr(0, setting.find('.'));
+      });
     };
     return has_rule(other) && !has_rule(pipeline);
   };
@@ -33,7 +35,8 @@ engine::Options options_for(const engine::Pipeline& pipeline, const engine::Pipe
   return options;
 }
 
-void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options, engine::Outcome& outcome) {
+void rewrite_further(ir::Graph& graph, const engine::Pipeline& pipeline, engine::Options options,
+                     engine::Outcome& outcome) {
   for (const std::size_t count : outcome.fired | std::views::values) {
     if (options.fuel) *options.fuel -= std::min(*options.fuel, count);
   }
@@ -65,6 +68,10 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
   lowered.outcome = rewrite(graph, pipeline, options_for(pipeline, lowering, rewriting));
   stack_sequences(graph);
   measure_sizes(graph);
+  // Lowered operators take more than the model's own do.
+  find_needs(graph, lowered.interface.needs);
+  std::vector<ir::Type> outputs;
+  for (const ir::OperandId output : graph.outputs(ir::RegionId::root)) outputs.push_back(graph.type(output));
   // Rules make new sizes that come from data, and leave long recurrent layers, whose steps are then more work for them.
   for (bool has_changed = true; has_changed;) {
     rewrite_further(graph, lowering, options_for(lowering, pipeline, rewriting), lowered.outcome);
@@ -74,6 +81,8 @@ Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptio
     has_changed = has_changed || exclude_empty_inputs(graph, options.ranges, lowered.interface);
   }
   check_support(graph);
+  find_needs(graph, lowered.interface.needs);
+  need_same_outputs(graph, outputs, lowered.interface.needs);
   return lowered;
 }
 

@@ -120,6 +120,7 @@ class Expressions {
   };
   /// Throws the reason if it can never hold.
   void require(const Limit& limit);
+  void require_equal(Size left, Size right, const std::string& reason);
   [[nodiscard]] const std::vector<Limit>& limits() const { return limits_; }
 
   Expr index(Size value);
@@ -136,7 +137,8 @@ class Expressions {
   Expr address(BufferId buffer, ElementType type, Size presence = 1);
 
  private:
-  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::pair<std::uint64_t, std::int64_t>>, std::string>;
+  using Key = std::tuple<Form, ElementType, std::vector<Expr>, std::vector<std::pair<std::uint64_t, std::int64_t>>,
+                         std::string>;
   bool trusts_bounds_;
   std::vector<Limit> limits_;
   std::map<Key, Node> nodes_;

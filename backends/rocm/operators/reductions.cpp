@@ -52,7 +52,10 @@ Expr mean(const Site& site, Expr at) {
       is_integer(site.element()) && info(site.element()).bits < 64 ? ElementType::i64 : site.element();
   const Expr total =
       fold(site, Fold::sum, type, count, at, [&](Expr step) { return narrow(axes.terms(site, at)(step), type); });
-  return narrow(apply("div", {total, count.is_fixed() ? site.table.number(total->type, static_cast<double>(count.fixed())) : cast(site.table.index(count), total->type)}), site.element());
+  return narrow(
+      apply("div", {total, count.is_fixed() ? site.table.number(total->type, static_cast<double>(count.fixed()))
+                                            : cast(site.table.index(count), total->type)}),
+      site.element());
 }
 
 Expr argument(Fold kind, const Site& site, Expr at) {
@@ -100,6 +103,8 @@ Expr einsum(const Site& site, Expr at) {
       const Shape shape = site.shape(input);
       std::vector<Expr> from;
       for (const int label : equation.inputs[input]) {
+        const Size first = shape[std::ranges::find(equation.inputs[input], label) - equation.inputs[input].begin()];
+        site.table.require_equal(first, shape[from.size()], "the axes of a diagonal differ");
         from.push_back(confine(all[std::ranges::find(labels, label) - labels.begin()], shape[from.size()]));
       }
       const Expr factor = widen(site.read(input, from));

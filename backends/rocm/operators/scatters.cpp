@@ -18,10 +18,7 @@ using Candidates = std::function<Candidate(Expr step)>;
 
 void require_shape(const Site& site, const Shape& wanted, const Shape& given, const std::string& reason) {
   if (wanted.size() != given.size()) throw Error("{}", reason);
-  for (std::size_t axis = 0; axis < wanted.size(); ++axis) {
-    site.table.require({wanted[axis], given[axis], reason});
-    site.table.require({given[axis], wanted[axis], reason});
-  }
+  for (std::size_t axis = 0; axis < wanted.size(); ++axis) site.table.require_equal(wanted[axis], given[axis], reason);
 }
 
 Expr same_index(Expr left, Expr right) { return inside(left - right, 1); }
@@ -116,7 +113,8 @@ Expr scatter_tuples(const Site& site, Expr at) {
   require_shape(site, fitting, site.shape(2), "its updates do not fit its indices");
   if (tuples == 0) return site.read(0, at);
   const Size length = count_of(rest);
-  if (const ir::Tensor* indices = site.constant(1); indices != nullptr && count_of(named).is_fixed() && site.text("reduction", "none") == "none") {
+  if (const ir::Tensor* indices = site.constant(1);
+      indices != nullptr && count_of(named).is_fixed() && site.text("reduction", "none") == "none") {
     const Extents table = last_tuples(*indices, fixed(named));
     const Expr tuple = site.context.lookup(
         ir::Tensor::from_integers(site.table.index_type({0, tuples}), {std::ssize(table)}, table), at / length);

@@ -48,12 +48,14 @@ void learn_sizes(ir::Graph& graph, OperandId input, const ir::Tensor& tensor, co
 }
 
 /// Axes that share a name share a variable, and a run checks that they agree.
-ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, const Ranges& ranges, Interface& interface) {
+ir::Dim variable(ir::Graph& graph, const std::string& name, bool is_leading, const Ranges& ranges,
+                 Interface& interface) {
   const auto range = ranges.find(name);
   interface.is_bounded &= range != ranges.end();
   const ir::Bounds bounds = range != ranges.end() ? range->second : ir::Bounds{0, INT32_MAX};
   if (bounds.low < 0 || bounds.low > bounds.high || bounds.high > INT32_MAX)
-    throw Error("the range of `{}` is {} to {}, and must be a part of 0 to {}", name, bounds.low, bounds.high, INT32_MAX);
+    throw Error("the range of `{}` is {} to {}, and must be a part of 0 to {}", name, bounds.low, bounds.high,
+                INT32_MAX);
   if (bounds.low == bounds.high) return bounds.low;
   const ir::Dim symbol = graph.shapes().symbol(name, bounds);
   auto known = std::ranges::find(interface.variables, name, &Interface::Variable::name);
@@ -67,17 +69,44 @@ void declare_loop_scalars(ir::Graph& graph) {
   for (const ir::OperatorId id : graph.sorted()) {
     if (control_of(graph, id) != Control::loop || graph.regions(id).empty()) continue;
     for (const OperandId input : graph[graph.regions(id)[0]].inputs | std::views::take(2)) {
-      if (!ir::Shapes::is_ranked(graph.type(input).shape)) graph.set_type(input, {graph.type(input).element, {}, ir::ShapeId::scalar});
+      if (!ir::Shapes::is_ranked(graph.type(input).shape))
+        graph.set_type(input, {graph.type(input).element, {}, ir::ShapeId::scalar});
     }
   }
+}
+
+/// A mask of `total` columns is added to scores of `past + new`, and their broadcast must then fit `past + new` values.
+/// So it is that size, which lets the scores fuse.
+void narrow_broadcasts(ir::Graph& graph) {
+  const std::size_t before = graph.shapes().absorbed_count();
+  for (const ir::OperatorId id : graph.sorted()) {
+    if (graph[id].region == ir::RegionId::root && graph.regions(id).empty())
+      graph.shapes().find_ties([&] { ir::infer(graph, id); });
+  }
+  if (graph.shapes().absorbed_count() > before) ir::infer_types(graph);
+}
+
+Sizes default_sizes(const ir::Graph& graph, const Ranges& ranges) {
+  Sizes sizes;
+  for (const OperandId input : graph[ir::RegionId::root].inputs) {
+    const ir::Tensor* value = graph.default_of(input);
+    const std::span<const ir::Dim> dims = declared_dims(graph, input);
+    for (std::size_t axis = 0; value != nullptr && axis < std::min(dims.size(), value->shape().size()); ++axis) {
+      const std::string_view name = graph.shapes().symbol_name(dims[axis]);
+      if (!ranges.contains(name)) sizes.try_emplace(std::string(name), value->shape()[axis]);
+    }
+  }
+  return sizes;
 }
 
 void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, Interface& interface) {
   Sizes sizes;
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
   for (const OperandId input : all) {
-    if (const ir::Tensor* tensor = find_input(graph, input, examples)) learn_sizes(graph, input, *tensor, ranges, sizes);
+    if (const ir::Tensor* tensor = find_input(graph, input, examples))
+      learn_sizes(graph, input, *tensor, ranges, sizes);
   }
+  const Sizes usual = default_sizes(graph, ranges);
   std::set<std::string> names;
   for (const OperandId input : all) {
     ir::Type type = graph.type(input);
@@ -94,6 +123,8 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
         dims.push_back(dim.is_static() ? dim : sizes[name]);
       } else if (example != nullptr && dims.size() < example->shape().size() && !ranges.contains(name)) {
         dims.emplace_back(example->shape()[dims.size()]);
+      } else if (is_named && usual.contains(name)) {
+        dims.emplace_back(usual.at(name));
       } else {
         dims.push_back(variable(graph, name, dims.empty(), ranges, interface));
       }
@@ -113,6 +144,7 @@ void settle_shapes(ir::Graph& graph, const Inputs& examples, const Ranges& range
   declare_loop_scalars(graph);
   graph.shapes().keep_sizes_of_empty_stacks();
   ir::infer_types(graph);
+  if (!interface.variables.empty()) narrow_broadcasts(graph);
 }
 
 bool is_small(const ir::Graph& graph, OperandId value) {
@@ -121,7 +153,7 @@ bool is_small(const ir::Graph& graph, OperandId value) {
 }
 
 /// A shape that comes from the data by way of a large tensor, as a length of speech does, is left to the run.
-Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& interface) {
+Inputs fix_structure(ir::Graph& graph, const Inputs& inputs) {
   std::vector<bool> decides(graph.operand_limit());
   for (const ir::OperatorId id : graph.sorted() | std::views::reverse) {
     const std::string& kind = graph.kind_of(id).name();
@@ -135,12 +167,12 @@ Inputs fix_structure(ir::Graph& graph, const Inputs& inputs, const Interface& in
     }
   }
   const std::vector<OperandId> all = graph[ir::RegionId::root].inputs;
-  for (const Interface::Link& state : interface.states) decides[index(all[state.input])] = false;
   Inputs fixed;
   for (const OperandId input : all) {
     const ir::Tensor* given = find_input(graph, input, inputs);
     const ir::Tensor* value = given != nullptr ? given : graph.default_of(input);
-    if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape()) continue;
+    if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape())
+      continue;
     fixed.emplace(graph.name(input), *value);
     graph.replace_uses(input, graph.add_constant(graph.tensors().intern(*value)));
   }
@@ -185,11 +217,13 @@ void replace_size(ir::Graph& graph, ir::Dim from, ir::Dim to) {
 std::optional<std::string> input_for(std::string_view output, const StateNames& names) {
   const std::size_t star = names.output.find('*');
   if (output == names.output) return names.input;
-  if (star == std::string::npos || names.input.find('*') == std::string::npos || output.size() + 1 < names.output.size() ||
-      !output.starts_with(names.output.substr(0, star)) || !output.ends_with(names.output.substr(star + 1))) {
+  if (star == std::string::npos || names.input.find('*') == std::string::npos ||
+      output.size() + 1 < names.output.size() || !output.starts_with(names.output.substr(0, star)) ||
+      !output.ends_with(names.output.substr(star + 1))) {
     return std::nullopt;
   }
-  return std::string(names.input).replace(names.input.find('*'), 1, output.substr(star, output.size() + 1 - names.output.size()));
+  return std::string(names.input)
+      .replace(names.input.find('*'), 1, output.substr(star, output.size() + 1 - names.output.size()));
 }
 
 std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const StateNames> states) {
@@ -201,8 +235,10 @@ std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const
       const std::optional<std::string> name = input_for(main.output_names[output], names);
       if (!name) continue;
       const auto found = std::ranges::find(main.inputs, *name, [&](OperandId input) { return graph.name(input); });
-      if (found == main.inputs.end()) throw Error("the model has no input `{}` to bind `{}` to", *name, main.output_names[output]);
-      if (graph.default_of(*found) != nullptr) throw Error("the input `{}` has a default, so it cannot be bound", *name);
+      if (found == main.inputs.end())
+        throw Error("the model has no input `{}` to bind `{}` to", *name, main.output_names[output]);
+      if (graph.default_of(*found) != nullptr)
+        throw Error("the input `{}` has a default, so it cannot be bound", *name);
       const auto input = static_cast<std::size_t>(found - main.inputs.begin());
       if (std::ranges::any_of(links, [&](const auto& link) { return link.input == input || link.output == output; }))
         throw Error("`{}` or `{}` is bound twice", main.output_names[output], *name);
@@ -215,10 +251,15 @@ std::vector<Interface::Link> link_states(const ir::Graph& graph, std::span<const
 
 }  // namespace
 
-Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges, std::span<const StateNames> states) {
+Interface settle_interface(ir::Graph& graph, const Inputs& examples, const Ranges& ranges,
+                           std::span<const StateNames> states) {
   Interface interface{.states = link_states(graph, states)};
-  settle_shapes(graph, examples, ranges, interface);
-  interface.fixed = fix_structure(graph, examples, interface);
+  // A state's example is only its first value.
+  Inputs settling = examples;
+  for (const Interface::Link& state : interface.states)
+    settling.erase(std::string(graph.name(graph[ir::RegionId::root].inputs[state.input])));
+  settle_shapes(graph, settling, ranges, interface);
+  interface.fixed = fix_structure(graph, settling);
   return interface;
 }
 
@@ -226,7 +267,17 @@ bool exclude_empty_inputs(ir::Graph& graph, const Ranges& ranges, Interface& int
   const std::span<const ir::OperatorId> order = graph.sorted();
   const auto first = std::ranges::find_if(order, [&](ir::OperatorId id) { return is_undecided(graph, id); });
   if (first == order.end()) return false;
-  const SizeSet read = variables_read_by(graph, *first);
+  SizeSet read = variables_read_by(graph, *first);
+  // A size that only states have starts at 0.
+  std::erase_if(read, [&](Size variable) {
+    const std::vector<OperandId>& inputs = graph[ir::RegionId::root].inputs;
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      if (std::ranges::count(interface.states, at, &Interface::Link::input) == 0 &&
+          std::ranges::count(declared_dims(graph, inputs[at]), variable.dim()) > 0)
+        return false;
+    }
+    return true;
+  });
   bool has_changed = false;
   for (Interface::Variable& variable : interface.variables) {
     if (!read.contains(variable.symbol) || variable.symbol.bounds().low > 0 || ranges.contains(variable.name)) continue;

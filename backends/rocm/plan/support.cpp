@@ -31,8 +31,7 @@ class Rehearsal final : public Context {
   Expr element(OperandId value, Expr /*at*/) override { return table_.parameter("x", graph_.type(value).element); }
   Expr lookup(const ir::Tensor& tensor, Expr /*at*/) override { return table_.parameter("x", tensor.type()); }
   Expr checked(Expr /*index*/, Size extent) override { return table_.variable("i", extent); }
-  Expr combine(const std::string& /*combiner*/, Expr identity, Size count, Expr /*at*/,
-               const Term& term) override {
+  Expr combine(const std::string& /*combiner*/, Expr identity, Size count, Expr /*at*/, const Term& term) override {
     return count == 0 ? identity : term(table_.variable("k", count));
   }
 
@@ -76,10 +75,12 @@ struct Limit {
 };
 
 constexpr std::string_view kRecurrentLimit =
-    "it is compiled for 1 to 1024 time steps, with Sigmoid, Tanh and Relu as activations and no `input_forget`";
+    "it is compiled with Sigmoid, Tanh and Relu as activations and no `input_forget`";
 constexpr std::string_view kRoundingLimit =
     "it is compiled from opset 11 on, for integers, with one scale for its first input and one for its result";
 constexpr auto kLimits = std::to_array<Limit>({
+    {"Attention",
+     "it is compiled for a fixed number and width of heads, and from opset 24 for a mask of several columns"},
     {"ConvInteger", "it is compiled for tensors that are not empty, with one zero point for its first input"},
     {"Compress", "it is compiled from opset 11 on"},
     {"MatMulNBits", "it is compiled for weights of 2, 4 or 8 bits in whole blocks, with no `g_idx`"},
@@ -125,7 +126,8 @@ void check_control(ir::Graph& graph, OperatorId id) {
 
 /// What is inside an operator that has no kernel does not matter.
 bool is_planned(const ir::Graph& graph, ir::RegionId region) {
-  return region == ir::RegionId::root || (control_of(graph, graph[region].owner) != Control::none && is_planned(graph, graph[region].parent));
+  return region == ir::RegionId::root ||
+         (control_of(graph, graph[region].owner) != Control::none && is_planned(graph, graph[region].parent));
 }
 
 /// `follows_refusal` is set for the values that come from a refused operator, directly or not.

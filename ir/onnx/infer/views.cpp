@@ -34,7 +34,10 @@ Dim target_size(const Call& call, Dim entry, std::size_t axis) {
   if (!shapes.proved_at_most(0, entry)) return call.undecided();
   if (!copies_zero || axis >= source.size() || shapes.proved_less(0, entry)) return entry;
   // An entry that can be 0 only when the data is empty is taken at its word. See docs/evaluator.md.
-  return shapes.is_multiple(shapes.product(source), entry) ? entry : call.undecided();
+  if (shapes.is_multiple(shapes.product(source), entry)) return entry;
+  // The exact formula is worth its length only for a number that a backend has given a range.
+  if (shapes.symbol_name(entry).empty() || shapes.bounds(entry).high == INT64_MAX) return call.undecided();
+  return shapes.add(entry, shapes.multiply(source[axis], shapes.maximum(shapes.subtract(1, entry), 0)));
 }
 
 void reshape(Call& call) {
@@ -144,7 +147,8 @@ std::optional<Dim> clamp_bound(Shapes& shapes, Dim bound, Dim size, Dim lowest, 
   if (bound == 0 && highest == size) return 0;
   if (bound == size || shapes.proved_at_most(0, bound)) return shapes.minimum(bound, highest);
   // A bound of either sign is worth its long formula only where a backend has given it a range.
-  if (shapes.bounds(bound).low == INT64_MIN || shapes.bounds(bound).high == INT64_MAX || !shapes.is_modest(bound)) return std::nullopt;
+  if (shapes.bounds(bound).low == INT64_MIN || shapes.bounds(bound).high == INT64_MAX || !shapes.is_modest(bound))
+    return std::nullopt;
   const Dim is_negative = shapes.minimum(shapes.maximum(shapes.subtract(0, bound), 0), 1);
   return shapes.minimum(shapes.maximum(shapes.add(bound, shapes.multiply(size, is_negative)), lowest), highest);
 }
