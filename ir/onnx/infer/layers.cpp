@@ -8,6 +8,20 @@ namespace {
 
 void like_input(Call& call) { call.results()[0].shape = call.type(0).shape; }
 
+/// The angles are given for each batch and position, by the positions or else by the tables.
+void rotary_embedding(Call& call) {
+  like_input(call);
+  if (!call.is_ranked(0) || call.rank(0) < 3) return;
+  const std::array wanted{call.dims(0)[0], call.dims(0)[call.rank(0) - 2]};
+  for (std::size_t input = call.has(3) ? 3 : 1; input < call.input_count(); ++input) {
+    for (std::size_t axis = 0; axis < wanted.size() && call.has(input) && call.is_ranked(input); ++axis) {
+      const Dim given = call.dims(input, 2)[axis];
+      require(!call.shapes().proved_different(given, 1) || !call.shapes().proved_different(given, wanted[axis]),
+              "the table does not fit the input");
+    }
+  }
+}
+
 void along_axis(Call& call) {
   like_input(call);
   check_axis(call, call.integer("axis"));
@@ -142,7 +156,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"QuantizeLinear", quantize, 0},
     {"RMSNormalization", along_axis, 0},
     {"RNN", recurrent},
-    {"RotaryEmbedding", like_input, 0},
+    {"RotaryEmbedding", rotary_embedding, 0},
     {"Softmax", along_axis, 0},
     {"SoftmaxCrossEntropyLoss", loss, 0},
 });
