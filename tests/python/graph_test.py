@@ -92,7 +92,9 @@ def test_arrays_are_what_onnx_makes_of_them(name):
     graph.set_outputs(y=graph.constant(array))
     assert graph.outputs["y"].dtype == name
     (stored,) = onnx.load_from_string(graph.to_bytes()).graph.initializer
-    for result in graph.outputs["y"].constant, graph.evaluate({})["y"], onnx.numpy_helper.to_array(stored):
+    # The 6-bit floats are newer than some releases of ONNX.
+    theirs = [onnx.numpy_helper.to_array(stored)] if stored.data_type in onnx.helper.get_all_tensor_dtypes() else []
+    for result in graph.outputs["y"].constant, graph.evaluate({})["y"], *theirs:
         assert (result.dtype, result.tolist()) == (array.dtype, array.tolist())
 
 
@@ -167,8 +169,8 @@ def test_mistakes_are_told_in_the_callers_words():
         with pytest.raises(error, match=message):
             mistake()
     graph.set_outputs(y=x)
-    with pytest.raises(regraft.Error, match="give `dims`, or in `inputs` an example of `x`"):
-        regraft.Session(graph, device="host")
+    with pytest.raises(ValueError, match="the range of `n` is negative"):
+        regraft.Session(graph, device="host", dims={"n": (-1, 4)})
 
 
 def test_nested_lists_take_the_type_that_is_needed():

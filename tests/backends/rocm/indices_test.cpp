@@ -5,7 +5,7 @@
 #include <numeric>
 #include <random>
 
-#include "backends/rocm/formulas.hpp"
+#include "backends/rocm/plan/formula_table.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -13,11 +13,17 @@ namespace {
 /// The values of some variables, and of the sizes that they are made of.
 struct Point {
   std::map<Expr, std::int64_t> variables;
-  std::map<std::string, std::int64_t, std::less<>> sizes;
-  ir::Dimensions dimensions;
+  BySize<std::int64_t> sizes;
 
+  /// As a program would work it out.
   std::int64_t operator()(Size size) const {
-    return dimensions.evaluate(size.dim(), [&](std::string_view name) { return sizes.find(name)->second; }).value();
+    std::vector<Formula> formulas;
+    FormulaTable table(formulas);
+    for (const auto& [symbol, value] : sizes) table.define(symbol, value);
+    const Number number = table.number(size);
+    std::vector<std::int64_t> values(formulas.size());
+    evaluate(formulas, values);
+    return number.in(values);
   }
 
   std::int64_t operator()(Expr index) const {
@@ -50,9 +56,10 @@ TEST_CASE("simplifying keeps an index's value, within its range") {
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
   int faults = 0;
   for (int trial = 0; trial < 3000; ++trial) {
-    Point point{.sizes = {{"a", 1 + (random() % 5)}, {"b", 1 + (random() % 5)}}};
-    const Size a(point.dimensions.symbol("a"), point.dimensions);
-    const Size b(point.dimensions.symbol("b"), point.dimensions);
+    ir::Dimensions dimensions;
+    const Size a(dimensions.symbol("a"), dimensions);
+    const Size b(dimensions.symbol("b"), dimensions);
+    Point point{.sizes = {{a, 1 + (random() % 5)}, {b, 1 + (random() % 5)}}};
     const Shape numbers =
         trial % 2 == 0 ? Shape{2, 3, 4, 6, 7, 8, 12, 16, 48} : Shape{2, 4, a, a, b, a * 4, a * b, a + b};
     Expressions table;

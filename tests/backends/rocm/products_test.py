@@ -168,7 +168,7 @@ def test_quantised_weights_are_unpacked_in_the_product(tmp_path):
 def test_thin_products_share_a_kernel_with_each_other_and_their_epilogue(tmp_path):
     text = """(float16[1,256] x, float16[256,512] w0, float16[256,512] w1) => (float16[1,512] y) {
         a = MatMul(x, w0)  b = MatMul(x, w1)  g = Sigmoid(a)  y = Mul(g, b) }"""
-    assert kinds(planned(tmp_path, text, "gfx942", "--blas", "off")[0]) == ["rows"]
+    assert kinds(planned(tmp_path, text, "gfx942", "--blas", "off")[0]) == ["thin"]
 
 
 def test_the_kernel_that_reads_a_split_product_joins_it(tmp_path):
