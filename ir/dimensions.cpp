@@ -234,7 +234,7 @@ Dimensions::Operation Dimensions::take_apart(Dim dim) {
   }
   const Atom first = atoms_[term.factors[0]];
   if (term.is_linear()) return {first.form, first.left, first.right};
-  std::shift_left(term.factors.begin(), term.factors.end(), 1);
+  std::ranges::rotate(term.factors, term.factors.begin() + 1);
   term.factors.back() = 0;
   return {Form::multiply, first.self, intern(std::array{term})};
 }

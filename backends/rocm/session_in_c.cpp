@@ -85,8 +85,9 @@ RegraftError* regraft_session_run(RegraftSession* session, const RegraftTensor* 
       const void* data = keeps_outputs_on_device ? static_cast<const void*>(session->on_device[at].data.get())
                                                  : session->on_host[at].bytes().data();
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names of types are literals
+      const char* type = name(output.type).data();
       session->outputs.push_back(
-          {output.name.c_str(), name(output.type).data(), shape.data(), shape.size(), data, keeps_outputs_on_device});
+          {output.name.c_str(), type, shape.data(), shape.size(), data, keeps_outputs_on_device});
     }
   });
 }

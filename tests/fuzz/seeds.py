@@ -125,7 +125,9 @@ def programs() -> Iterator[bytes]:
         "sizes": 800,
         "inputs": [binding("w", 0, has_default=True), binding("x", area, shape=[rows, 2])],
         "outputs": [binding("y", {"area": 2}, shape=[rows, 2])],
-        "steps": [step | {"gemm": gemm | {"rows": rows}, "arguments": [area, 0, {"area": 2}], "footprints": footprints}],
+        "steps": [
+            step | {"gemm": gemm | {"rows": rows}, "arguments": [area, 0, {"area": 2}], "footprints": footprints}
+        ],
         "stages": [stage],
     }
     for states in [], [{"input": 1, "output": binding("z", area, shape=[rows, 2]), "axis": 0, "capacity": 9}]:

@@ -19,7 +19,7 @@ Product matrix_product(std::optional<Size> most_rows, const Operation& operation
   Shape right = operation.shape(1);
   const std::size_t matrix_axes = (left.size() > 1 ? 1 : 0) + (right.size() > 1 ? 1 : 0);
   if (left.size() == 1) left.insert(left.begin(), 1);
-  if (right.size() == 1) right.push_back(1);
+  if (right.size() == 1) right.emplace_back(1);
   const Shape batches(operation.shape().begin(), operation.shape().end() - static_cast<std::ptrdiff_t>(matrix_axes));
   Product product{count_of(batches), left.end()[-2], right.back(), left.back()};
   product.scale = operation.real("scale", 1);

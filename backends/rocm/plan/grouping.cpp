@@ -53,7 +53,7 @@ bool is_free(const Operation& operation) {
 
 /// A few rows times one wide matrix, as in a decoder's step.
 bool suits_staging(const Group& group, const Operation& operation) {
-  constexpr std::int64_t kLongestRowBits = 8 * (32 << 10);
+  constexpr std::int64_t kLongestRowBits = std::int64_t{8} * (32 << 10);
   const Product product = operation.definition().product(operation);
   return !product.weights_are_left && product.batch == 1 && group.count == group.rows && product.depth.is_fixed() &&
          at_most(product.depth * info(operation.element(0)).bits, kLongestRowBits) &&
