@@ -3,9 +3,9 @@
 
 #include <chrono>
 
-#include "engine/rewrite.hpp"
-#include "ir/onnx/model.hpp"
-#include "tools/standard.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/rules/standard.hpp>
 
 /// rules.py generates these.
 const regraft::engine::Library& idle_rules();

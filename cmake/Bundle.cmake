@@ -2,7 +2,8 @@
 
 set(libraries ${REGRAFT_PRIVATE_LIBRARIES})
 install(IMPORTED_RUNTIME_ARTIFACTS fmt::fmt LIBRARY DESTINATION ${libraries})
-install(DIRECTORY $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>/fmt DESTINATION include/regraft)
+install(FILES $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>/fmt/base.h
+        DESTINATION include/regraft/bundled/fmt)
 
 regraft_install_run_path(rulec bin $ORIGIN/../${libraries})
 if(REGRAFT_ENGINE_ONLY)

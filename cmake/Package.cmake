@@ -18,15 +18,15 @@ configure_file(cmake/regraftConfig.cmake.in installed/regraftConfig.cmake @ONLY)
 install(EXPORT regraft NAMESPACE regraft:: FILE regraftTargets.cmake DESTINATION ${folder}/cmake)
 install(FILES cmake/RegraftRules.cmake ${PROJECT_BINARY_DIR}/installed/regraftConfig.cmake
               ${PROJECT_BINARY_DIR}/regraftConfigVersion.cmake DESTINATION ${folder}/cmake)
-install(DIRECTORY ir grammar engine DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp)
-if(NOT REGRAFT_ENGINE_ONLY)
+if(REGRAFT_ENGINE_ONLY)
+  install(DIRECTORY include/regraft/support include/regraft/ir include/regraft/grammar include/regraft/engine
+          DESTINATION include/regraft)
+else()
+  install(DIRECTORY include/regraft DESTINATION include)
   install(DIRECTORY rules DESTINATION ${folder} FILES_MATCHING PATTERN *.rules)
-  install(DIRECTORY verify backends DESTINATION include/regraft FILES_MATCHING PATTERN *.hpp PATTERN *.h)
-  install(DIRECTORY tools/tasks DESTINATION include/regraft/tools FILES_MATCHING PATTERN *.hpp)
   foreach(stem regraft_rules.rules regraft_pnnx_rules.rules)
-    install(FILES ${PROJECT_BINARY_DIR}/rules/${stem}/${stem}.hpp DESTINATION include/regraft)
+    install(FILES ${PROJECT_BINARY_DIR}/rules/${stem}/${stem}.hpp DESTINATION include)
   endforeach()
-  install(FILES tools/standard.hpp DESTINATION include/regraft/tools)
 endif()
 
 # For projects that use the build folder as it is: `cmake --toolchain build/toolchain.cmake`.

@@ -8,6 +8,7 @@ if(REGRAFT_INSTALL)
 endif()
 
 function(regraft_configure target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})  # The headers that hosts do not get.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            -fno-semantic-interposition -ffp-contract=off)
   target_link_options(${target} PRIVATE LINKER:--as-needed)
@@ -45,8 +46,8 @@ function(regraft_library name)
   add_library(regraft_${name} STATIC ${arg_UNPARSED_ARGUMENTS})
   add_library(regraft::${name} ALIAS regraft_${name})
   target_compile_features(regraft_${name} PUBLIC cxx_std_20)
-  target_include_directories(regraft_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
-                                                    $<INSTALL_INTERFACE:include/regraft>)
+  target_include_directories(regraft_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                    $<INSTALL_INTERFACE:include>)
   target_link_libraries(regraft_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   foreach(library IN LISTS arg_HEADERS)
     target_include_directories(regraft_${name} SYSTEM PRIVATE

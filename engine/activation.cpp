@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::engine {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/interpreter.hpp"
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::engine {
 

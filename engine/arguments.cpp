@@ -4,9 +4,9 @@
 
 #include <bit>
 
-#include "engine/builtins/graphs.hpp"
-#include "engine/builtins/patterns.hpp"
 #include "engine/print.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/engine/builtins/patterns.hpp>
 
 namespace regraft::engine {
 namespace {

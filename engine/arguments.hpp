@@ -1,7 +1,7 @@
 // Reads an operator's attributes alike in every version, whether it has them as attributes, as inputs or not at all.
 #pragma once
 
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "engine/builtins/patterns.hpp"
+#include <regraft/engine/builtins/patterns.hpp>
 
 namespace regraft::engine {
 namespace {

@@ -1,7 +1,7 @@
 // Finds a broadcast that a rewrite would drop below its root.
 #pragma once
 
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

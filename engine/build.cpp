@@ -1,15 +1,16 @@
-#include "engine/build.hpp"
+#include <regraft/engine/build.hpp>
 
 #include <fmt/ranges.h>
 
 #include "engine/arguments.hpp"
-#include "engine/builtins/graphs.hpp"
-#include "engine/builtins/lists.hpp"
-#include "engine/builtins/numbers.hpp"
 #include "engine/fold.hpp"
 #include "engine/narrow_floats.hpp"
 #include "engine/print.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/engine/builtins/lists.hpp>
+#include <regraft/engine/builtins/numbers.hpp>
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::engine {
 namespace {
@@ -55,7 +56,7 @@ class Builder {
     const std::uint32_t outputs = output_count();
     if (!m_.spend(kStepsForAValue * outputs)) return OperatorId::none;
     const OperatorId y =
-        graph_.stage({kind_, inputs, graph_.attribute_table().intern(attributes_), outputs, m_.region});
+        ir::Editor(graph_).stage({kind_, inputs, graph_.attribute_table().intern(attributes_), outputs, m_.region});
     omit_like_model(y);
     const bool is_valid = ir::infer(graph_, y).valid;
     for (const auto& [declared, value] : fixed_) {

@@ -1,11 +1,11 @@
-#include "engine/explain.hpp"
+#include <regraft/engine/explain.hpp>
 
 #include <fmt/format.h>
 
 #include "engine/activation.hpp"
 #include "engine/print.hpp"
 #include "engine/transaction.hpp"
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::engine {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <unordered_set>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::engine {
 

@@ -2,8 +2,9 @@
 
 #include "engine/arguments.hpp"
 #include "engine/interpreter.hpp"
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 #include "grammar/dialect_image.hpp"
+#include "ir/editor.hpp"
 
 namespace regraft::engine {
 namespace {
@@ -69,7 +70,7 @@ void infer_by_body(ir::Graph& graph, OperatorId id, std::span<ir::Type> results)
     }
     results[at].shape = graph.shapes().intern(dims);
   }
-  graph.discard_staged(first_operator);
+  ir::Editor(graph).discard_staged(first_operator);
 }
 
 void install_result_hook(ir::Schema& schema, const Hook& hook, const Closure& closure) {

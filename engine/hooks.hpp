@@ -1,7 +1,7 @@
 // Makes the expressions in a dialect callable from its schemas.
 #pragma once
 
-#include "engine/rulebook.hpp"
+#include <regraft/engine/rulebook.hpp>
 
 namespace regraft::engine {
 

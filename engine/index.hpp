@@ -1,7 +1,7 @@
 // The tree of shared prefixes that leads from an operator to the few rules that could match there.
 #pragma once
 
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

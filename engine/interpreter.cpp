@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "engine/build.hpp"
+#include <regraft/engine/build.hpp>
 
 namespace regraft::engine {
 

@@ -1,8 +1,8 @@
 // Runs a match plan without compiling it.
 #pragma once
 
-#include "engine/match.hpp"
 #include "grammar/plan.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

@@ -1,9 +1,9 @@
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 #include <fmt/format.h>
 
 #include "engine/transaction.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 namespace {

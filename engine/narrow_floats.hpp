@@ -1,7 +1,7 @@
 // Judges the constants that a rule makes by whether their type can still hold them.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::engine {
 

@@ -1,6 +1,6 @@
 // Finds the operators that are out of the reach of rules.
 #include "engine/transaction.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::engine {
 namespace {

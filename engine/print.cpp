@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "engine/arguments.hpp"
-#include "engine/builtins/graphs.hpp"
-#include "ir/error.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 namespace {

@@ -1,8 +1,8 @@
 #include "engine/query.hpp"
 
 #include "engine/interpreter.hpp"
-#include "engine/rulebook.hpp"
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
+#include <regraft/engine/rulebook.hpp>
 
 namespace regraft::engine {
 

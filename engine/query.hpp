@@ -1,7 +1,7 @@
 // Runs a fact or a claim of a target, compiled or interpreted.
 #pragma once
 
-#include "engine/match.hpp"
+#include <regraft/engine/match.hpp>
 
 namespace regraft::engine {
 

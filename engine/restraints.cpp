@@ -4,6 +4,7 @@
 
 #include "engine/fold.hpp"
 #include "engine/query.hpp"
+#include "ir/editor.hpp"
 
 namespace regraft::engine {
 
@@ -171,7 +172,7 @@ OperatorId Restraints::copy_onto_heirs(OperatorId id, std::span<const Replacemen
   }
   const ir::Operator original = graph_[id];
   const OperatorId copy =
-      graph_.stage({original.kind, inputs_, original.attributes, original.output_count, original.region});
+      ir::Editor(graph_).stage({original.kind, inputs_, original.attributes, original.output_count, original.region});
   for (std::uint32_t position = 0; position < original.output_count; ++position) {
     const OperandId old = graph_.output(id, position);
     const OperandId heir = graph_.output(copy, position);
@@ -199,7 +200,7 @@ const Claim* Restraints::joined(const Proposal& proposal) {
     }
   }
   m_.facts->forget_staged();
-  graph_.discard_staged(first_copy);
+  ir::Editor(graph_).discard_staged(first_copy);
   return found;
 }
 

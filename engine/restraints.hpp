@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/facts.hpp"
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::engine {
 

@@ -1,5 +1,5 @@
 // The driver: one sweep of the graph for each phase, and a worklist for what changes behind it.
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 #include <fmt/ranges.h>
 
@@ -9,8 +9,8 @@
 #include "engine/index.hpp"
 #include "engine/spent_tensors.hpp"
 #include "engine/transaction.hpp"
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 namespace {

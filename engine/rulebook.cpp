@@ -1,11 +1,11 @@
-#include "engine/rulebook.hpp"
+#include <regraft/engine/rulebook.hpp>
 
 #include <ranges>
 #include <set>
 #include <utility>
 
 #include "engine/hooks.hpp"
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::engine {
 namespace {

@@ -1,7 +1,7 @@
 // Frees the large tensors that rules made and that no operator holds any more.
 #pragma once
 
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::engine {
 

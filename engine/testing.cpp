@@ -1,12 +1,14 @@
-#include "engine/testing.hpp"
+#include <regraft/engine/testing.hpp>
 
 #include <fmt/format.h>
 
 #include <set>
 
-#include "engine/explain.hpp"
 #include "engine/interpreter.hpp"
 #include "engine/print.hpp"
+#include "grammar/compilation.hpp"
+#include "ir/editor.hpp"
+#include <regraft/engine/explain.hpp>
 
 namespace regraft::engine {
 namespace {
@@ -104,7 +106,7 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
     throw Error("an output of this test is `none`");
   for (std::uint32_t id = first_staged; id < graph.operator_limit(); ++id) {
     if (graph.is_live(OperatorId{id})) continue;
-    graph.link(OperatorId{id}, id);
+    ir::Editor(graph).link(OperatorId{id}, id);
     for (const OperandId output : graph.outputs(OperatorId{id}))
       graph.set_name(output, graph.add_name(fmt::format("t{}", ir::index(output))));
   }

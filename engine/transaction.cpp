@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "engine/broadcasts.hpp"
+#include "ir/editor.hpp"
 
 namespace regraft::engine {
 
@@ -88,7 +89,7 @@ bool Transaction::finish(bool wanted) {
     apply();
     applied_.swap(replacements_);
   } else {
-    graph_.discard_staged(first_staged_);
+    ir::Editor(graph_).discard_staged(first_staged_);
   }
   replacements_.clear();
   hoisted_ = ir::RegionId::none;
@@ -194,18 +195,18 @@ void Transaction::apply() {
       worklist_.touch(member);
       if (graph_.is_live(member) && member != graph_[hoisted_].output) moved_.push_back(member);
     }
-    graph_.hoist(hoisted_);
+    ir::Editor(graph_).hoist(hoisted_);
   }
   std::ranges::sort(advanced_, {}, [&](OperatorId id) { return std::pair(graph_[id].rank, id); });
   for (const OperatorId id : advanced_) {
-    graph_.set_rank(id, rank_);
+    ir::Editor(graph_).set_rank(id, rank_);
     moved_.push_back(id);
     worklist_.add(id);
   }
   if (!added_.empty()) name_added();
   for (const OperatorId id : added_) {
-    graph_.link(id, rank_);
-    graph_.derive(id, root_);
+    ir::Editor(graph_).link(id, rank_);
+    ir::Editor(graph_).derive(id, root_);
     for (const OperandId input : graph_.inputs(id)) facts_.readers_changed(input);
     worklist_.add(id);
   }
@@ -227,7 +228,7 @@ void Transaction::apply() {
     });
     facts_.readers_changed(from);
     facts_.readers_changed(to);
-    graph_.replace_uses(from, to);
+    ir::Editor(graph_).replace_uses(from, to);
   }
   for (const Replacement& replacement : replacements_) {
     const OperatorId old = graph_.producer(replacement.from);
@@ -271,7 +272,7 @@ void Transaction::erase(OperatorId id) {
     const OperatorId next = dying_.back();
     dying_.pop_back();
     if (!graph_.is_live(next)) continue;
-    graph_.erase(next);
+    ir::Editor(graph_).erase(next);
     erased_.push_back(next);
     for (const ir::RegionId region : graph_.regions(next))
       dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());

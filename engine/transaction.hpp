@@ -5,11 +5,11 @@
 #include <set>
 #include <tuple>
 
-#include "engine/match.hpp"
 #include "engine/restraints.hpp"
-#include "engine/rewrite.hpp"
 #include "engine/twins.hpp"
 #include "engine/worklist.hpp"
+#include <regraft/engine/match.hpp>
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::engine {
 

@@ -1,7 +1,7 @@
 // Finds the operators that compute the same as a given one, by hash.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::engine {
 

@@ -1,4 +1,4 @@
-#include "engine/value.hpp"
+#include <regraft/engine/value.hpp>
 
 #include <algorithm>
 

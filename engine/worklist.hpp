@@ -4,7 +4,7 @@
 #include <queue>
 #include <utility>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::engine {
 

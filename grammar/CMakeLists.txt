@@ -15,7 +15,7 @@ configure_file(prelude.cpp.in prelude.cpp @ONLY)
 
 regraft_library(grammar
   ${out}/lexer.cpp ${out}/parser.cpp ${out}/prelude.cpp
-  compile.cpp diagnostics.cpp dialect_image.cpp emit.cpp emit_code.cpp modules.cpp parse.cpp plan.cpp reach.cpp
+  compilation.cpp diagnostics.cpp dialect_image.cpp emit.cpp emit_code.cpp modules.cpp parse.cpp plan.cpp reach.cpp
   schedule.cpp source.cpp syntax.cpp types.cpp format.cpp phrases.cpp tokens.cpp check/describe.cpp
   check/builds.cpp check/calls.cpp check/context.cpp check/declarations.cpp check/dialects.cpp check/expressions.cpp
   check/operators.cpp check/overlap.cpp check/patterns.cpp check/queries.cpp check/roots.cpp check/rules.cpp

@@ -1,4 +1,4 @@
-#include "grammar/diagnostics.hpp"
+#include <regraft/grammar/diagnostics.hpp>
 
 #include <fmt/color.h>
 #include <fmt/ranges.h>

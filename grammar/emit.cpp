@@ -178,14 +178,15 @@ std::vector<bool> needed_functions(const plan::Program& program) {
 }  // namespace
 
 std::string emit_header(std::string_view name) {
-  return fmt::format("{}#pragma once\n\n#include \"engine/library.hpp\"\n\n{}", kBanner,
+  return fmt::format("{}#pragma once\n\n#include <regraft/engine/library.hpp>\n\n{}", kBanner,
                      in_namespace(name, "const ::regraft::engine::Library& {}();\n"));
 }
 
 std::string emit_source(const Compilation& compilation, std::string_view name, std::string_view path) {
   const plan::Program& program = compilation.program;
   std::string text = fmt::format(
-      "{}#include \"engine/generated.hpp\"\n\nnamespace regraft::engine::generated {{\nnamespace {{\n\n", kBanner);
+      "{}#include <regraft/engine/generated.hpp>\n\nnamespace regraft::engine::generated {{\nnamespace {{\n\n",
+      kBanner);
   text += "enum : std::uint32_t {\n";
   for (std::size_t index = 0; index < program.kinds.size(); ++index)
     text += fmt::format("  {},\n", cpp_name(program.kinds[index], index));
@@ -205,7 +206,8 @@ std::string emit_source(const Compilation& compilation, std::string_view name, s
 
 std::string emit_builtin_table(const plan::Program& program) {
   std::string text = fmt::format(
-      "{}#include \"engine/generated.hpp\"\n#include \"engine/interpreter.hpp\"\n\nnamespace regraft::engine {{\n\n"
+      "{}#include <regraft/engine/generated.hpp>\n#include \"engine/interpreter.hpp\"\n\nnamespace regraft::engine "
+      "{{\n\n"
       "const Builtin kBuiltins[] = {{\n",
       kBanner);
   for (const plan::Signature& builtin : program.builtins) {

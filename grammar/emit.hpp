@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::grammar {
 

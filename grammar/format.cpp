@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 #include "grammar/parse.hpp"
 #include "grammar/phrases.hpp"
 

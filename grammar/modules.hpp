@@ -3,30 +3,14 @@
 
 #include <deque>
 #include <filesystem>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "grammar/diagnostics.hpp"
 #include "grammar/syntax.hpp"
+#include <regraft/grammar/compile.hpp>
 
 namespace regraft::grammar {
-
-/// Where `use` looks after the importing file's own folder.
-struct SearchPath {
-  std::vector<std::filesystem::path> folders;
-  std::vector<SourceEntry> embedded;  ///< The sources that compiled libraries carry.
-  /// What an editor holds but has not saved, by canonical path.
-  std::map<std::filesystem::path, std::string> unsaved;
-};
-
-/// A file to compile.
-struct Root {
-  std::filesystem::path path;
-  std::optional<std::string> text;        ///< If it is not to be read from `path`.
-  const SourceEntry* embedded = nullptr;  ///< Its place in a library's sources, if it comes from there.
-};
 
 struct Module {
   const SourceFile* source = nullptr;

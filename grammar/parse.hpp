@@ -1,8 +1,8 @@
 // From text to a syntax tree.
 #pragma once
 
-#include "grammar/diagnostics.hpp"
 #include "grammar/syntax.hpp"
+#include <regraft/grammar/diagnostics.hpp>
 
 namespace regraft::grammar {
 

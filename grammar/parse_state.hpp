@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "grammar/diagnostics.hpp"
 #include "grammar/syntax.hpp"
+#include <regraft/grammar/diagnostics.hpp>
 
 namespace regraft::grammar {
 

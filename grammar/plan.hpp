@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "grammar/catalog.hpp"
-#include "grammar/source.hpp"
-#include "ir/dialect.hpp"
+#include <regraft/grammar/catalog.hpp>
+#include <regraft/grammar/source.hpp>
+#include <regraft/ir/dialect.hpp>
 
 namespace regraft::grammar::plan {
 

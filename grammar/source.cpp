@@ -1,8 +1,8 @@
-#include "grammar/source.hpp"
+#include <regraft/grammar/source.hpp>
 
 #include <algorithm>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::grammar {
 

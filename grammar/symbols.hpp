@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "grammar/source.hpp"
+#include <regraft/grammar/source.hpp>
 
 namespace regraft::grammar {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "grammar/catalog.hpp"
-#include "grammar/source.hpp"
+#include <regraft/grammar/catalog.hpp>
+#include <regraft/grammar/source.hpp>
 
 namespace regraft::grammar::syntax {
 

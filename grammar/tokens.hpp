@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "grammar/source.hpp"
+#include <regraft/grammar/source.hpp>
 
 namespace regraft::grammar {
 

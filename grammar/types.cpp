@@ -1,4 +1,4 @@
-#include "grammar/types.hpp"
+#include <regraft/grammar/types.hpp>
 
 #include <algorithm>
 #include <array>

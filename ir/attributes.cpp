@@ -1,6 +1,6 @@
-#include "ir/attributes.hpp"
+#include <regraft/ir/attributes.hpp>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 namespace {

@@ -1,8 +1,8 @@
-#include "ir/dialect.hpp"
+#include <regraft/ir/dialect.hpp>
 
 #include <ranges>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 namespace {

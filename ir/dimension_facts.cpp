@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 namespace regraft::ir {
 namespace {

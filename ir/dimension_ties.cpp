@@ -7,7 +7,7 @@
 // are left of one size over the other, each is 1, and `n'` is either 1 or `n`. From then on `n / n'` is a growth too.
 #include <utility>
 
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 namespace regraft::ir {
 

@@ -1,5 +1,5 @@
 // Builds dimensions in their canonical form.
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 #include <numeric>
 #include <utility>

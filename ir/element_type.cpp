@@ -1,4 +1,4 @@
-#include "ir/element_type.hpp"
+#include <regraft/ir/element_type.hpp>
 
 #include <array>
 #include <bit>

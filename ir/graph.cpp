@@ -1,4 +1,4 @@
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 namespace {

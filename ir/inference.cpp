@@ -1,4 +1,4 @@
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
 
 #include <array>
 

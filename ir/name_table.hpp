@@ -1,7 +1,7 @@
 // Hands out names that are unique among a graph, the graphs around it and those within it.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::ir {
 

@@ -1,8 +1,8 @@
 // Restores a topological order, in linear time and without recursion.
 #include <numeric>
 
-#include "ir/error.hpp"
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 namespace {

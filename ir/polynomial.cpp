@@ -1,4 +1,4 @@
-#include "ir/polynomial.hpp"
+#include <regraft/ir/polynomial.hpp>
 
 #include <algorithm>
 #include <functional>

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 

@@ -1,4 +1,4 @@
-#include "ir/shapes.hpp"
+#include <regraft/ir/shapes.hpp>
 
 #include <fmt/ranges.h>
 

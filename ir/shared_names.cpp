@@ -7,7 +7,7 @@
 
 #include <map>
 
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::ir {
 namespace {

@@ -1,7 +1,7 @@
 // Decides which axes of a graph's inputs that share a name also share a size.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::ir {
 

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 

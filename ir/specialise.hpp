@@ -1,7 +1,7 @@
 // Turns dynamic dimensions into fixed ones.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::ir {
 

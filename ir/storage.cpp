@@ -1,4 +1,4 @@
-#include "ir/storage.hpp"
+#include <regraft/ir/storage.hpp>
 
 #include <sys/mman.h>
 

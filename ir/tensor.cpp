@@ -1,4 +1,4 @@
-#include "ir/tensor.hpp"
+#include <regraft/ir/tensor.hpp>
 
 #include <fmt/ranges.h>
 

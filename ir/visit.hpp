@@ -6,9 +6,9 @@
 #include <string>
 #include <type_traits>
 
-#include "ir/element_type.hpp"
-#include "ir/error.hpp"
 #include "ir/scalar/narrow.hpp"
+#include <regraft/ir/element_type.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::ir {
 

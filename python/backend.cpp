@@ -10,9 +10,9 @@
 #include <bit>
 #include <mutex>
 
-#include "backends/rocm/compile.hpp"
 #include "python/dlpack.hpp"
 #include "tools/tasks/devices.hpp"
+#include <regraft/backends/rocm/compile.hpp>
 
 namespace regraft::python {
 namespace {

@@ -6,9 +6,10 @@
 #include <nanobind/stl/vector.h>
 
 #include "engine/arguments.hpp"
-#include "engine/build.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
 #include "python/values.hpp"
+#include <regraft/engine/build.hpp>
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::python {
 namespace {
@@ -42,13 +43,13 @@ class Addition {
   Addition(const Addition&) = delete;
   Addition& operator=(const Addition&) = delete;
   ~Addition() {
-    if (!is_finished_) m.graph.discard_staged(first_);
+    if (!is_finished_) ir::Editor(m.graph).discard_staged(first_);
   }
 
   void finish() {
     is_finished_ = true;
     for (std::uint32_t at = first_; at < m.graph.operator_limit(); ++at) {
-      if (!m.graph.is_live(ir::OperatorId{at})) m.graph.link(ir::OperatorId{at}, at);
+      if (!m.graph.is_live(ir::OperatorId{at})) ir::Editor(m.graph).link(ir::OperatorId{at}, at);
       for (const ir::OperandId value : m.graph.outputs(ir::OperatorId{at})) {
         if (m.graph.name(value).empty())
           m.graph.set_name(value, m.graph.add_name(fmt::format("t{}", ir::index(value))));
@@ -120,10 +121,10 @@ nb::object add_input(Self self, std::string_view name, nb::handle dtype, nb::han
   Addition addition(*self.p);
   ir::Graph& graph = addition.m.graph;
   // An input cannot be taken back, so its type is settled first, on a stand-in with the same id.
-  const ir::OperatorId stand_in = graph.stage({ir::KindId::input});
+  const ir::OperatorId stand_in = ir::Editor(graph).stage({ir::KindId::input});
   addition.set_type(graph.output(stand_in), {addition.element(dtype)}, shape);
   const ir::Type type = graph.type(graph.output(stand_in));
-  graph.discard_staged(ir::index(stand_in));
+  ir::Editor(graph).discard_staged(ir::index(stand_in));
   const ir::OperandId value = graph.add_input(name, type);
   addition.finish();
   return part(self.h, value);
@@ -131,7 +132,8 @@ nb::object add_input(Self self, std::string_view name, nb::handle dtype, nb::han
 
 nb::object add_constant(Self self, nb::handle array) {
   Addition addition(*self.p);
-  const ir::OperandId value = addition.m.graph.stage_constant(addition.m.graph.tensors().intern(copy_array(array)));
+  const ir::OperandId value =
+      ir::Editor(addition.m.graph).stage_constant(addition.m.graph.tensors().intern(copy_array(array)));
   addition.finish();
   return part(self.h, value);
 }
@@ -198,7 +200,8 @@ nb::object add_opaque(Self self, std::string_view domain, std::string_view name,
   std::vector<ir::Attribute> held;
   for (const auto [key, value] : attributes) held.push_back(opaque_attribute(addition, key, value));
   const auto count = static_cast<std::uint32_t>(nb::len(types));
-  const ir::OperatorId id = graph.stage({kind, addition.values(inputs), graph.attribute_table().intern(held), count});
+  const ir::OperatorId id =
+      ir::Editor(graph).stage({kind, addition.values(inputs), graph.attribute_table().intern(held), count});
   addition.set_types(id, types);
   addition.finish();
   return part(self.h, id);

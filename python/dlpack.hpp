@@ -1,8 +1,8 @@
 // Tensors on a device, to and from DLPack's capsules.
 #pragma once
 
-#include "backends/rocm/session.hpp"
 #include "python/values.hpp"
+#include <regraft/backends/rocm/session.hpp>
 
 namespace regraft::python {
 

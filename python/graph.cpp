@@ -6,12 +6,12 @@
 #include <nanobind/stl/string.h>
 #include <sys/mman.h>
 
-#include "ir/eval/evaluation.hpp"
 #include "python/values.hpp"
 #include "tools/tasks/check.hpp"
 #include "tools/tasks/explain.hpp"
 #include "tools/tasks/show.hpp"
 #include "tools/tasks/summary.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
 
 namespace regraft::python {
 namespace {

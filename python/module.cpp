@@ -1,8 +1,8 @@
 // The module `regraft._core`, and how its failures reach Python.
 #include <filesystem>
 
-#include "ir/error.hpp"
 #include "python/bindings.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::python {
 namespace {

@@ -10,10 +10,11 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "python/values.hpp"
 #include "tools/tasks/verify.hpp"
 #include "verify/prover.hpp"
+#include <regraft/engine/testing.hpp>
 
 namespace regraft::python {
 namespace {

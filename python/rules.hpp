@@ -1,9 +1,9 @@
 // Rules as Python holds them: with their options, and the callables behind their `extern fn`s.
 #pragma once
 
-#include "engine/rewrite.hpp"
 #include "python/interpreter.hpp"
 #include "tools/tasks/rules.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::python {
 

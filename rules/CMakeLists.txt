@@ -13,3 +13,7 @@ list(FILTER pnnx_files INCLUDE REGEX ^pnnx)
 
 regraft_rule_library(rules standard_rules ${files})
 regraft_rule_library(pnnx_rules pnnx_rules ${pnnx_files})
+
+regraft_library(standard standard.cpp
+  PUBLIC regraft::engine
+  PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval)

@@ -5,11 +5,11 @@
 #include <set>
 #include <string>
 
-#include "ir/temporary_folder.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace regraft {
 
-class ScratchFolder : public ir::TemporaryFolder {
+class ScratchFolder : public TemporaryFolder {
  public:
   /// All that it holds, at any depth.
   [[nodiscard]] std::set<std::string> contents() const {

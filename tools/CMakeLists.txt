@@ -24,10 +24,6 @@ endif()
 
 find_package(nlohmann_json 3.11 REQUIRED)
 
-regraft_library(standard standard.cpp
-  PUBLIC regraft::engine
-  PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval)
-
 regraft_library(tasks
   tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/runtime_judge.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
   tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp

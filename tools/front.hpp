@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <new>
 
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::tools {
 

@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include "grammar/emit.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
 #include "tools/front.hpp"
 
 namespace {
@@ -60,16 +60,15 @@ int run(const Arguments& arguments) {
   fmt::print(stderr, "{}", compilation->diagnostics.render(compilation->sources, colour));
   if (arguments.dump == "plan") dump_plan(*compilation);
 
-  if (!arguments.header.empty()) ir::write_file(arguments.header, grammar::emit_header(arguments.name));
+  if (!arguments.header.empty()) write_file(arguments.header, grammar::emit_header(arguments.name));
   if (!arguments.output.empty()) {
-    ir::write_file(arguments.output, arguments.builtin_table
-                                         ? grammar::emit_builtin_table(compilation->program)
-                                         : emit_source(*compilation, arguments.name, arguments.output));
+    write_file(arguments.output, arguments.builtin_table ? grammar::emit_builtin_table(compilation->program)
+                                                         : emit_source(*compilation, arguments.name, arguments.output));
   }
   if (!arguments.depfile.empty()) {
     std::string text = make_escaped(arguments.output) + ":";
     for (const grammar::Module& module : compilation->modules) text += " " + make_escaped(module.source->path);
-    ir::write_file(arguments.depfile, text + "\n");
+    write_file(arguments.depfile, text + "\n");
   }
   return 0;
 }

@@ -1,8 +1,9 @@
 // ruletest: `regraft test` for a build of the engine alone, so without ONNX's inference and evaluation.
 #include <CLI/CLI.hpp>
 
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "tools/front.hpp"
+#include <regraft/engine/testing.hpp>
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declaring options throws only on a bug here
   using namespace regraft;

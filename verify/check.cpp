@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {

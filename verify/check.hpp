@@ -1,8 +1,8 @@
 // Checks one run of the engine on one model, and finds the rewrite that changed its results.
 #pragma once
 
-#include "engine/rewrite.hpp"
-#include "verify/compare.hpp"
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/verify/compare.hpp>
 
 namespace regraft::verify {
 

@@ -1,12 +1,12 @@
-#include "verify/compare.hpp"
+#include <regraft/verify/compare.hpp>
 
 #include <fmt/ranges.h>
 
 #include <cmath>
 #include <set>
 
-#include "ir/eval/elements.hpp"
-#include "ir/eval/refusal.hpp"
+#include "dialects/onnx/eval/elements.hpp"
+#include "dialects/onnx/eval/refusal.hpp"
 
 namespace regraft::verify {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/explain.hpp"
 #include "engine/print.hpp"
 #include "verify/prover.hpp"
+#include <regraft/engine/explain.hpp>
 
 namespace regraft::verify {
 namespace {

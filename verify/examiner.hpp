@@ -4,7 +4,7 @@
 #include <set>
 
 #include "verify/trial.hpp"
-#include "verify/verify.hpp"
+#include <regraft/verify/verify.hpp>
 
 namespace regraft::verify {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstring>
 
-#include "ir/error.hpp"
-#include "ir/tensor.hpp"
+#include <regraft/ir/tensor.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {

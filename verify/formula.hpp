@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::verify {
 

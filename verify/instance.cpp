@@ -3,10 +3,11 @@
 #include <fmt/ranges.h>
 
 #include "engine/arguments.hpp"
-#include "engine/build.hpp"
 #include "engine/print.hpp"
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
+#include <regraft/engine/build.hpp>
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {
@@ -122,7 +123,7 @@ class Realiser {
     if (m_.failed() || id == OperatorId::none || !ir::infer(graph_, id).valid || is_too_large(id))
       return OperatorId::none;
     for (std::uint32_t staged = first; staged < graph_.operator_limit(); ++staged) {
-      if (!graph_.is_live(OperatorId{staged})) graph_.link(OperatorId{staged}, staged);
+      if (!graph_.is_live(OperatorId{staged})) ir::Editor(graph_).link(OperatorId{staged}, staged);
     }
     made_.is_legal &= ir::accepts_types(graph_, id);
     return id;

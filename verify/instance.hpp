@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "ir/eval/evaluation.hpp"
-#include "verify/values.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/verify/values.hpp>
 
 namespace regraft::verify {
 

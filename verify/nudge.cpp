@@ -1,6 +1,6 @@
 #include "verify/nudge.hpp"
 
-#include "ir/eval/elements.hpp"
+#include "dialects/onnx/eval/elements.hpp"
 
 namespace regraft::verify {
 

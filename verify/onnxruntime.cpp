@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "ir/error.hpp"
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {

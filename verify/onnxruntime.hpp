@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "ir/eval/evaluation.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
 
 namespace regraft::verify {
 

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
 #include "verify/formula.hpp"
 
 namespace regraft::verify {

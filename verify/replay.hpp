@@ -3,7 +3,7 @@
 
 #include "verify/instance.hpp"
 #include "verify/subject.hpp"
-#include "verify/verify.hpp"
+#include <regraft/verify/verify.hpp>
 
 namespace regraft::verify {
 

@@ -8,7 +8,7 @@
 
 #include <cmath>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {

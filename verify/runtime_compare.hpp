@@ -1,8 +1,8 @@
 // Whether two ONNX files give the same results in ONNX Runtime.
 #pragma once
 
-#include "verify/compare.hpp"
 #include "verify/onnxruntime.hpp"
+#include <regraft/verify/compare.hpp>
 
 namespace regraft::verify {
 

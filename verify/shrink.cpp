@@ -1,6 +1,6 @@
 #include "verify/shrink.hpp"
 
-#include "ir/eval/elements.hpp"
+#include "dialects/onnx/eval/elements.hpp"
 #include "verify/mutate.hpp"
 
 namespace regraft::verify {

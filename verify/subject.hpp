@@ -1,8 +1,8 @@
 // A rule to verify, and what its text suggests trying.
 #pragma once
 
-#include "engine/rewrite.hpp"
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::verify {
 

@@ -1,7 +1,7 @@
 #include "verify/sweep.hpp"
 
-#include "engine/builtins/graphs.hpp"
-#include "ir/eval/elements.hpp"
+#include "dialects/onnx/eval/elements.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
 
 namespace regraft::verify {
 namespace {

@@ -1,10 +1,10 @@
-#include "verify/values.hpp"
+#include <regraft/verify/values.hpp>
 
 #include <cmath>
 #include <cstring>
 
-#include "ir/error.hpp"
 #include "ir/packing.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {

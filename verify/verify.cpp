@@ -1,9 +1,9 @@
 // The search. Several ways of making instances share the work, and each draws on what the others have found.
-#include "verify/verify.hpp"
+#include <regraft/verify/verify.hpp>
 
 #include <fmt/format.h>
 
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "verify/examiner.hpp"
 #include "verify/generate.hpp"
 #include "verify/mutate.hpp"
@@ -11,6 +11,7 @@
 #include "verify/replay.hpp"
 #include "verify/shrink.hpp"
 #include "verify/stretch.hpp"
+#include <regraft/engine/testing.hpp>
 
 namespace regraft::verify {
 namespace {

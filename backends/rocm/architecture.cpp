@@ -1,10 +1,10 @@
-#include "backends/rocm/architecture.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
 
 #include <algorithm>
 #include <array>
 #include <optional>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -1,11 +1,12 @@
-#include "backends/rocm/compile.hpp"
+#include <regraft/backends/rocm/compile.hpp>
 
 #include "backends/rocm/plan/control.hpp"
+#include "backends/rocm/plan/interface.hpp"
 #include "backends/rocm/plan/loops.hpp"
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/runtime/blas.hpp"
 #include "backends/rocm/stages.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -1,9 +1,9 @@
-#include "backends/rocm/formulas.hpp"
+#include <regraft/backends/rocm/formulas.hpp>
 
 #include <algorithm>
 #include <bit>
 
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 namespace regraft::rocm {
 namespace {

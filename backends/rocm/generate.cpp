@@ -1,6 +1,7 @@
 // From a lowered graph to compiled code.
 #include <future>
 
+#include "backends/rocm/runtime/compiler.hpp"
 #include "backends/rocm/runtime/scratch.hpp"
 #include "backends/rocm/stages.hpp"
 #include "backends/rocm/tune.hpp"

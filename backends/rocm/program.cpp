@@ -1,16 +1,16 @@
 // The compiled folder.
-#include "backends/rocm/program.hpp"
+#include <regraft/backends/rocm/program.hpp>
 
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "backends/rocm/architecture.hpp"
 #include "backends/rocm/runtime/bounds.hpp"
 #include "backends/rocm/runtime/bytes.hpp"
-#include "ir/error.hpp"
-#include "ir/mapped_file.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
+#include <regraft/support/error.hpp>
+#include <regraft/support/mapped_file.hpp>
 
 using Json = nlohmann::json;
 
@@ -151,7 +151,7 @@ bool is_plain(const Json& value, int depth = 0) {
   return true;
 }
 
-Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>& weights) {
+Program program_of(const Json& plan, const std::shared_ptr<const MappedFile>& weights) {
   Program program{.architecture = plan.at("architecture"),
                   .inputs = plan.at("inputs"),
                   .outputs = plan.at("outputs"),
@@ -181,7 +181,7 @@ Program program_of(const Json& plan, const std::shared_ptr<const ir::MappedFile>
 
 /// The file is an image of the start of the program's memory.
 void write_weights(const std::vector<Weight>& weights, const fs::path& path) {
-  ir::OutputFile file(path);
+  OutputFile file(path);
   std::uint64_t end = 0;
   for (const auto& [address, tensor] : weights) {
     file.write(std::string(address - end, '\0'));
@@ -222,23 +222,23 @@ std::optional<std::int64_t> memory_at_largest(const Program& program) {
 }
 
 void save(const Program& program, const fs::path& folder) try {
-  ir::OutputFolder output(folder, kSourceFile);
+  OutputFolder output(folder, kSourceFile);
   const fs::path& draft = output.draft();
-  ir::write_file(draft / kSourceFile, program.source);
+  write_file(draft / kSourceFile, program.source);
   for (std::size_t module = 0; module < program.code.size(); ++module)
-    ir::write_file(draft / code_file(program.architecture, module), program.code[module]);
+    write_file(draft / code_file(program.architecture, module), program.code[module]);
   write_weights(program.weights, draft / kWeightsFile);
   Json plan = plan_of(program);
-  const std::string sum = checksum(plan, program.code, ir::MappedFile(draft / kWeightsFile).bytes());
+  const std::string sum = checksum(plan, program.code, MappedFile(draft / kWeightsFile).bytes());
   plan["checksum"] = sum;
-  ir::write_file(draft / kPlanFile, plan.dump(1) + '\n');
+  write_file(draft / kPlanFile, plan.dump(1) + '\n');
   output.commit();
 } catch (const Json::exception&) {
   throw Error("cannot write {}: a name in the model is not UTF-8", folder.string());
 }
 
 Program load(const fs::path& folder) try {
-  Json plan = Json::parse(ir::MappedFile(folder / kPlanFile).bytes());
+  Json plan = Json::parse(MappedFile(folder / kPlanFile).bytes());
   if (!is_plain(plan)) {
     throw Error("{} is damaged: it nests too deeply, or has a real for an integer", (folder / kPlanFile).string());
   }
@@ -250,8 +250,8 @@ Program load(const fs::path& folder) try {
   plan.erase("checksum");
   std::vector<std::string> code;
   while (code.size() < plan.value<std::size_t>("modules", 1))
-    code.emplace_back(ir::MappedFile(folder / code_file(plan.at("architecture"), code.size())).bytes());
-  const auto weights = std::make_shared<const ir::MappedFile>(folder / kWeightsFile);
+    code.emplace_back(MappedFile(folder / code_file(plan.at("architecture"), code.size())).bytes());
+  const auto weights = std::make_shared<const MappedFile>(folder / kWeightsFile);
   if (checksum(plan, code, weights->bytes()) != expected) {
     throw Error("{} is damaged: its files do not match their checksum", folder.string());
   }

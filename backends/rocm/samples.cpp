@@ -4,7 +4,7 @@
 #include <cstring>
 #include <random>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

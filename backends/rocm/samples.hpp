@@ -1,7 +1,7 @@
 // Inputs to time a program on, where the caller has none.
 #pragma once
 
-#include "backends/rocm/session.hpp"
+#include <regraft/backends/rocm/session.hpp>
 
 namespace regraft::rocm {
 

@@ -1,4 +1,4 @@
-#include "backends/rocm/session.hpp"
+#include <regraft/backends/rocm/session.hpp>
 
 #include <fmt/ranges.h>
 
@@ -6,7 +6,9 @@
 #include <bit>
 #include <ranges>
 
-#include "ir/error.hpp"
+#include "backends/rocm/runtime/executor.hpp"
+#include "backends/rocm/runtime/states.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -92,10 +94,13 @@ Session::Session(Program program, Device& device)
       tensor = {tensor.type(), tensor.shape(), std::vector(tensor.bytes().begin(), tensor.bytes().end())};
   }
   for (const State& state : program_->states)
-    states_.try_emplace(&program_->inputs[state.input], *program_, state, device, *memory_);
+    states_.try_emplace(&program_->inputs[state.input],
+                        std::make_unique<HeldState>(*program_, state, device, *memory_));
   executor_ = std::make_unique<Executor>(*program_, device, *memory_);
   device.finish();
 }
+
+Session::Session(Session&&) noexcept = default;
 
 Session::~Session() {
   try {
@@ -131,7 +136,7 @@ void Session::set_sizes(const MixedInputs& inputs) {
     if (inputs.contains(input.name)) continue;
     const auto state = states_.find(&input);
     if (state == states_.end() && !input.has_default) throw Error("the input `{}` is missing", input.name);
-    if (state != states_.end() && state->second.shape()) settlement.learn(input, input.type, *state->second.shape());
+    if (state != states_.end() && state->second->shape()) settlement.learn(input, input.type, *state->second->shape());
   }
   settlement.apply(*executor_);
   if (program_->runs) executor_->set(*program_->runs, (program_->runs->in(executor_->sizes()) + 1) % (1 << 30));
@@ -149,8 +154,8 @@ void Session::upload(const MixedInputs& inputs) {
       device_.copy(to, static_cast<const std::byte*>(std::get<DeviceTensor>(found->second).data.get()) + offset, bytes);
     };
     if (state != states_.end()) {
-      found != inputs.end() ? state->second.replace(source, executor_->sizes())
-                            : state->second.prepare(executor_->sizes());
+      found != inputs.end() ? state->second->replace(source, executor_->sizes())
+                            : state->second->prepare(executor_->sizes());
     } else if (found != inputs.end()) {
       if (input.has_default) overridden_.insert(input.name);
       const std::int64_t bytes = bytes_of(input.type, shape_of(found->second));
@@ -166,7 +171,7 @@ void Session::execute(const MixedInputs& inputs) {
   // A first run that fails must not settle the shapes of the states.
   std::vector<HeldState*> fresh;
   for (auto& [input, state] : states_) {
-    if (!state.shape()) fresh.push_back(&state);
+    if (!state->shape()) fresh.push_back(state.get());
   }
   try {
     upload(inputs);
@@ -195,7 +200,7 @@ ir::Tensor Session::download(const DeviceTensor& tensor) const {
 }
 
 void Session::advance_states() {
-  for (HeldState& state : states_ | std::views::values) state.advance(executor_->sizes());
+  for (const auto& state : states_ | std::views::values) state->advance(executor_->sizes());
 }
 
 std::vector<ir::Tensor> Session::run(const Inputs& inputs) { return run_to_host({inputs.begin(), inputs.end()}); }
@@ -230,16 +235,16 @@ std::vector<DeviceTensor> Session::run_on_device(const MixedInputs& inputs) {
 }
 
 ir::Tensor Session::state(std::string_view name) const {
-  for (const HeldState& state : states_ | std::views::values) {
-    if (state.input().name != name && state.output().name != name) continue;
-    if (!state.shape()) throw Error("the state `{}` has no value until the first run", name);
-    return state.download();
+  for (const auto& state : states_ | std::views::values) {
+    if (state->input().name != name && state->output().name != name) continue;
+    if (!state->shape()) throw Error("the state `{}` has no value until the first run", name);
+    return state->download();
   }
   throw Error("the program has no state `{}`", name);
 }
 
 void Session::reset() {
-  for (HeldState& state : states_ | std::views::values) state.forget();
+  for (const auto& state : states_ | std::views::values) state->forget();
 }
 
 double Session::median_seconds(const Device::Work& work) {

@@ -1,7 +1,7 @@
 // What session.h declares.
-#include "backends/rocm/session.h"
-#include "backends/rocm/session.hpp"
-#include "ir/error.hpp"
+#include <regraft/backends/rocm/session.h>
+#include <regraft/backends/rocm/session.hpp>
+#include <regraft/support/error.hpp>
 
 using namespace regraft;  // NOLINT(google-build-using-namespace): C's names are global
 

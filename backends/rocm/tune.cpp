@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "backends/rocm/runtime/bytes.hpp"
+#include "backends/rocm/runtime/compiler.hpp"
 #include "backends/rocm/samples.hpp"
 
 namespace regraft::rocm {

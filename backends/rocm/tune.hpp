@@ -4,8 +4,9 @@
 #include <functional>
 
 #include "backends/rocm/plan/planner.hpp"
-#include "backends/rocm/runtime/cache.hpp"
-#include "backends/rocm/session.hpp"
+#include "backends/rocm/runtime/compiler.hpp"
+#include <regraft/backends/rocm/cache.hpp>
+#include <regraft/backends/rocm/session.hpp>
 
 namespace regraft::rocm {
 

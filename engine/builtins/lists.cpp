@@ -1,8 +1,8 @@
-#include "engine/builtins/lists.hpp"
+#include <regraft/engine/builtins/lists.hpp>
 
 #include <numeric>
 
-#include "engine/builtins/numbers.hpp"
+#include <regraft/engine/builtins/numbers.hpp>
 
 namespace regraft::engine {
 

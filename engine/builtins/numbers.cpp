@@ -1,4 +1,4 @@
-#include "engine/builtins/numbers.hpp"
+#include <regraft/engine/builtins/numbers.hpp>
 
 namespace regraft::engine::builtin {
 namespace {

@@ -1,10 +1,10 @@
 // What rules can ask of an operator.
 #include <fmt/format.h>
 
-#include "engine/builtins/graphs.hpp"
 #include "engine/fold.hpp"
 #include "engine/transaction.hpp"
-#include "ir/inference.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::engine::builtin {
 namespace {

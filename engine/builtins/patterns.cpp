@@ -1,14 +1,14 @@
-#include "engine/builtins/patterns.hpp"
+#include <regraft/engine/builtins/patterns.hpp>
 
 #include <fmt/format.h>
 
 #include <array>
 #include <bit>
 
-#include "engine/builtins/graphs.hpp"
-#include "engine/builtins/lists.hpp"
-#include "engine/builtins/numbers.hpp"
 #include "engine/transaction.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/engine/builtins/lists.hpp>
+#include <regraft/engine/builtins/numbers.hpp>
 
 namespace regraft::engine::pattern {
 namespace {

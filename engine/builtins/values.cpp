@@ -4,13 +4,14 @@
 #include <bit>
 #include <cstring>
 
-#include "engine/builtins/graphs.hpp"
-#include "engine/builtins/lists.hpp"
-#include "engine/builtins/numbers.hpp"
-#include "engine/builtins/patterns.hpp"
 #include "engine/narrow_floats.hpp"
 #include "engine/transaction.hpp"
+#include "ir/editor.hpp"
 #include "ir/rank.hpp"
+#include <regraft/engine/builtins/graphs.hpp>
+#include <regraft/engine/builtins/lists.hpp>
+#include <regraft/engine/builtins/numbers.hpp>
+#include <regraft/engine/builtins/patterns.hpp>
 
 namespace regraft::engine::builtin {
 namespace {
@@ -248,7 +249,7 @@ TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements) {
 }
 
 OperandId constant(Match& m, TensorId x) {
-  return present(x) && !m.is_failing() ? m.graph.stage_constant(x) : OperandId::none;
+  return present(x) && !m.is_failing() ? ir::Editor(m.graph).stage_constant(x) : OperandId::none;
 }
 
 }  // namespace regraft::engine::builtin

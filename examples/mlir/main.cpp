@@ -9,10 +9,10 @@
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 #include <mlir/Transforms/Passes.h>
 
-#include "engine/rewrite.hpp"
-#include "ir/error.hpp"
 #include "mirror.hpp"
 #include "regraft-opt.rules.hpp"
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/support/error.hpp>
 
 namespace example {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace example {
 namespace {

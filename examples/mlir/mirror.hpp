@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace example {
 

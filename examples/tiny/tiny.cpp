@@ -4,11 +4,11 @@
 #include <iostream>
 #include <sstream>
 
-#include "engine/external.hpp"
-#include "engine/rewrite.hpp"
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
 #include "tiny.rules.hpp"
+#include <regraft/engine/external.hpp>
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace {
 

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "grammar/diagnostics.hpp"
 #include "grammar/modules.hpp"
 #include "grammar/plan.hpp"
 #include "grammar/symbols.hpp"
+#include <regraft/grammar/diagnostics.hpp>
 
 namespace regraft::grammar::check {
 

@@ -1,15 +1,16 @@
 // Generated matchers and the interpreter must do the very same.
 #include <catch2/catch_test_macros.hpp>
 
-#include "engine/explain.hpp"
-#include "engine/external.hpp"
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "guarantees.rules.hpp"
 #include "queries.rules.hpp"
 #include "random_sets.rules.hpp"
 #include "tests/engine/random_graph.hpp"
-#include "tools/standard.hpp"
 #include "toy.rules.hpp"
+#include <regraft/engine/explain.hpp>
+#include <regraft/engine/external.hpp>
+#include <regraft/engine/testing.hpp>
+#include <regraft/rules/standard.hpp>
 
 using namespace regraft;
 using namespace regraft::engine;

@@ -2,9 +2,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "engine/explain.hpp"
 #include "queries.rules.hpp"
 #include "tests/engine/toy_graph.hpp"
+#include <regraft/engine/explain.hpp>
 
 using namespace regraft::engine;
 using Catch::Matchers::ContainsSubstring;

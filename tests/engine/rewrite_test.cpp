@@ -1,9 +1,9 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "engine/external.hpp"
 #include "tests/engine/toy_graph.hpp"
 #include "toy.rules.hpp"
+#include <regraft/engine/external.hpp>
 
 using namespace regraft::engine;
 using Catch::Matchers::ContainsSubstring;

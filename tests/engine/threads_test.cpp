@@ -3,13 +3,13 @@
 #include <future>
 #include <latch>
 
-#include "engine/explain.hpp"
+#include "dialects/onnx/file/text.hpp"
 #include "grammar/modules.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/onnx/text.hpp"
 #include "tests/engine/random_graph.hpp"
-#include "tools/standard.hpp"
 #include "toy.rules.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/engine/explain.hpp>
+#include <regraft/rules/standard.hpp>
 
 using namespace regraft;
 

@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "engine/rewrite.hpp"
-#include "ir/inference.hpp"
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::tests {
 

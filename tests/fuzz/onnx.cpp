@@ -1,9 +1,9 @@
 // A binary ONNX model: reads it, writes it back, and then does what `regraft opt --opset` does.
-#include "engine/rewrite.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/onnx/upgrade.hpp"
 #include "tests/fuzz/target.hpp"
-#include "tools/standard.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/dialects/onnx/upgrade.hpp>
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/rules/standard.hpp>
 
 void regraft::fuzz::consume(std::string_view input) {
   static const engine::Rulebook kBook = standard_rulebook();

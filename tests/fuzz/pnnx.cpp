@@ -1,8 +1,8 @@
 // A pnnx model, as its text, a zero byte and its archive: reads it, rewrites it and writes it back.
-#include "engine/rewrite.hpp"
-#include "ir/pnnx/model.hpp"
 #include "tests/fuzz/target.hpp"
-#include "tools/standard.hpp"
+#include <regraft/dialects/pnnx/model.hpp>
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/rules/standard.hpp>
 
 void regraft::fuzz::consume(std::string_view input) {
   static const engine::Rulebook kBook = standard_rulebook(Format::pnnx);

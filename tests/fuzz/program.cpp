@@ -4,10 +4,10 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/rocm/runtime/bytes.hpp"
-#include "backends/rocm/session.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
 #include "tests/fuzz/target.hpp"
+#include <regraft/backends/rocm/session.hpp>
 
 namespace regraft::fuzz {
 namespace {
@@ -91,10 +91,10 @@ std::string signed_plan(std::string_view input) {
   return plan.dump();
 }
 
-struct Folder : ir::TemporaryFolder {
+struct Folder : TemporaryFolder {
   Folder() {
-    for (const char* name : {"kernels.hsaco", "kernels.cubin", "kernels.so"}) ir::write_file(path() / name, kCode);
-    ir::write_file(path() / "weights.bin", kWeights);
+    for (const char* name : {"kernels.hsaco", "kernels.cubin", "kernels.so"}) write_file(path() / name, kCode);
+    write_file(path() / "weights.bin", kWeights);
   }
 };
 
@@ -102,7 +102,7 @@ struct Folder : ir::TemporaryFolder {
 
 void consume(std::string_view input) {
   static const Folder kFolder;
-  ir::write_file(kFolder / "plan.json", signed_plan(input));
+  write_file(kFolder / "plan.json", signed_plan(input));
   rocm::Program program = rocm::load(kFolder.path());
   // A plan may loop for ever, as a model may.
   for (std::size_t at = 0; at < program.stages.size(); ++at) {

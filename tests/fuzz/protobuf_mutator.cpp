@@ -1,8 +1,8 @@
 // Changes one field of a protobuf message and keeps the lengths around it right, which changing bytes seldom does.
 #include <random>
 
-#include "ir/error.hpp"
-#include "ir/onnx/wire.hpp"
+#include "dialects/onnx/file/wire.hpp"
+#include <regraft/support/error.hpp>
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's
 extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t most);

@@ -1,9 +1,10 @@
 // A rule file: formats it, compiles it as the editor does, prints it as C++, and runs its tests.
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "grammar/emit.hpp"
 #include "grammar/format.hpp"
 #include "tests/fuzz/target.hpp"
-#include "tools/standard.hpp"
+#include <regraft/engine/testing.hpp>
+#include <regraft/rules/standard.hpp>
 
 void regraft::fuzz::consume(std::string_view input) {
   static const engine::Rulebook kStandard = standard_rulebook();

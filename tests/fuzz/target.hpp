@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::fuzz {
 

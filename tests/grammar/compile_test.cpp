@@ -1,5 +1,3 @@
-#include "grammar/compile.hpp"
-
 #include <fmt/format.h>
 
 #include <catch2/catch_test_macros.hpp>
@@ -8,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "grammar/compilation.hpp"
 #include "grammar/emit.hpp"
 
 using namespace regraft::grammar;

@@ -1,4 +1,4 @@
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 #include <catch2/catch_test_macros.hpp>
 #include <random>

@@ -1,11 +1,11 @@
-#include "ir/element_type.hpp"
+#include <regraft/ir/element_type.hpp>
 
 #include <bit>
 #include <catch2/catch_test_macros.hpp>
 #include <cmath>
 
 #include "ir/packing.hpp"
-#include "ir/tensor.hpp"
+#include <regraft/ir/tensor.hpp>
 
 using namespace regraft::ir;
 

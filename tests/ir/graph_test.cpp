@@ -1,8 +1,10 @@
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+
+#include "ir/editor.hpp"
 
 using namespace regraft::ir;
 
@@ -26,8 +28,8 @@ TEST_CASE("replacing a value moves all its uses") {
   const OperatorId first = b.add(b.x);
   const OperatorId left = b.add(b.graph.output(first));
   const OperatorId right = b.add(b.graph.output(first));
-  b.graph.replace_uses(b.graph.output(first), b.x);
-  b.graph.erase(first);
+  ir::Editor(b.graph).replace_uses(b.graph.output(first), b.x);
+  ir::Editor(b.graph).erase(first);
   CHECK(b.graph.input(left, 0) == b.x);
   CHECK(b.graph[b.x].use_count == 2);
   CHECK(b.sorted() == std::vector{left, right});

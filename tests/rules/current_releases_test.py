@@ -15,8 +15,8 @@ pytestmark = pytest.mark.skipif(not PYTHON, reason="$REGRAFT_CURRENT_PYTHON is n
 @pytest.mark.parametrize(
     "name",
     [
-        "ir/eval/conformance",
-        "ir/onnx/round_trip",
+        "dialects/onnx/operators/conformance",
+        "dialects/onnx/file/round_trip",
         "rules/random_exact",
         "rules/random_models",
         "rules/runtime",

@@ -5,10 +5,10 @@
 
 #include <set>
 
-#include "tools/standard.hpp"
-#include "verify/random.hpp"
 #include "verify/subject.hpp"
-#include "verify/verify.hpp"
+#include <regraft/rules/standard.hpp>
+#include <regraft/verify/random.hpp>
+#include <regraft/verify/verify.hpp>
 
 namespace {
 

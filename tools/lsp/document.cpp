@@ -2,9 +2,10 @@
 
 #include <set>
 
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "grammar/tokens.hpp"
-#include "tools/standard.hpp"
+#include <regraft/engine/testing.hpp>
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::lsp {
 namespace {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "grammar/compile.hpp"
+#include "grammar/compilation.hpp"
 
 namespace regraft::lsp {
 

@@ -6,10 +6,10 @@
 #include <istream>
 #include <nlohmann/json.hpp>
 
+#include "dialects/onnx/file/library/call.hpp"
 #include "grammar/format.hpp"
-#include "ir/onnx/library/call.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
 #include "tools/lsp/document.hpp"
 
 namespace regraft::lsp {
@@ -188,7 +188,7 @@ class Server {
       if (!copies_) copies_.emplace();
       path = copies_->path() / (path.has_extension() ? path : "prelude.rules");
       fs::create_directories(path.parent_path());
-      ir::write_file(path, file.text);
+      write_file(path, file.text);
     }
     return {{"uri", uri_of(path)}, {"range", range(document, span)}};
   }
@@ -279,7 +279,7 @@ class Server {
   std::ostream& output_;
   grammar::SearchPath search_;
   std::map<std::string, Document> documents_;
-  std::optional<ir::TemporaryFolder> copies_;
+  std::optional<TemporaryFolder> copies_;
   bool is_shut_down_ = false;
 };
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tools {
 

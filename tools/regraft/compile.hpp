@@ -1,8 +1,8 @@
 // What `regraft run` shares with `regraft compile`.
 #pragma once
 
-#include "backends/rocm/compile.hpp"
 #include "tools/regraft/rewriting.hpp"
+#include <regraft/backends/rocm/compile.hpp>
 
 namespace regraft::tools {
 

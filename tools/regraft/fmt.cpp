@@ -1,6 +1,6 @@
 // regraft fmt
 #include "grammar/format.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
 
@@ -18,7 +18,7 @@ int format(const FormatArguments& arguments) {
         status = kBadInput;
       } else {
         // Through a link, it is the file that changes, not the link.
-        ir::OutputFile output(std::filesystem::canonical(file));
+        OutputFile output(std::filesystem::canonical(file));
         output.sync_if_it_is(file);
         output.write(formatted);
         output.commit();

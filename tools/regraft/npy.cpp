@@ -5,9 +5,9 @@
 #include <charconv>
 #include <cstring>
 
-#include "ir/error.hpp"
-#include "ir/mapped_file.hpp"
-#include "ir/onnx/infer/layout.hpp"
+#include "dialects/onnx/infer/layout.hpp"
+#include <regraft/support/error.hpp>
+#include <regraft/support/mapped_file.hpp>
 
 namespace regraft::tools {
 namespace {
@@ -64,7 +64,7 @@ ir::Tensor from_column_major(const ir::Tensor& stored) {
 }  // namespace
 
 ir::Tensor read_npy(const std::filesystem::path& path, ElementType expected) {
-  const auto file = std::make_shared<const ir::MappedFile>(path);
+  const auto file = std::make_shared<const MappedFile>(path);
   try {
     std::string_view rest = file->bytes();
     if (rest.size() < 12 || !rest.starts_with("\x93NUMPY")) throw Error("it is not a .npy file");

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "ir/tensor.hpp"
+#include <regraft/ir/tensor.hpp>
 
 namespace regraft::tools {
 

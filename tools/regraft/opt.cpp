@@ -3,13 +3,13 @@
 
 #include <chrono>
 
-#include "ir/error.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
 #include "tools/regraft/page.hpp"
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/rewriting.hpp"
 #include "tools/regraft/tensors.hpp"
 #include "tools/tasks/check.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::tools {
 namespace {
@@ -31,14 +31,14 @@ bool is_same_file(const std::filesystem::path& left, const std::filesystem::path
   return absolute(left).lexically_normal() == absolute(right).lexically_normal() || equivalent(left, right, ignored);
 }
 
-std::optional<ir::OutputFile> open_beside(const std::string& path, std::initializer_list<std::string> others) {
+std::optional<OutputFile> open_beside(const std::string& path, std::initializer_list<std::string> others) {
   if (path.empty()) return std::nullopt;
   for (const std::string& other : others) {
     for (const std::filesystem::path& file : tasks::files_of(other)) {
       if (!file.empty() && is_same_file(path, file)) throw Error("{}: this would overwrite a model or a report", path);
     }
   }
-  return std::make_optional<ir::OutputFile>(path);
+  return std::make_optional<OutputFile>(path);
 }
 
 tasks::CheckOptions check_options(const OptArguments& arguments, const Rewriting& rewriting, const ir::Graph& graph) {
@@ -73,9 +73,8 @@ std::string describe_data(const std::vector<std::filesystem::path>& written,
 int opt(const OptArguments& arguments) {
   const Rewriting rewriting(arguments);
   // Opened first, so that a file that cannot be written stops the run before the model is replaced.
-  std::optional<ir::OutputFile> report = open_beside(arguments.report, {arguments.input, arguments.output});
-  std::optional<ir::OutputFile> html =
-      open_beside(arguments.html, {arguments.input, arguments.output, arguments.report});
+  std::optional<OutputFile> report = open_beside(arguments.report, {arguments.input, arguments.output});
+  std::optional<OutputFile> html = open_beside(arguments.html, {arguments.input, arguments.output, arguments.report});
   Page page(rewriting.pipeline);
   engine::Options options = rewriting.options;
   if (html) {

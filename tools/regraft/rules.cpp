@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "tools/regraft/rewriting.hpp"
-#include "tools/standard.hpp"
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tools {
 namespace {

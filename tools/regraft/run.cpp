@@ -4,11 +4,11 @@
 #include <algorithm>
 
 #include "backends/rocm/samples.hpp"
-#include "ir/error.hpp"
-#include "ir/eval/evaluation.hpp"
 #include "tools/regraft/compile.hpp"
 #include "tools/regraft/tensors.hpp"
 #include "tools/tasks/devices.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::tools {
 namespace {

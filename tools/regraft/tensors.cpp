@@ -2,10 +2,10 @@
 
 #include <fmt/ranges.h>
 
-#include "ir/error.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
 #include "tools/regraft/npy.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::tools {
 namespace {
@@ -64,7 +64,7 @@ rocm::Inputs read_inputs(const CompilingArguments& arguments, std::span<const ro
 
 void write_outputs(std::span<const std::string> names, std::span<const ir::Tensor> outputs, const std::string& folder) {
   const bool exists = fs::is_directory(folder);
-  ir::OutputFolder staging(exists ? fs::path(folder) / ".outputs" : fs::path(folder), "output_0.pb");
+  OutputFolder staging(exists ? fs::path(folder) / ".outputs" : fs::path(folder), "output_0.pb");
   for (std::size_t at = 0; at < outputs.size(); ++at) {
     onnx::write_tensor({names[at], outputs[at]}, numbered(staging.draft(), "output", at));
   }

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "backends/rocm/session.hpp"
-#include "ir/graph.hpp"
 #include "tools/regraft/commands.hpp"
+#include <regraft/backends/rocm/session.hpp>
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::tools {
 

@@ -1,8 +1,9 @@
 // regraft test
-#include "engine/testing.hpp"
+#include "grammar/compilation.hpp"
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
-#include "tools/standard.hpp"
+#include <regraft/engine/testing.hpp>
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tools {
 

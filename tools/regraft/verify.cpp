@@ -5,9 +5,9 @@
 
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
-#include "tools/standard.hpp"
 #include "tools/tasks/runtime_judge.hpp"
 #include "verify/prover.hpp"
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tools {
 namespace {

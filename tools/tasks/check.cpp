@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "ir/temporary_folder.hpp"
+#include "support/temporary_folder.hpp"
 #include "verify/check.hpp"
 #include "verify/runtime_compare.hpp"
 
@@ -69,7 +69,7 @@ class Check {
   int in_runtime(const verify::OnnxRuntime& runtime) {
     tell("checking in ONNX Runtime " + runtime.version());
     Model original = options_.read(false);
-    const ir::TemporaryFolder folder;
+    const TemporaryFolder folder;
     if (options_.file.empty()) original.write(folder / "original.onnx");
     std::optional<verify::RuntimeComparer> comparer;
     try {
@@ -83,7 +83,7 @@ class Check {
       tell(fmt::format("the results differ; trying the first {} rewrites", partial.fuel.value_or(0)));
       Model model = options_.read(true);
       rewrite(model.graph(), pipeline_, partial);
-      const ir::TemporaryFolder scratch;
+      const TemporaryFolder scratch;
       model.write(scratch / "part.onnx");
       return comparer->compare(comparer->load(scratch / "part.onnx"), inputs);
     };

@@ -1,9 +1,9 @@
 // Checks that a run of the rules kept a model's results, with each judge that can tell.
 #pragma once
 
-#include "engine/rewrite.hpp"
-#include "ir/eval/evaluation.hpp"
 #include "tools/tasks/models.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tasks {
 

@@ -1,6 +1,6 @@
 #include "tools/tasks/devices.hpp"
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::tasks {
 

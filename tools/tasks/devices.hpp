@@ -1,7 +1,7 @@
 // Opens the device that a user names.
 #pragma once
 
-#include "backends/rocm/device.hpp"
+#include <regraft/backends/rocm/device.hpp>
 
 namespace regraft::tasks {
 

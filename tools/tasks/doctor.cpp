@@ -6,11 +6,12 @@
 #include <array>
 
 #include "backends/rocm/runtime/blas.hpp"
-#include "backends/rocm/runtime/cache.hpp"
+#include "backends/rocm/runtime/compiler.hpp"
 #include "backends/rocm/runtime/environment.hpp"
 #include "backends/rocm/runtime/versions.hpp"
-#include "tools/standard.hpp"
 #include "tools/tasks/self_test.hpp"
+#include <regraft/backends/rocm/cache.hpp>
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tasks {
 namespace {

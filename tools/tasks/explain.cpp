@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/explain.hpp"
+#include <regraft/engine/explain.hpp>
 
 namespace regraft::tasks {
 namespace {

@@ -1,8 +1,8 @@
 // Says where a rule matches a model, and why it does not elsewhere.
 #pragma once
 
-#include "engine/rewrite.hpp"
 #include "tools/tasks/rules.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tasks {
 

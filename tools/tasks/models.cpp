@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "engine/rewrite.hpp"
-#include "ir/error.hpp"
-#include "ir/onnx/upgrade.hpp"
 #include "ir/specialise.hpp"
+#include <regraft/dialects/onnx/upgrade.hpp>
+#include <regraft/engine/rewrite.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::tasks {
 namespace {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <variant>
 
-#include "ir/onnx/model.hpp"
-#include "ir/pnnx/model.hpp"
-#include "tools/standard.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/dialects/pnnx/model.hpp>
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tasks {
 

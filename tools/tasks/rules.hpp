@@ -4,8 +4,8 @@
 #include <functional>
 #include <variant>
 
-#include "grammar/compile.hpp"
-#include "tools/standard.hpp"
+#include "grammar/compilation.hpp"
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::tasks {
 

@@ -8,9 +8,9 @@
 #include <cerrno>
 #include <fstream>
 
-#include "ir/onnx/model.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/temporary_folder.hpp"
 #include "verify/runtime_compare.hpp"
+#include <regraft/dialects/onnx/model.hpp>
 
 namespace regraft::tasks {
 namespace {
@@ -24,12 +24,12 @@ bool is_standard(ir::Graph& graph) {
   });
 }
 
-void write_tensors(std::span<const ir::Tensor> tensors, const ir::TemporaryFolder& folder, std::string_view side) {
+void write_tensors(std::span<const ir::Tensor> tensors, const TemporaryFolder& folder, std::string_view side) {
   for (std::size_t at = 0; at < tensors.size(); ++at)
     onnx::write_tensor({"", tensors[at]}, folder / fmt::format("{}{}.pb", side, at));
 }
 
-std::vector<ir::Tensor> read_tensors(const ir::TemporaryFolder& folder, std::string_view side) {
+std::vector<ir::Tensor> read_tensors(const TemporaryFolder& folder, std::string_view side) {
   std::vector<ir::Tensor> tensors;
   const auto next = [&] { return folder / fmt::format("{}{}.pb", side, tensors.size()); };
   while (exists(next())) tensors.push_back(onnx::read_tensor(next()).tensor);
@@ -40,7 +40,7 @@ std::vector<ir::Tensor> read_tensors(const ir::TemporaryFolder& folder, std::str
 std::optional<Comparison> in_child(const std::function<Comparison()>& compare) {
   constexpr unsigned kMostSeconds = 30;
   constexpr int kFirstStatus = 64;
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const pid_t child = fork();
   if (child < 0) throw Error("cannot start a process for ONNX Runtime");
   if (child == 0) {
@@ -72,7 +72,7 @@ std::optional<Comparison> in_child(const std::function<Comparison()>& compare) {
 Comparison compare_in(const verify::OnnxRuntime& runtime, ir::Graph before, ir::Graph after,
                       const eval::Inputs& inputs) {
   if (!is_standard(before) || !is_standard(after)) return {Result::undefined};
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   onnx::Model original{std::move(before)};
   onnx::Model rewritten{std::move(after)};
   onnx::write_model(original, folder / "before.onnx");
@@ -90,7 +90,7 @@ Comparison compare_in(const verify::OnnxRuntime& runtime, ir::Graph before, ir::
 
 /// The first model makes the runtime register its kernels, which every child would otherwise do again.
 void warm_up(const verify::OnnxRuntime& runtime, const engine::Rulebook& book) {
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   onnx::Model model = onnx::parse_model_text(
       R"(<ir_version: 8, opset_import: ["" : 17]> g (float[1] x) => (float[1] y) { y = Neg(x) })", book.dialects());
   onnx::write_model(model, folder / "first.onnx");

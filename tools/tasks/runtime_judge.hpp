@@ -1,7 +1,7 @@
 // ONNX Runtime as a second judge for `regraft verify`.
 #pragma once
 
-#include "verify/verify.hpp"
+#include <regraft/verify/verify.hpp>
 
 namespace regraft::tasks {
 

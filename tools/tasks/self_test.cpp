@@ -4,11 +4,11 @@
 #include <array>
 #include <cmath>
 
-#include "backends/rocm/compile.hpp"
-#include "ir/eval/evaluation.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/temporary_folder.hpp"
-#include "verify/random.hpp"
+#include "support/temporary_folder.hpp"
+#include <regraft/backends/rocm/compile.hpp>
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/verify/random.hpp>
 
 namespace regraft::tasks {
 namespace {
@@ -95,7 +95,7 @@ std::span<const SelfTest> self_tests() { return kTests; }
 
 rocm::Program compile_self_test(const SelfTest& test, const engine::Rulebook& book,
                                 const rocm::Architecture& architecture) {
-  const ir::TemporaryFolder cache;
+  const TemporaryFolder cache;
   onnx::Model model = model_of(test, book);
   return rocm::compile(model.graph, book,
                        {.architecture = architecture, .use_blas = test.uses_blas, .cache = {cache.path()}})

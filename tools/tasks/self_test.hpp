@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "backends/rocm/device.hpp"
-#include "engine/rulebook.hpp"
+#include <regraft/backends/rocm/device.hpp>
+#include <regraft/engine/rulebook.hpp>
 
 namespace regraft::tasks {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::tasks {
 

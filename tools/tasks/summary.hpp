@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "engine/rewrite.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tasks {
 

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "engine/print.hpp"
-#include "grammar/compile.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/output_file.hpp"
+#include "grammar/compilation.hpp"
+#include "support/output_file.hpp"
+#include <regraft/dialects/onnx/model.hpp>
 
 namespace regraft::tasks {
 namespace {
@@ -95,7 +95,7 @@ std::string describe(const engine::Rule& rule, const Counterexample& found, bool
 
 void save(Counterexample& found, const std::filesystem::path& folder) {
   create_directories(folder.parent_path());
-  ir::OutputFolder output(folder, "model.onnx");
+  OutputFolder output(folder, "model.onnx");
   const std::filesystem::path data = output.draft() / "test_data_set_0";
   create_directory(data);
   const ir::Region& interface = found.graph[ir::RegionId::root];

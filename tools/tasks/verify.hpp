@@ -1,7 +1,7 @@
 // Verifies many rules at once, and reports what it finds.
 #pragma once
 
-#include "verify/verify.hpp"
+#include <regraft/verify/verify.hpp>
 
 namespace regraft::tasks {
 

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "backends/rocm/loops/indices.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "backends/rocm/loops/sizes.hpp"
-#include "ir/element_type.hpp"
+#include <regraft/ir/element_type.hpp>
 
 namespace regraft::rocm {
 

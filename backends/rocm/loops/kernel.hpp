@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "backends/rocm/formulas.hpp"
 #include "backends/rocm/loops/expressions.hpp"
+#include <regraft/backends/rocm/formulas.hpp>
 
 namespace regraft::rocm {
 

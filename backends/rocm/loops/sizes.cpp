@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "backends/rocm/formulas.hpp"
-#include "ir/error.hpp"
-#include "ir/tensor.hpp"
+#include <regraft/backends/rocm/formulas.hpp>
+#include <regraft/ir/tensor.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

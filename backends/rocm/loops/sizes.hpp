@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "ir/dimensions.hpp"
+#include <regraft/ir/dimensions.hpp>
 
 namespace regraft::rocm {
 

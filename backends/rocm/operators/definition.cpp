@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "backends/rocm/operators/definition.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "backends/rocm/operators/arithmetic.hpp"
 #include "backends/rocm/operators/folds.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

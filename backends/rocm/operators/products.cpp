@@ -3,7 +3,7 @@
 
 #include "backends/rocm/operators/folds.hpp"
 #include "backends/rocm/operators/windows.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -1,7 +1,7 @@
 // The operators that combine the elements along some axes.
 #include "backends/rocm/operators/folds.hpp"
-#include "ir/error.hpp"
-#include "ir/onnx/infer/algebra.hpp"
+#include "dialects/onnx/infer/algebra.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -1,8 +1,8 @@
 // The operators that only move elements or make them up, as arithmetic on indices.
-#include "ir/onnx/infer/views.hpp"
+#include "dialects/onnx/infer/views.hpp"
 
 #include "backends/rocm/operators/definition.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

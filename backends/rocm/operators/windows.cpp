@@ -1,8 +1,8 @@
 #include "backends/rocm/operators/windows.hpp"
 
 #include "backends/rocm/operators/folds.hpp"
-#include "ir/error.hpp"
-#include "ir/onnx/infer/resizing.hpp"
+#include "dialects/onnx/infer/resizing.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

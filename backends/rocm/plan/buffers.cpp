@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "ir/error.hpp"
-#include "ir/eval/movement.hpp"
+#include "dialects/onnx/eval/movement.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "backends/rocm/loops/indices.hpp"
 #include "backends/rocm/plan/formula_table.hpp"
-#include "backends/rocm/program.hpp"
-#include "ir/graph.hpp"
+#include <regraft/backends/rocm/program.hpp>
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

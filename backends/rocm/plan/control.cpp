@@ -5,7 +5,8 @@
 #include <array>
 
 #include "backends/rocm/operators/definition.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -40,7 +41,7 @@ void measure(ir::Graph& graph, OperandId value, bool may_be_negative) {
                                    .inputs = std::array{value},
                                    .region = graph[graph.producer(value)].region});
   const OperandId result = graph.output(id);
-  graph.replace_uses(value, result);
+  ir::Editor(graph).replace_uses(value, result);
   graph.set_input(id, 0, value);
   std::vector<ir::Dim> symbols;
   for (std::int64_t at = 0; at < count_of(graph, value).fixed(); ++at) {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

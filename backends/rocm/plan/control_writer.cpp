@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "backends/rocm/plan/control.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

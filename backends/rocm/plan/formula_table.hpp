@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "backends/rocm/formulas.hpp"
 #include "backends/rocm/loops/sizes.hpp"
+#include <regraft/backends/rocm/formulas.hpp>
 
 namespace regraft::rocm {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backends/rocm/plan/problems.hpp"
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

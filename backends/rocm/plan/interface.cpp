@@ -8,8 +8,9 @@
 #include "backends/rocm/operators/definition.hpp"
 #include "backends/rocm/plan/control.hpp"
 #include "backends/rocm/plan/formula_table.hpp"
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -174,7 +175,7 @@ Inputs fix_structure(ir::Graph& graph, const Inputs& inputs) {
     if (!decides[index(input)] || value == nullptr || graph.shapes().extents(graph.type(input).shape) != value->shape())
       continue;
     fixed.emplace(graph.name(input), *value);
-    graph.replace_uses(input, graph.add_constant(graph.tensors().intern(*value)));
+    ir::Editor(graph).replace_uses(input, graph.add_constant(graph.tensors().intern(*value)));
   }
   if (!fixed.empty()) ir::infer_types(graph);
   return fixed;

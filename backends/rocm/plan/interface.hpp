@@ -6,19 +6,10 @@
 #include <vector>
 
 #include "backends/rocm/plan/needs.hpp"
-#include "backends/rocm/session.hpp"
-#include "ir/graph.hpp"
+#include <regraft/backends/rocm/compile.hpp>
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
-
-/// The least and the most that dimensions may be, by name.
-using Ranges = std::map<std::string, ir::Bounds, std::less<>>;
-
-/// An output, and the input that takes it in the next run. A `*` in both stands for any text, the same in each.
-struct StateNames {
-  std::string output;
-  std::string input;
-};
 
 struct Interface {
   struct Variable {

@@ -4,7 +4,8 @@
 
 #include "backends/rocm/operators/definition.hpp"
 #include "backends/rocm/plan/control.hpp"
-#include "ir/inference.hpp"
+#include "ir/editor.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -71,18 +72,18 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
   graph.set_type(carried, graph.type(inputs[at + 2]));
   outputs[at + 1] = carried;
   outputs.push_back(graph.input(insert, 1));
-  graph.erase(graph[body].output);
-  graph.erase(insert);
+  ir::Editor(graph).erase(graph[body].output);
+  ir::Editor(graph).erase(insert);
   graph.set_outputs(std::vector<std::string>(outputs.size()), outputs, body);
   const std::uint32_t count = graph[loop].output_count;
   const OperatorId stacking = write.add(graph[loop].kind, inputs, graph[loop].attributes, count + 1);
   const OperatorId join = Writer{graph, graph[concat].region}.add(
       graph.kind("rocm", "JoinStack"), {graph.output(stacking, count)}, graph[concat].attributes, 1);
-  graph.replace_uses(graph.output(concat), graph.output(join));
-  graph.erase(concat);
+  ir::Editor(graph).replace_uses(graph.output(concat), graph.output(join));
+  ir::Editor(graph).erase(concat);
   for (std::uint32_t result = 0; result < count; ++result)
-    graph.replace_uses(graph.output(loop, result), graph.output(stacking, result));
-  graph.erase(loop);
+    ir::Editor(graph).replace_uses(graph.output(loop, result), graph.output(stacking, result));
+  ir::Editor(graph).erase(loop);
 }
 
 bool needs_loop(ir::Graph& graph, OperatorId id) {
@@ -136,9 +137,9 @@ void wrap_in_loop(ir::Graph& graph, OperatorId layer) {
   for (std::uint32_t at = 0; at < graph[layer].output_count; ++at) {
     OperandId result = graph.output(loop, at == 0 ? states : at - 1);
     if (at > 0 && has_lengths) result = outer("Where", {outer("Greater", {lengths, outer.list({0})}), result, zero});
-    graph.replace_uses(graph.output(layer, at), result);
+    ir::Editor(graph).replace_uses(graph.output(layer, at), result);
   }
-  graph.erase(layer);
+  ir::Editor(graph).erase(layer);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Brings what repeats into the one form that is planned: a Loop over tensors. These build subgraphs, as no rule can.
 #pragma once
 
-#include "ir/graph.hpp"
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

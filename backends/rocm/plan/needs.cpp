@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 
 #include "backends/rocm/loops/sizes.hpp"
-#include "backends/rocm/program.hpp"
-#include "ir/graph.hpp"
+#include <regraft/backends/rocm/program.hpp>
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

@@ -5,7 +5,7 @@
 #include "backends/rocm/plan/control_writer.hpp"
 #include "backends/rocm/plan/orders.hpp"
 #include "backends/rocm/runtime/compiler.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "backends/rocm/plan/problems.hpp"
 #include "backends/rocm/plan/regimes.hpp"
-#include "backends/rocm/program.hpp"
-#include "ir/graph.hpp"
+#include <regraft/backends/rocm/program.hpp>
+#include <regraft/ir/graph.hpp>
 
 namespace regraft::rocm {
 

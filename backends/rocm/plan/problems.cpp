@@ -1,7 +1,7 @@
 #include "backends/rocm/plan/problems.hpp"
 
 #include "backends/rocm/plan/schedules.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -6,7 +6,7 @@
 #include <ranges>
 
 #include "backends/rocm/plan/parts.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

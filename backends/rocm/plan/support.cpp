@@ -8,8 +8,8 @@
 #include "backends/rocm/plan/control.hpp"
 #include "backends/rocm/plan/grouping.hpp"
 #include "backends/rocm/plan/planner.hpp"
-#include "ir/error.hpp"
-#include "ir/inference.hpp"
+#include <regraft/ir/inference.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "backends/rocm/runtime/installation.hpp"
 #include "backends/rocm/runtime/rocblas_kernels.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
-#include "backends/rocm/program.hpp"
 #include "backends/rocm/runtime/driver.hpp"
+#include <regraft/backends/rocm/program.hpp>
 
 namespace regraft::rocm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "backends/rocm/program.hpp"
+#include <regraft/backends/rocm/program.hpp>
 
 namespace regraft::rocm {
 

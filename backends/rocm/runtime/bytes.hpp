@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "ir/storage.hpp"
+#include <regraft/ir/storage.hpp>
 
 namespace regraft::rocm {
 

@@ -1,14 +1,15 @@
-#include "backends/rocm/runtime/cache.hpp"
+#include <regraft/backends/rocm/cache.hpp>
 
 #include <algorithm>
 #include <optional>
 #include <vector>
 
 #include "backends/rocm/runtime/bytes.hpp"
+#include "backends/rocm/runtime/compiler.hpp"
 #include "backends/rocm/runtime/environment.hpp"
-#include "ir/error.hpp"
-#include "ir/mapped_file.hpp"
-#include "ir/output_file.hpp"
+#include "support/output_file.hpp"
+#include <regraft/support/error.hpp>
+#include <regraft/support/mapped_file.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -26,7 +27,7 @@ void touch(const fs::path& path) {
 }
 
 std::optional<std::string> read_entry(const fs::path& path, const std::string& key) try {
-  const ir::MappedFile file(path);
+  const MappedFile file(path);
   const std::string_view code = file.bytes().substr(std::min(key.size(), file.bytes().size()));
   return file.bytes().starts_with(digest(key + digest(code))) ? std::optional(std::string(code)) : std::nullopt;
 } catch (const Error&) {
@@ -36,7 +37,7 @@ std::optional<std::string> read_entry(const fs::path& path, const std::string& k
 bool write_entry(const fs::path& path, const std::string& key, const std::string& code) try {
   std::error_code ignored;
   fs::create_directories(path.parent_path(), ignored);
-  ir::write_file(path, digest(key + digest(code)) + code);
+  write_file(path, digest(key + digest(code)) + code);
   return true;
 } catch (const Error&) {
   return false;

@@ -12,9 +12,9 @@
 #include "backends/rocm/runtime/driver.hpp"
 #include "backends/rocm/runtime/environment.hpp"
 #include "backends/rocm/runtime/installation.hpp"
-#include "ir/mapped_file.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
+#include <regraft/support/mapped_file.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -101,7 +101,7 @@ Compiler device_compiler(const Architecture& architecture) {
 
 /// Runs a command with no shell. Returns what it printed, or nothing if it could not be started. Throws if it fails.
 std::optional<std::string> execute(const Words& command) {
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const fs::path log = folder / "log";
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -115,7 +115,7 @@ std::optional<std::string> execute(const Words& command) {
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  std::string printed(ir::MappedFile(log).bytes());
+  std::string printed(MappedFile(log).bytes());
   if (status != 0) throw Error("{} failed:\n{}", command[0], printed);
   return printed;
 }
@@ -134,10 +134,10 @@ Compiler host_compiler() {
   if (!release)
     throw Error("running on the host needs a C++ compiler, and `{}` cannot be started: set CXX", chosen.str());
   const auto compile = [command = compiler + options](const std::string& source) {
-    const ir::TemporaryFolder folder;
-    ir::write_file(folder / "kernels.cpp", source);
+    const TemporaryFolder folder;
+    write_file(folder / "kernels.cpp", source);
     execute(command + Words{folder / "kernels.cpp", "-o", folder / "kernels.so"});
-    return std::string(ir::MappedFile(folder / "kernels.so").bytes());
+    return std::string(MappedFile(folder / "kernels.so").bytes());
   };
   return {fmt::format("{} {}", *release, fmt::join(compiler + options, " ")), compile};
 }

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "backends/rocm/architecture.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
 
 namespace regraft::rocm {
 

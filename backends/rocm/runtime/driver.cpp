@@ -5,7 +5,7 @@
 #include <array>
 
 #include "backends/rocm/runtime/installation.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <string>
 
-#include "backends/rocm/architecture.hpp"
-#include "backends/rocm/program.hpp"
-#include "ir/error.hpp"
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
+#include <regraft/backends/rocm/program.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

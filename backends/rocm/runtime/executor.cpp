@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "backends/rocm/runtime/bounds.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

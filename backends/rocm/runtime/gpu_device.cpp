@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "backends/rocm/device.hpp"
 #include "backends/rocm/runtime/blas.hpp"
 #include "backends/rocm/runtime/hardware.hpp"
-#include "ir/error.hpp"
+#include <regraft/backends/rocm/device.hpp>
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -2,13 +2,13 @@
 #include <chrono>
 #include <cstring>
 
-#include "backends/rocm/device.hpp"
 #include "backends/rocm/runtime/emulator.hpp"
-#include "ir/output_file.hpp"
 #include "ir/scalar/cast.hpp"
-#include "ir/shared_library.hpp"
-#include "ir/temporary_folder.hpp"
 #include "ir/visit.hpp"
+#include "support/output_file.hpp"
+#include "support/shared_library.hpp"
+#include "support/temporary_folder.hpp"
+#include <regraft/backends/rocm/device.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -62,8 +62,8 @@ class HostDevice final : public Device {
 
   Module load(std::string_view code) override {
     // A copy of its own, since a kernel's shared memory is a static variable.
-    const ir::TemporaryFolder folder;
-    ir::write_file(folder / "kernels.so", code);
+    const TemporaryFolder folder;
+    write_file(folder / "kernels.so", code);
     const SharedLibrary library(folder / "kernels.so");
     return [this, library](const Launch& launch, std::vector<void*> buffers) -> Work {
       HostEntry entry = nullptr;

@@ -10,7 +10,7 @@
 #include <optional>
 #include <span>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backends/rocm/runtime/places.hpp"
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
 
 namespace regraft::rocm {
 

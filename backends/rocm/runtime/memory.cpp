@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backends/rocm/device.hpp"
+#include <regraft/backends/rocm/device.hpp>
 
 namespace regraft::rocm {
 

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "backends/rocm/runtime/environment.hpp"
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
 
 namespace regraft::rocm {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/rocm/architecture.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
 
 namespace regraft::rocm {
 

@@ -8,7 +8,7 @@
 
 #include "backends/rocm/runtime/environment.hpp"
 #include "backends/rocm/runtime/places.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

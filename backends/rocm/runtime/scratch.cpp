@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 namespace {

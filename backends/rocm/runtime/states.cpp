@@ -1,7 +1,7 @@
 #include "backends/rocm/runtime/states.hpp"
 
 #include "backends/rocm/runtime/executor.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::rocm {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "backends/rocm/architecture.hpp"
+#include <regraft/backends/rocm/architecture.hpp>
 
 namespace regraft::rocm {
 

@@ -5,8 +5,8 @@
 
 #include "backends/rocm/runtime/hardware.hpp"
 #include "backends/rocm/runtime/places.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace regraft::rocm {
 namespace {
@@ -24,7 +24,7 @@ struct Machine {
 
   void add(const std::string& file, std::string_view text = "") const {
     fs::create_directories((root / file).parent_path());
-    ir::write_file(root / file, text);
+    write_file(root / file, text);
   }
 
   /// Up to the first that is outside the machine, which is the run path.
@@ -41,7 +41,7 @@ struct Machine {
     return sign_of_gpu(platform, root.path()).value_or("none");
   }
 
-  ir::TemporaryFolder root;
+  TemporaryFolder root;
 };
 
 TEST_CASE_METHOD(Machine, "the user's folders come first, then the machine's, and only then the run path") {

@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "backends/rocm/device.hpp"
-#include "ir/shared_library.hpp"
+#include "support/shared_library.hpp"
+#include <regraft/backends/rocm/device.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -1,6 +1,6 @@
 # The project has no other C, so the C++ compiler's driver compiles it.
-add_custom_command(OUTPUT session_in_c.o DEPENDS session_in_c.c ${PROJECT_SOURCE_DIR}/backends/rocm/session.h
-  COMMAND ${CMAKE_CXX_COMPILER} -x c -std=c99 -Wall -Werror -fPIC -I${PROJECT_SOURCE_DIR}
+add_custom_command(OUTPUT session_in_c.o DEPENDS session_in_c.c ${PROJECT_SOURCE_DIR}/include/regraft/backends/rocm/session.h
+  COMMAND ${CMAKE_CXX_COMPILER} -x c -std=c99 -Wall -Werror -fPIC -I${PROJECT_SOURCE_DIR}/include
           -c ${CMAKE_CURRENT_SOURCE_DIR}/session_in_c.c -o session_in_c.o)
 regraft_test(rocm compiler_test.cpp definitions_test.cpp emulator_test.cpp indices_test.cpp methods_test.cpp
   session_test.cpp ${CMAKE_CURRENT_BINARY_DIR}/session_in_c.o LIBRARIES regraft::rocm regraft::onnx regraft::standard)

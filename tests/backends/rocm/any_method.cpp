@@ -5,8 +5,8 @@
 
 #include "backends/rocm/plan/planner.hpp"
 #include "backends/rocm/stages.hpp"
-#include "ir/onnx/model.hpp"
-#include "tools/standard.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/rules/standard.hpp>
 
 int main(int count, char** words) try {
   using namespace regraft;

@@ -4,9 +4,9 @@
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "backends/rocm/runtime/cache.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
+#include <regraft/backends/rocm/cache.hpp>
 
 namespace regraft::rocm {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Cached {
-  ir::TemporaryFolder folder;
+  TemporaryFolder folder;
   fs::path path = folder / "cache";
   Cache cache{path};
   int compiles = 0;
@@ -47,7 +47,7 @@ TEST_CASE_METHOD(Cached, "a damaged entry is compiled again, and repaired") {
 TEST_CASE_METHOD(Cached, "a full cache loses what has gone unused longest, and no other file") {
   get("a");
   cache.most_bytes = 2 * fs::directory_iterator(path)->file_size();
-  ir::write_file(path / "notes", std::string(1000, 'x'));
+  write_file(path / "notes", std::string(1000, 'x'));
   for (const char* source : {"b", "a", "c", "a", "c"}) get(source);
   CHECK(compiles == 3);
   get("b");
@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Cached, "a full cache loses what has gone unused longest, and n
 }
 
 TEST_CASE_METHOD(Cached, "a cache that cannot be written is done without") {
-  ir::write_file(path, "a file in its place");
+  write_file(path, "a file in its place");
   CHECK(get("a") == "one compiled a");
 }
 

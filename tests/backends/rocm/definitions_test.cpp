@@ -2,7 +2,7 @@
 #include <set>
 
 #include "backends/rocm/operators/definition.hpp"
-#include "tools/standard.hpp"
+#include <regraft/rules/standard.hpp>
 
 namespace regraft::rocm {
 namespace {

@@ -2,11 +2,11 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
-#include "backends/rocm/compile.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/output_file.hpp"
-#include "ir/temporary_folder.hpp"
-#include "tools/standard.hpp"
+#include "support/output_file.hpp"
+#include "support/temporary_folder.hpp"
+#include <regraft/backends/rocm/compile.hpp>
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/rules/standard.hpp>
 
 extern "C" void run_from_c(const char* folder, float* result, char* message);
 
@@ -23,7 +23,7 @@ TEST_CASE("a session runs again as if for the first time") {
       <ir_version: 10, opset_import: ["": 21]>
       pick (int64[2] at, int64[2] table = {10, 20}) => (int64[2] y) { y = Gather(table, at) })",
                                              book.dialects());
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::unique_ptr<Device> device = open_host();
   save(compile(model.graph, book, {.architecture = device->architecture(), .cache = {folder / "cache"}}).program,
        folder / "compiled");
@@ -40,7 +40,7 @@ TEST_CASE("each run draws other random numbers, and a fresh session the same one
       <ir_version: 10, opset_import: ["": 21]>
       draw () => (float[8] y) { y = RandomNormal<shape = [8], seed = 3.0>() })",
                                              book.dialects());
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const std::unique_ptr<Device> device = open_host();
   const Program program =
       compile(model.graph, book, {.architecture = device->architecture(), .cache = {folder / "cache"}}).program;
@@ -60,7 +60,7 @@ TEST_CASE("a host in C keeps a state and an output on the device") {
       log (float[1, n] x, float[1, m] past) => (float[1, k] y, float[1, k] all)
       { all = Concat<axis = 1>(past, x)  y = Add(all, all) })",
                                              book.dialects());
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const CompileOptions options{
       .architecture = Architecture::named("host"), .cache = {folder / "cache"}, .states = {{"all", "past"}}};
   save(compile(model.graph, book, options).program, folder / "compiled");
@@ -82,7 +82,7 @@ TEST_CASE("a plan that leaves its memory is not loaded") {
                       .outputs = {{"y", ir::ElementType::f32, {2, 2}, 16}},
                       .steps = {{gemm, {0, 0, 16}}},
                       .memory_bytes = 32};
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const auto reload = [&](void (*spoil)(Program&)) {
     Program program = sound;
     spoil(program);
@@ -106,9 +106,9 @@ TEST_CASE("a plan that leaves its memory is not loaded") {
 }
 
 TEST_CASE("a plan with a real for an integer, or nested without end, is not loaded") {
-  const ir::TemporaryFolder folder;
+  const TemporaryFolder folder;
   for (const std::string& value : {std::string("1e30"), std::string(100'000, '[') + std::string(100'000, ']')}) {
-    ir::write_file(folder / "plan.json", R"({"format": 1, "fault": )" + value + "}");
+    write_file(folder / "plan.json", R"({"format": 1, "fault": )" + value + "}");
     CHECK_THROWS_WITH(load(folder.path()), Catch::Matchers::ContainsSubstring("has a real for an integer"));
   }
 }

@@ -1,12 +1,12 @@
 // Uses something of each library, the ones that are loaded on demand included.
 #include <iostream>
 
-#include "backends/rocm/compile.hpp"
 #include "host.rules.hpp"
-#include "ir/onnx/model.hpp"
-#include "ir/pnnx/model.hpp"
 #include "regraft_rules.rules.hpp"
-#include "tools/standard.hpp"
+#include <regraft/backends/rocm/compile.hpp>
+#include <regraft/dialects/onnx/model.hpp>
+#include <regraft/dialects/pnnx/model.hpp>
+#include <regraft/rules/standard.hpp>
 
 int main() {
   using namespace regraft;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 

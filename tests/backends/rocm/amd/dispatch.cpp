@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ir/error.hpp"
 #include "tests/backends/rocm/amd/wave.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "ir/error.hpp"
 #include "tests/backends/rocm/amd/opcodes/table.hpp"
 #include "tests/backends/rocm/amd/syntax.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 namespace {

@@ -3,7 +3,7 @@
 #include <cctype>
 #include <ranges>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 namespace {

@@ -12,8 +12,8 @@
 // Sums are taken in doubles and rounded once. The hardware's order is not documented.
 #include <cmath>
 
-#include "ir/error.hpp"
 #include "tests/backends/rocm/amd/opcodes/lanewise.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/backends/rocm/amd/opcodes/table.hpp"
 
-#include "ir/error.hpp"
 #include "tests/backends/rocm/amd/syntax.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 

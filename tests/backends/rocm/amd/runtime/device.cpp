@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/rocm/runtime/environment.hpp"
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 

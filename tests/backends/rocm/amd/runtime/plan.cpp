@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ir/error.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::amd {
 

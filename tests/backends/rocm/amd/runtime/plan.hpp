@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "backends/rocm/program.hpp"
 #include "tests/backends/rocm/amd/dispatch.hpp"
+#include <regraft/backends/rocm/program.hpp>
 
 namespace regraft::amd {
 

@@ -1,0 +1,3 @@
+add_subdirectory(file)
+add_subdirectory(infer)
+add_subdirectory(eval)

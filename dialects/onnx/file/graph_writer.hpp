@@ -1,0 +1,45 @@
+// Encodes an `ir::Graph` as a GraphProto.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "dialects/onnx/file/external_data.hpp"
+#include "dialects/onnx/file/layout.hpp"
+#include "dialects/onnx/file/wire.hpp"
+#include <regraft/dialects/onnx/model.hpp>
+
+namespace regraft::onnx {
+
+class GraphWriter {
+ public:
+  GraphWriter(Model& model, std::int64_t ir_version);
+
+  /// The result refers to the graph's tensors. Large ones go to `external`, if there is one.
+  Encoder write(ExternalWriter* external);
+  /// How many Identity nodes the last `write` added.
+  [[nodiscard]] std::size_t identities() const { return identities_; }
+
+ private:
+  Encoder write_graph(ir::RegionId region);
+  void write_node(ir::OperatorId id, Encoder& node);
+  void write_attribute(const ir::Attribute& attribute, std::string_view original, Encoder& node);
+  void write_constant(ir::OperandId value, std::string_view name, Encoder& graph);
+  void write_copy(const Layout::Output& output, Encoder& graph);
+  void write_inputs(ir::RegionId region, Encoder& graph);
+  void write_outputs(ir::RegionId region, Encoder& graph);
+  void write_quantization(const QuantizationNote& note, Encoder& graph);
+  void write_sparse(ir::OperandId value, Encoder& graph);
+  void find_true_declarations();
+  [[nodiscard]] bool was_retyped(ir::OperandId input);
+
+  ir::Graph& graph_;
+  const Envelope& envelope_;
+  bool lists_initializers_;
+  Layout layout_;
+  std::unordered_map<ir::RegionId, std::vector<ir::OperandId>> declared_;
+  ExternalWriter* external_ = nullptr;
+  std::size_t identities_ = 0;
+};
+
+}  // namespace regraft::onnx

@@ -1,0 +1,116 @@
+// The rules and dialects that a program knows, compiled in or loaded at run time.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include <regraft/engine/library.hpp>
+#include <regraft/ir/dialect.hpp>
+
+namespace regraft::grammar {
+struct Compilation;
+struct Root;
+struct CompileOptions;
+}  // namespace regraft::grammar
+
+namespace regraft::engine {
+
+/// One library's rules. They are interpreted if it has a compilation, and otherwise compiled.
+struct Shelf {
+  Library library;
+  std::shared_ptr<const grammar::Compilation> compilation;
+};
+
+struct Rule {
+  std::shared_ptr<const Shelf> shelf;
+  std::uint32_t index = 0;
+  bool is_required = false;  ///< As if it were declared `required`.
+
+  [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.rules[index]; }
+};
+
+/// One line of a target, or a `fragile` one.
+struct Claim {
+  std::shared_ptr<const Shelf> shelf;
+  grammar::Stance stance = grammar::Stance::lacks;
+  std::uint32_t query = 0;
+
+  [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.queries[query]; }
+};
+
+/// Who runs the result. Get one from `Rulebook::target`.
+struct Target {
+  std::string name;
+  std::vector<Claim> claims;
+};
+
+/// Its rules are tried in this order at each operator.
+using Phase = std::vector<Rule>;
+
+struct Pipeline {
+  std::vector<Phase> phases;
+  /// What its rewrites must suit. A rulebook gives its pipelines its `default_target`.
+  std::shared_ptr<const Target> target;
+
+  /// From a list of rules as a `GroupEntry` has it.
+  static Pipeline of(const std::shared_ptr<const Shelf>& shelf, std::span<const int> rules);
+  /// Keeps its own target, if it has one.
+  Pipeline& then(const Pipeline& other);
+  /// The same with every rule `required`, for a lowering that must leave nothing behind.
+  [[nodiscard]] Pipeline required() const;
+};
+
+/// Add all the rules first, and then make graphs with `dialects()`. From then on it may be shared among threads.
+class Rulebook {
+ public:
+  /// The library must outlive the rulebook, as a generated one does.
+  void add(const Library& library);
+  /// Lets rule files `use` those of a library, whose dialects then load only if they do. It must outlive the rulebook.
+  void offer(const Library& library);
+  /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
+  std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
+                                    bool colour = false);
+  /// The two halves of `load`, for a caller that wants the diagnostics as data.
+  [[nodiscard]] std::shared_ptr<const grammar::Compilation> compile(std::span<const grammar::Root> roots,
+                                                                    grammar::CompileOptions options) const;
+  std::shared_ptr<const Shelf> add(std::shared_ptr<const grammar::Compilation> compilation);
+  /// Loads one file, and returns its pipeline `default` or else its rules as one phase.
+  Pipeline load_file(const std::filesystem::path& path);
+  Pipeline load_text(std::string text, const std::filesystem::path& path = "<rules>");
+
+  /// A pipeline, a set, a rule or a file's stem, from the last library that has the name. Throws if none has.
+  [[nodiscard]] Pipeline pipeline(std::string_view name) const;
+  /// What loading this file alone would have returned, but with no target.
+  static Pipeline pipeline_of_file(const std::shared_ptr<const Shelf>& shelf);
+
+  /// From the last library that has the name, with the `fragile` lines of them all. An empty name gives just those.
+  /// Throws if none has it.
+  [[nodiscard]] std::shared_ptr<const Target> target(std::string_view name) const;
+  /// The one called `default`, or else one that claims nothing.
+  [[nodiscard]] std::shared_ptr<const Target> default_target() const;
+
+  [[nodiscard]] const std::vector<std::shared_ptr<const Shelf>>& shelves() const { return shelves_; }
+  [[nodiscard]] std::shared_ptr<const ir::Dialects> dialects() const { return dialects_; }
+  /// For attaching inference or evaluation written in C++. Throws if there is no such dialect.
+  ir::Dialect& dialect(std::string_view name);
+
+ private:
+  [[nodiscard]] Pipeline with_default_target(Pipeline pipeline) const;
+  std::shared_ptr<const Shelf> install(std::shared_ptr<const Shelf> shelf);
+
+  std::vector<std::shared_ptr<const Shelf>> shelves_;
+  std::vector<std::span<const grammar::SourceEntry>> offered_;
+  std::shared_ptr<ir::Dialects> dialects_ = std::make_shared<ir::Dialects>();
+  std::map<std::string, std::uint64_t, std::less<>> fingerprints_;
+};
+
+/// The same rules, compiled again from the sources that the library carries, for what needs their plan.
+std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf);
+
+/// Whether the entry comes from a file that was named to the compiler, not just imported.
+bool is_own(const grammar::Catalog& catalog, std::string_view path);
+
+}  // namespace regraft::engine

@@ -1,0 +1,162 @@
+// Dialects: what operators exist, and how the engine reaches their schemas, inference and evaluation.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <regraft/ir/attributes.hpp>
+#include <regraft/ir/shapes.hpp>
+#include <regraft/ir/tensor.hpp>
+
+namespace regraft::ir {
+
+class Graph;
+
+/// An operator that is neither `pure` nor `random` has effects: it keeps its place and is never removed.
+enum class Trait : std::uint8_t {
+  pure,                  ///< Its results depend on its inputs and attributes alone.
+  random,                ///< It may be removed when unread, but never merged or folded.
+  writes,                ///< It changes its inputs in place.
+  view,                  ///< Its results may share memory with its inputs.
+  commutative,           ///< With two inputs, swapping them gives the same bits.
+  commutative_in_value,  ///< Swapping two inputs may change only the sign of a zero.
+  elementwise,           ///< The result's shape is the broadcast of its inputs' shapes.
+  same_shape,            ///< Every result has the shape of the first input.
+  modal_outputs,         ///< What it computes depends on which optional outputs it has.
+  vector_inputs,         ///< A number that became an input is a tensor of shape [1], not a scalar.
+  unfolded,              ///< It stays even on constant inputs, since a runtime gives it a meaning of its own.
+};
+
+inline constexpr auto kTraitNames =
+    std::to_array<std::string_view>({"pure", "random", "writes", "view", "commutative", "commutative_in_value",
+                                     "elementwise", "same_shape", "modal_outputs", "vector_inputs", "unfolded"});
+
+std::optional<Trait> trait_named(std::string_view name);
+
+class Traits {
+ public:
+  [[nodiscard]] constexpr bool has(Trait trait) const { return ((bits_ >> index(trait)) & 1U) != 0; }
+  constexpr void add(Trait trait) { bits_ |= 1U << index(trait); }
+  constexpr void remove(Trait trait) { bits_ &= ~(1U << index(trait)); }
+
+ private:
+  std::uint32_t bits_ = 0;
+};
+
+enum class Arity : std::uint8_t { one, optional, variadic };
+
+/// A declared input or output.
+struct Port {
+  std::string name;
+  Arity arity = Arity::one;
+  /// An index into `Schema::type_variables`: ports with the same one have the same element type. -1 leaves it free.
+  int type_variable = -1;
+  /// Another version of the operator takes this input as an attribute, so rules may treat it as one.
+  bool is_attribute_elsewhere = false;
+};
+
+struct TypeVariable {
+  std::string name;
+  ElementTypeSet allowed = ElementTypeSet::all();
+  std::string attribute;  ///< The attribute that names the type, if one does: Cast's `to`.
+};
+
+enum class AttributeType : std::uint8_t {
+  // clang-format off
+  integer, real, string, boolean, element_type, tensor, graph, integers, reals, strings, opaque,
+  // clang-format on
+};
+
+struct AttributeSchema {
+  std::string name;
+  AttributeType type = AttributeType::integer;
+  bool required = false;
+  std::optional<AttributeValue> default_value;
+  /// A default that depends on the operator, such as Transpose's `perm`. Nothing if too little is known.
+  std::function<std::optional<AttributeValue>(const Graph&, OperatorId)> computed_default;
+};
+
+/// Refines the result types, which hold what the traits and type variables give. False if the operator is invalid.
+using Infer = std::function<bool(Graph&, OperatorId, std::span<Type> results)>;
+/// One tensor for each output, from one for each input (null where omitted). Throws `Error` if it cannot.
+using Evaluate = std::function<std::vector<Tensor>(const Graph&, OperatorId, std::span<const Tensor* const> inputs)>;
+
+/// One version of one operator.
+struct Schema {
+  std::string name;      ///< In rules. A version with another meaning has another name: `FlatSoftmax`.
+  std::string spelling;  ///< In files: `Softmax`.
+  std::string doc;
+  int since = 1;
+  bool removed = false;  ///< The operator does not exist from this version on.
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+  std::vector<AttributeSchema> attributes;
+  /// The attributes of its other versions. Here each is the input of that name, or else is fixed at its default.
+  std::vector<AttributeSchema> implied;
+  std::vector<TypeVariable> type_variables;
+  Traits traits;
+  std::vector<std::string> tags;  ///< The traits that its own dialect declares.
+
+  /// For a `random` operator that is pure in some uses, as Dropout is outside training.
+  std::function<bool(const Graph&, OperatorId)> pure_if;
+  /// What this version demands beyond its signature, such as which values an attribute may have. Rules build no other.
+  std::function<bool(const Graph&, OperatorId)> valid_if;
+  Infer infer;
+  Evaluate evaluate;
+  /// Stages the operators that define this one, and returns their results. Empty if that cannot be done.
+  std::function<std::vector<OperandId>(Graph&, OperatorId)> body;
+
+  [[nodiscard]] const AttributeSchema* attribute(std::string_view attribute_name) const;
+  /// An attribute, implied or not.
+  [[nodiscard]] const AttributeSchema* argument(std::string_view attribute_name) const;
+  [[nodiscard]] std::optional<std::size_t> input_position(std::string_view input_name) const;
+  [[nodiscard]] bool has_tag(std::string_view tag) const;
+};
+
+/// The port that covers a position, which for a variadic one is every position from its own on.
+inline const Port* port_at(const std::vector<Port>& ports, std::size_t position) {
+  if (position < ports.size()) return &ports[position];
+  return !ports.empty() && ports.back().arity == Arity::variadic ? &ports.back() : nullptr;
+}
+
+struct Dialect {
+  std::string name;       ///< In rules: `onnx`.
+  std::string domain;     ///< In files: the empty string for ONNX's own operators.
+  int version = 1;        ///< The newest known. A graph that asks for a later one has only unknown operators.
+  bool internal = false;  ///< Its operators mean nothing outside this program, so they are never written to a model.
+  /// Its results come with types that are trusted, and that stand wherever inference has nothing to say.
+  bool annotated = false;
+  /// By spelling, then oldest first.
+  std::map<std::string, std::vector<Schema>, std::less<>> operators;
+
+  /// The schema in force at a version, if any.
+  [[nodiscard]] const Schema* find(std::string_view spelling, int at_version) const;
+  /// The newest schema that rules call by this name, if any.
+  [[nodiscard]] const Schema* newest_named(std::string_view operator_name) const;
+};
+
+/// The dialects that some graphs share. Fill it before making them.
+class Dialects {
+ public:
+  /// Throws if the name or the domain is taken.
+  Dialect& add(Dialect dialect);
+
+  [[nodiscard]] Dialect* named(std::string_view name);
+  [[nodiscard]] const Dialect* named(std::string_view name) const;
+  [[nodiscard]] const Dialect* of_domain(std::string_view domain) const;
+  /// In the order added.
+  [[nodiscard]] const std::deque<Dialect>& all() const { return dialects_; }
+
+ private:
+  std::deque<Dialect> dialects_;
+};
+
+}  // namespace regraft::ir

@@ -1,0 +1,26 @@
+// Whether two graphs give the same results on some inputs, in the sense that a fidelity claims.
+#pragma once
+
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/verify/values.hpp>
+
+namespace regraft::verify {
+
+struct Comparison {
+  enum class Result : std::uint8_t {
+    agree,
+    undefined,  ///< The claim says nothing of these inputs, or the evaluator cannot tell.
+    differ,
+  };
+
+  Result result = Result::agree;
+  std::string reason;  ///< Unless they agree.
+  std::vector<Tensor> before;
+  std::vector<Tensor> after;
+};
+
+/// `after` must have been built as `before` was and then rewritten, so that a random operator has one id in both. It
+/// then draws the same numbers in both. docs/verify.md defines the tolerance of `rounding`.
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim);
+
+}  // namespace regraft::verify

@@ -1,0 +1,19 @@
+#include <regraft/rules/standard.hpp>
+
+#include "regraft_pnnx_rules.rules.hpp"
+#include "regraft_rules.rules.hpp"
+#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/dialects/onnx/inference.hpp>
+
+namespace regraft {
+
+engine::Rulebook standard_rulebook(Format format) {
+  engine::Rulebook book;
+  book.add(standard_rules());
+  onnx::attach_inference(book.dialect("onnx"));
+  eval::attach_evaluation(book.dialect("onnx"));
+  format == Format::pnnx ? book.add(pnnx_rules()) : book.offer(pnnx_rules());
+  return book;
+}
+
+}  // namespace regraft

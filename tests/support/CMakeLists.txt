@@ -1,0 +1,1 @@
+regraft_test(files files_test.cpp LIBRARIES regraft::support)
