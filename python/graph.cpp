@@ -21,7 +21,7 @@ using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
            bool trust_shapes, bool copies) {
   const tasks::Preparation preparation{
-      opset,       sizes, true, copies ? ir::FileAccess::copied : ir::FileAccess::shared, rules.rules.pipeline.target,
+      opset,       sizes, true, copies ? FileAccess::copied : FileAccess::shared, rules.rules.pipeline.target,
       trust_shapes};
   return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/rocm/plan/problems.hpp"
+#include "backends/rocm/plan/interface.hpp"
 #include <regraft/backends/rocm/compile.hpp>
 
 namespace regraft::rocm {

@@ -18,7 +18,7 @@ struct Preparation {
   std::optional<int> opset;                                     ///< To upgrade to.
   std::map<std::string, std::int64_t, std::less<>> dimensions;  ///< The sizes at which to fix dynamic ones.
   bool inline_functions = true;
-  ir::FileAccess access = ir::FileAccess::shared;
+  FileAccess access = FileAccess::shared;
   /// An upgrade is refused if this could not run its result. The backend's reader pays it no heed.
   std::shared_ptr<const engine::Target> target;
   bool trust_shapes = false;  ///< As in `onnx::ReadOptions`.

@@ -23,7 +23,7 @@ struct SharedBytes {
 class ExternalReader {
  public:
   /// Without a folder, external data is refused.
-  ExternalReader(std::optional<std::filesystem::path> folder, ir::FileAccess access)
+  ExternalReader(std::optional<std::filesystem::path> folder, FileAccess access)
       : folder_(std::move(folder)), access_(access) {}
 
   /// The `size` bytes that a TensorProto refers to.
@@ -33,7 +33,7 @@ class ExternalReader {
 
  private:
   std::optional<std::filesystem::path> folder_;
-  ir::FileAccess access_;
+  FileAccess access_;
   std::map<std::string_view, std::shared_ptr<const MappedFile>> files_;
 };
 

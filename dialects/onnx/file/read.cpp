@@ -70,7 +70,7 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
 
 /// Gives `decode` the file's bytes, and puts its name before any message.
 template <class Decode>
-auto decode_file(const fs::path& path, ir::FileAccess access, Decode decode) {
+auto decode_file(const fs::path& path, FileAccess access, Decode decode) {
   const auto file = std::make_shared<const MappedFile>(path, access);
   try {
     if (file->bytes().empty()) throw Error("the file is empty");
@@ -107,7 +107,7 @@ Model parse_model_text(std::string_view text, std::shared_ptr<const ir::Dialects
 }
 
 NamedTensor read_tensor(const fs::path& path) {
-  return decode_file(path, ir::FileAccess::shared, [&](const SharedBytes& file) {
+  return decode_file(path, FileAccess::shared, [&](const SharedBytes& file) {
     DecodedTensor decoded = TensorDecoder(file.owner, path.parent_path()).decode(file.bytes);
     return NamedTensor{std::string(decoded.name), std::move(decoded.tensor)};
   });

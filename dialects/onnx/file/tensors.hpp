@@ -25,7 +25,7 @@ class TensorDecoder {
  public:
   /// `source` keeps the messages alive. External data is looked for in `folder`.
   TensorDecoder(std::shared_ptr<const void> source, std::optional<std::filesystem::path> folder,
-                ir::FileAccess access = ir::FileAccess::shared)
+                FileAccess access = FileAccess::shared)
       : source_(std::move(source)), external_(std::move(folder), access) {}
 
   /// The result is a view of the message or of its external data, unless the elements are held as varints.

@@ -20,7 +20,7 @@ struct Model {
 struct ReadOptions {
   /// Puts the body of a local function in the place of each call. Otherwise a call is an unknown operator.
   bool inline_functions = false;
-  ir::FileAccess access = ir::FileAccess::shared;  ///< To the file and its external data.
+  FileAccess access = FileAccess::shared;  ///< To the file and its external data.
   /// Takes a name in the inputs for one size wherever it stands, and believes the sizes that unknown operators' results
   /// are declared with. Runtimes check neither.
   bool trust_shapes = false;

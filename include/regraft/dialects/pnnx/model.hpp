@@ -45,7 +45,7 @@ std::filesystem::path weights_path(const std::filesystem::path& param);
 /// `dialects` must hold those of `rules/pnnx.rules`. By default weights stay in their file, which must not be changed
 /// in place while a tensor lives, and which a model without weights may lack. Throws an `Error` that names the file.
 Model read_model(const std::filesystem::path& path, std::shared_ptr<const ir::Dialects> dialects,
-                 ir::FileAccess access = ir::FileAccess::shared);
+                 FileAccess access = FileAccess::shared);
 /// The same from memory. Empty `weights` stand for no file.
 Model parse_model(Files files, std::shared_ptr<const ir::Dialects> dialects);
 
