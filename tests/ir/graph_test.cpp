@@ -28,8 +28,8 @@ TEST_CASE("replacing a value moves all its uses") {
   const OperatorId first = b.add(b.x);
   const OperatorId left = b.add(b.graph.output(first));
   const OperatorId right = b.add(b.graph.output(first));
-  ir::Editor(b.graph).replace_uses(b.graph.output(first), b.x);
-  ir::Editor(b.graph).erase(first);
+  Editor(b.graph).replace_uses(b.graph.output(first), b.x);
+  Editor(b.graph).erase(first);
   CHECK(b.graph.input(left, 0) == b.x);
   CHECK(b.graph[b.x].use_count == 2);
   CHECK(b.sorted() == std::vector{left, right});
