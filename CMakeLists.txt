@@ -22,9 +22,13 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Targets.cmake)
 include(cmake/RegraftRules.cmake)
+include(cmake/Sources.cmake)
 
-find_package(fmt 11 REQUIRED)
-regraft_library(gcc12_runtime cmake/gcc12_runtime.cpp)
+# Only what is built to be moved to other machines has to run on an older C++ library than its compiler's.
+if(REGRAFT_BUNDLE)
+  regraft_library(gcc12_runtime cmake/gcc12_runtime.cpp)
+  set(gcc12_runtime regraft::gcc12_runtime)
+endif()
 
 if(REGRAFT_TESTS)
   enable_testing()

@@ -1,4 +1,4 @@
-# What `./dev wheel` needs besides the other two: the oldest Python with the stable ABI that nanobind uses.
+# What `./dev package` and `./dev wheel` need, with the oldest Python with the stable ABI that nanobind uses.
 channels:
   - conda-forge
 dependencies:

@@ -11,6 +11,7 @@ if(REGRAFT_ENGINE_ONLY)
   return()
 endif()
 regraft_install_run_path(regraft bin $ORIGIN/../${libraries})
+regraft_install_run_path(regraft_c lib $ORIGIN/../${libraries})
 regraft_install_run_path(regraft_onnx_library ${libraries} $ORIGIN)
 
 find_package(ONNX REQUIRED)

@@ -1,16 +1,16 @@
 # regraft_add_rules(TARGET FILES file… [FUNCTION name] [INCLUDE_DIRECTORIES folder…] [OPTIONS flag…] [NO_TESTS]
-#                   [VERIFY])
+#                   [VERIFY] [PLUGIN target])
 #
 # Compiles rule files into TARGET, which is made as a static library unless it exists. Its code can then include
 # "TARGET.rules.hpp" and pass `TARGET_rules()`, or FUNCTION, to `Rulebook::add`. `use` looks beside each file, then in
 # INCLUDE_DIRECTORIES, then among regraft's own rules. OPTIONS go to rulec. The `test` lines become a CTest test,
-# and with VERIFY so does `regraft verify`.
+# and with VERIFY so does `regraft verify`. Both load PLUGIN, a MODULE library with a `REGRAFT_PLUGIN`.
 
 function(regraft_add_rules target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS;VERIFY" "FUNCTION" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_TESTS;VERIFY" "FUNCTION;PLUGIN" "FILES;INCLUDE_DIRECTORIES;OPTIONS")
   if(NOT arg_FILES OR arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: regraft_add_rules(TARGET FILES file... [FUNCTION name] "
-                        "[INCLUDE_DIRECTORIES folder...] [OPTIONS flag...] [NO_TESTS] [VERIFY])")
+                        "[INCLUDE_DIRECTORIES folder...] [OPTIONS flag...] [NO_TESTS] [VERIFY] [PLUGIN target])")
   endif()
   if(NOT arg_FUNCTION)
     string(MAKE_C_IDENTIFIER ${target}_rules arg_FUNCTION)
@@ -59,6 +59,9 @@ function(regraft_add_rules target)
     if(arg_VERIFY)
       message(FATAL_ERROR "VERIFY needs the evaluator, and regraft was built with REGRAFT_ENGINE_ONLY")
     endif()
+  endif()
+  if(arg_PLUGIN)
+    list(APPEND search --plugin $<TARGET_FILE:${arg_PLUGIN}>)
   endif()
   if(NOT arg_NO_TESTS)
     add_test(NAME ${target}.rules COMMAND ${tester} ${files} ${search})

@@ -86,10 +86,10 @@ RunnableRule& Activation::activate(const Rule& rule) {
 
 void Activation::link_external(Linkage& linkage, int index) const {
   const grammar::ExternalEntry& declared = linkage.catalog.externals[index];
-  const auto supplied = options_.externals.find(declared.name);
-  if (supplied == options_.externals.end())
+  const External* supplied = find_external(linkage.shelf, options_, declared.name);
+  if (supplied == nullptr)
     throw Error("the rules call `extern fn {}`, which this program does not supply", declared.name);
-  const External& function = supplied->second;
+  const External& function = *supplied;
   if (function.result != declared.result || !std::ranges::equal(function.parameters, declared.parameters)) {
     throw Error("`extern fn {}` is declared as {}, but supplied as {}", declared.name,
                 spell(declared.parameters, declared.result), spell(function.parameters, function.result));
@@ -130,8 +130,11 @@ KindId kind_named(ir::Graph& graph, std::string_view name) {
   const auto is_meant = [&](const ir::Dialect& dialect) {
     return dot == std::string_view::npos || dialect.name == name.substr(0, dot);
   };
-  for (const ir::Dialect& dialect : graph.dialects()->all() | std::views::filter(is_meant)) {
-    if (dialect.newest_named(bare) != nullptr) return kind_named(graph, dialect, bare);
+  for (const bool is_fallback : {false, true}) {
+    for (const ir::Dialect& dialect : graph.dialects()->all() | std::views::filter(is_meant)) {
+      if (dialect.fallback == is_fallback && dialect.newest_named(bare) != nullptr)
+        return kind_named(graph, dialect, bare);
+    }
   }
   std::vector<std::string> known;
   for (const ir::Dialect& dialect : graph.dialects()->all() | std::views::filter(is_meant))

@@ -20,7 +20,7 @@ using ir::Schema;
 /// The first later opset in which `accepts` allows the operator, or 0.
 template <class Accepts>
 int later_opset(const ir::Graph& graph, const ir::Kind& kind, const Accepts& accepts) {
-  const ir::Dialect* dialect = graph.dialects()->of_domain(kind.domain);
+  const ir::Dialect* dialect = graph.dialects()->of_operator(kind.domain, kind.spelling);
   const Schema* newest = dialect != nullptr ? dialect->newest_named(kind.name()) : nullptr;
   if (newest == nullptr) return 0;
   for (const Schema& schema : dialect->operators.find(newest->spelling)->second) {
@@ -33,7 +33,7 @@ int later_opset(const ir::Graph& graph, const ir::Kind& kind, const Accepts& acc
 
 template <class Accepts>
 std::string needs_opset(const ir::Graph& graph, const ir::Kind& kind, std::string what, const Accepts& accepts) {
-  const ir::Dialect* dialect = graph.dialects()->of_domain(kind.domain);
+  const ir::Dialect* dialect = graph.dialects()->of_operator(kind.domain, kind.spelling);
   if (dialect == nullptr || dialect->newest_named(kind.name()) == nullptr) return what + " is not declared";
   const int current = graph.version(*dialect);
   const int later = later_opset(graph, kind, accepts);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <unordered_set>
 
+#include "ir/evaluation/walker.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::engine {
@@ -80,8 +81,8 @@ bool may_fold(const Graph& graph, OperatorId id) {
   const bool is_inferred = graph.type(op.first_output).contents != ir::ShapeId::none && inferred_result(graph, id);
   if (!is_inferred && !std::ranges::all_of(graph.inputs(id), is_constant)) return false;
   const ir::Kind& kind = graph[op.kind];
-  return graph.is_pure(id) &&
-         (is_inferred || (kind.schema->evaluate && !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
+  return graph.is_pure(id) && (is_inferred || (eval::can_evaluate(*kind.schema) &&
+                                               !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
 }
 
 std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
@@ -89,17 +90,15 @@ std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
     return std::vector{graph.tensors().intern(*std::move(known))};
   const std::size_t allowed = allowance(graph, id);
   if (expected_bytes(graph, id) > static_cast<double>(allowed)) return std::nullopt;
-  std::vector<const Tensor*> inputs;
-  for (const OperandId input : graph.inputs(id)) inputs.push_back(graph.constant(input));
   std::vector<Tensor> results;
   try {
-    results = graph.kind_of(id).schema->evaluate(graph, id, inputs);
+    results = eval::Walker::fold(graph, id);
   } catch (const Error&) {
     return std::nullopt;  // It is undefined, or runtimes disagree on it, so it is left for the runtime to decide.
   }
   std::size_t bytes = 0;
   for (const Tensor& result : results) bytes += size_of(result);
-  if (bytes > allowed || results.size() != graph[id].output_count) return std::nullopt;
+  if (bytes > allowed) return std::nullopt;
   std::vector<ir::TensorId> interned;
   for (const OperandId output : graph.outputs(id)) {
     interned.push_back(graph[output].omitted ? ir::TensorId::none

@@ -3,7 +3,6 @@
 #include "engine/arguments.hpp"
 #include "engine/interpreter.hpp"
 #include "grammar/compilation.hpp"
-#include "grammar/dialect_image.hpp"
 #include "ir/editor.hpp"
 
 namespace regraft::engine {
@@ -119,13 +118,8 @@ void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
 
 }  // namespace
 
-ir::Dialect load_dialect(const grammar::DialectEntry& entry, const std::shared_ptr<const Shelf>& shelf) {
-  grammar::plan::Dialect dialect = grammar::from_image(entry.image);
-  for (const Hook& hook : dialect.hooks) {
-    std::vector<ir::Schema>& versions = dialect.declared.operators.at(hook.spelling);
-    install(*std::ranges::find(versions, hook.since, &ir::Schema::since), hook, {shelf, hook.function});
-  }
-  return std::move(dialect.declared);
+void install_hook(ir::Schema& schema, const Hook& hook, const std::shared_ptr<const Shelf>& shelf) {
+  install(schema, hook, {shelf, hook.function});
 }
 
 }  // namespace regraft::engine

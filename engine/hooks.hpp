@@ -1,11 +1,11 @@
-// Makes the expressions in a dialect callable from its schemas.
+// Turns the expressions of a dialect into the functions of its schemas.
 #pragma once
 
+#include "grammar/plan.hpp"
 #include <regraft/engine/rulebook.hpp>
 
 namespace regraft::engine {
 
-/// The schemas keep the shelf alive.
-ir::Dialect load_dialect(const grammar::DialectEntry& entry, const std::shared_ptr<const Shelf>& shelf);
+void install_hook(ir::Schema& schema, const grammar::plan::Hook& hook, const std::shared_ptr<const Shelf>& shelf);
 
 }  // namespace regraft::engine

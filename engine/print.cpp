@@ -25,7 +25,8 @@ std::string show_kind(const ir::Graph& graph, const ir::Kind& kind) {
   // A name stands for the operator of the first dialect that has it.
   for (const ir::Dialect& dialect : graph.dialects()->all()) {
     if (kind.dialect == nullptr || &dialect == kind.dialect) break;
-    if (dialect.newest_named(kind.name()) != nullptr) return fmt::format("{}.{}", kind.dialect->name, kind.name());
+    if (!dialect.fallback && dialect.newest_named(kind.name()) != nullptr)
+      return fmt::format("{}.{}", kind.dialect->name, kind.name());
   }
   return kind.name();
 }

@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/hooks.hpp"
+#include "engine/dialect_loader.hpp"
 #include "grammar/compilation.hpp"
 
 namespace regraft::engine {
@@ -13,11 +13,6 @@ namespace {
 using grammar::Catalog;
 using grammar::GroupEntry;
 using grammar::SourceEntry;
-
-std::shared_ptr<const Shelf> shelve(std::shared_ptr<const grammar::Compilation> compilation) {
-  const Library library{compilation->catalog, {}};
-  return std::make_shared<const Shelf>(Shelf{library, std::move(compilation)});
-}
 
 std::optional<Pipeline> find_in(const std::shared_ptr<const Shelf>& shelf, std::string_view name) {
   const Catalog& catalog = shelf->library.catalog;
@@ -74,7 +69,14 @@ Pipeline Pipeline::required() const {
   return copy;
 }
 
-void Rulebook::add(const Library& library) { install(std::make_shared<const Shelf>(Shelf{library, nullptr})); }
+Rulebook::Rulebook() : loader_(std::make_shared<DialectLoader>()), plugin_(std::make_shared<Plugin>()) {}
+
+void Rulebook::add(const Library& library) { install(library, nullptr); }
+
+void Rulebook::add(const Plugin& plugin) {
+  loader_->attach(plugin.operators, *dialects_);
+  for (const auto& [name, function] : plugin.externals) plugin_->externals[name] = function;
+}
 
 void Rulebook::offer(const Library& library) { offered_.push_back(library.catalog.sources); }
 
@@ -90,7 +92,8 @@ std::shared_ptr<const grammar::Compilation> Rulebook::compile(std::span<const gr
 
 std::shared_ptr<const Shelf> Rulebook::add(std::shared_ptr<const grammar::Compilation> compilation) {
   compilation->require_success();
-  return install(shelve(std::move(compilation)));
+  const Library library{compilation->catalog};
+  return install(library, std::move(compilation));
 }
 
 std::shared_ptr<const Shelf> Rulebook::load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
@@ -163,19 +166,10 @@ ir::Dialect& Rulebook::dialect(std::string_view name) {
   return *found;
 }
 
-std::shared_ptr<const Shelf> Rulebook::install(std::shared_ptr<const Shelf> shelf) {
-  for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
-    const auto known = fingerprints_.find(dialect.name);
-    if (known == fingerprints_.end()) {
-      dialects_->add(load_dialect(dialect, shelf));
-      fingerprints_.emplace(dialect.name, dialect.fingerprint);
-    } else if (known->second != dialect.fingerprint) {
-      throw Error(
-          "{}: the dialect `{}` is already loaded, and is declared differently here; new operators need a dialect of "
-          "their own",
-          dialect.path, dialect.name);
-    }
-  }
+std::shared_ptr<const Shelf> Rulebook::install(const Library& library,
+                                               std::shared_ptr<const grammar::Compilation> compilation) {
+  auto shelf = std::make_shared<const Shelf>(Shelf{library, std::move(compilation), plugin_});
+  loader_->load(shelf, *dialects_);
   return shelves_.emplace_back(std::move(shelf));
 }
 
@@ -187,7 +181,7 @@ std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& she
   }
   const auto compilation = grammar::compile(roots, {});
   compilation->require_success();
-  return shelve(compilation);
+  return std::make_shared<const Shelf>(Shelf{{compilation->catalog}, compilation, shelf->plugin});
 }
 
 }  // namespace regraft::engine

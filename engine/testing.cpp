@@ -53,7 +53,7 @@ OperandId add_input(ir::Graph& graph, const Test::Input& input) {
 bool has_its_externals(const Pipeline& pipeline, const Options& options) {
   return std::ranges::all_of(pipeline.phases | std::views::join, [&](const Rule& rule) {
     return std::ranges::all_of(rule.entry().externals, [&](int index) {
-      return options.externals.contains(rule.shelf->library.catalog.externals[index].name);
+      return find_external(*rule.shelf, options, rule.shelf->library.catalog.externals[index].name) != nullptr;
     });
   });
 }

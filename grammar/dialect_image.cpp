@@ -15,14 +15,15 @@ auto fields(Is<ir::TypeVariable> auto& x) { return std::tie(x.name, x.allowed, x
 auto fields(Is<ir::OpaqueAttribute> auto& x) { return std::tie(x.bytes); }
 auto fields(Is<ir::AttributeSchema> auto& x) { return std::tie(x.name, x.type, x.required, x.default_value); }
 auto fields(Is<ir::Schema> auto& x) {
-  return std::tie(x.name, x.spelling, x.doc, x.since, x.removed, x.inputs, x.outputs, x.attributes, x.implied,
+  return std::tie(x.name, x.spelling, x.doc, x.file, x.since, x.removed, x.inputs, x.outputs, x.attributes, x.implied,
                   x.type_variables, x.traits, x.tags);
 }
 auto fields(Is<ir::Dialect> auto& x) {
-  return std::tie(x.name, x.domain, x.version, x.internal, x.annotated, x.operators);
+  return std::tie(x.name, x.domain, x.version, x.internal, x.annotated, x.fallback, x.operators);
 }
-auto fields(Is<plan::Hook> auto& x) { return std::tie(x.purpose, x.spelling, x.since, x.target, x.function); }
-auto fields(Is<plan::Dialect> auto& x) { return std::tie(x.declared, x.hooks); }
+auto fields(Is<plan::Hook> auto& x) { return std::tie(x.purpose, x.spelling, x.since, x.target, x.function, x.file); }
+auto fields(Is<plan::Amendment> auto& x) { return std::tie(x.spelling, x.since, x.target, x.file); }
+auto fields(Is<plan::Dialect> auto& x) { return std::tie(x.declared, x.hooks, x.amendments, x.files); }
 
 using Operators = decltype(ir::Dialect::operators);
 using Default = std::optional<ir::AttributeValue>;

@@ -181,13 +181,26 @@ struct Hook {
   int since = 1;
   std::string target;  ///< The attribute or the output.
   std::uint32_t function = 0;
+  std::uint32_t file = 0;  ///< An index into `Dialect::files`.
 };
 
+/// An `extend` that sets what a type variable allows, or a fixed default. The schema has the new value.
+struct Amendment {
+  std::string spelling;
+  int since = 1;
+  std::string target;      ///< The type variable or the attribute.
+  std::uint32_t file = 0;  ///< An index into `Dialect::files`.
+};
+
+/// A dialect as one compilation sees it. It says which file did what, so that the engine can join it with the same
+/// dialect as other files left it.
 struct Dialect {
   ir::Dialect declared;
   Span span;
   std::vector<Hook> hooks;
-  std::uint64_t fingerprint = 0;  ///< Of the files that declare it.
+  std::vector<Amendment> amendments;
+  std::vector<std::uint64_t> files;  ///< A hash of each that declares or extends a part of it.
+  std::uint64_t fingerprint = 0;     ///< Of them all.
 };
 
 struct KindReference {

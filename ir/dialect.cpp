@@ -13,6 +13,17 @@ auto* find_by(Range& range, std::string_view wanted, Member member) {
   return found == range.end() ? nullptr : &*found;
 }
 
+/// File formats and backends count on what the operators without a domain mean, so none may be hidden.
+void require_only_additions(const Dialect& standard, const Dialect& added) {
+  if (added.version > standard.version)
+    throw Error("the dialect `{}` cannot have a later version than `{}`", added.name, standard.name);
+  for (const std::string& spelling : std::views::keys(added.operators)) {
+    if (standard.operators.contains(spelling))
+      throw Error("the dialect `{}` cannot declare `{}`, which `{}` has; `extend` it", added.name, spelling,
+                  standard.name);
+  }
+}
+
 }  // namespace
 
 std::optional<Trait> trait_named(std::string_view name) {
@@ -62,10 +73,9 @@ const Schema* Dialect::newest_named(std::string_view operator_name) const {
 Dialect& Dialects::add(Dialect dialect) {
   if (named(dialect.name) != nullptr) throw Error("the dialect `{}` is declared twice", dialect.name);
   if (const Dialect* other = of_domain(dialect.domain)) {
-    if (dialect.domain.empty() || other->internal || dialect.internal)
+    if (other->internal || dialect.internal)
       throw Error("the dialects `{}` and `{}` both claim the domain \"{}\"", other->name, dialect.name, dialect.domain);
-    // Nobody declares all of a vendor's operators. The later dialect stands for the domain, so it takes on the others.
-    dialect.operators.insert(other->operators.begin(), other->operators.end());
+    if (dialect.domain.empty()) require_only_additions(*other, dialect);
     dialect.version = std::max(dialect.version, other->version);
   }
   return dialects_.emplace_back(std::move(dialect));
@@ -76,8 +86,20 @@ Dialect* Dialects::named(std::string_view name) { return find_by(dialects_, name
 const Dialect* Dialects::named(std::string_view name) const { return find_by(dialects_, name, &Dialect::name); }
 
 const Dialect* Dialects::of_domain(std::string_view domain) const {
-  auto newest_first = dialects_ | std::views::reverse;
-  return find_by(newest_first, domain, &Dialect::domain);
+  const Dialect* found = nullptr;
+  for (const Dialect& dialect : dialects_) {
+    if (dialect.domain == domain && (found == nullptr || dialect.version > found->version)) found = &dialect;
+  }
+  return found;
+}
+
+const Dialect* Dialects::of_operator(std::string_view domain, std::string_view spelling) const {
+  const Dialect* found = nullptr;
+  for (const Dialect& dialect : dialects_) {
+    if (dialect.domain != domain || !dialect.operators.contains(spelling)) continue;
+    if (found == nullptr || found->fallback || !dialect.fallback) found = &dialect;
+  }
+  return found != nullptr ? found : of_domain(domain);
 }
 
 }  // namespace regraft::ir

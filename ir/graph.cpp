@@ -74,7 +74,7 @@ KindId Graph::kind(std::string_view domain, std::string_view spelling, std::stri
   const KindId id = intern_kind(domain, spelling, overload);
   if (kinds_.size() > known && overload.empty()) {
     Kind& kind = *kinds_.back();
-    kind.dialect = dialects_->of_domain(domain);
+    kind.dialect = dialects_->of_operator(domain, spelling);
     bind_schema(kind);
   }
   return id;

@@ -11,7 +11,7 @@
 #include "tools/tasks/explain.hpp"
 #include "tools/tasks/show.hpp"
 #include "tools/tasks/summary.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::python {
 namespace {
@@ -21,8 +21,7 @@ using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
            bool trust_shapes, bool copies) {
   const tasks::Preparation preparation{
-      opset,       sizes, true, copies ? FileAccess::copied : FileAccess::shared, rules.rules.pipeline.target,
-      trust_shapes};
+      opset, sizes, true, copies ? FileAccess::copied : FileAccess::shared, rules.rules.pipeline.target, trust_shapes};
   return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }
 

@@ -67,13 +67,17 @@ void check_externs(const Rules& rules) {
 
 Rules make_rules(const std::vector<Source>& given, bool for_pnnx, std::vector<std::string> folders,
                  const nb::callable& review, nb::dict externs, const std::map<std::string, std::string>& settings,
-                 std::vector<std::string> disabled, bool lossy, const Source& target) {
+                 std::vector<std::string> disabled, bool lossy, const Source& target,
+                 std::vector<std::string> plugins) {
   std::vector<tasks::RuleSource> sources(given.size());
   std::ranges::transform(given, sources.begin(), rule_source);
-  const tasks::LoadOptions loading{.folders = std::move(folders), .review = [&](const grammar::Compilation& done) {
-                                     const Gil gil;
-                                     call(review, diagnostics(done.diagnostics.sorted(), done.sources));
-                                   }};
+  const tasks::LoadOptions loading{.folders = std::move(folders),
+                                   .review =
+                                       [&](const grammar::Compilation& done) {
+                                         const Gil gil;
+                                         call(review, diagnostics(done.diagnostics.sorted(), done.sources));
+                                       },
+                                   .plugins = std::move(plugins)};
   Rules rules{without_gil([&] {
                 return tasks::Rules(sources, loading, for_pnnx ? Format::pnnx : Format::onnx, rule_source(target));
               }),

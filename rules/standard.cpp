@@ -2,8 +2,7 @@
 
 #include "regraft_pnnx_rules.rules.hpp"
 #include "regraft_rules.rules.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
-#include <regraft/dialects/onnx/inference.hpp>
+#include <regraft/dialects/onnx/operators.hpp>
 
 namespace regraft {
 

@@ -7,7 +7,7 @@ endif()
 
 regraft_library(support error.cpp mapped_file.cpp output_file.cpp shared_library.cpp
   PUBLIC ${fmt}
-  PRIVATE regraft::gcc12_runtime ${CMAKE_DL_LIBS})
+  PRIVATE ${gcc12_runtime} ${CMAKE_DL_LIBS})
 if(REGRAFT_BUNDLE)
   target_include_directories(regraft_support INTERFACE $<INSTALL_INTERFACE:include/regraft/bundled>)
 endif()

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from tests.harness import ROOT
 
 ORDER = ["support", "ir/scalar", "ir", "grammar", "engine", "dialects/onnx", "dialects/pnnx", "verify", "rules"]
-ORDER += ["backends", "tools", "tools/tasks", "tools/lsp", "tools/regraft", "python"]
+ORDER += ["backends", "tools", "tools/tasks", "tools/report", "tools/c", "tools/lsp", "tools/regraft", "python"]
 ENGINE = {"support", "ir/scalar", "ir", "grammar", "engine"}
 PUBLIC = ROOT / "include/regraft"
 
@@ -26,7 +26,7 @@ def sources():
 def test_includes_run_one_way():
     edges = set()
     for file, folder in sources():
-        for header in re.findall(r'#include (?:"|<regraft/)(.*)[">]', file.read_text()):
+        for header in re.findall(r'^#include (?:"|<regraft/)(.*)[">]', file.read_text(), re.MULTILINE):
             if folder_of(header):
                 edges.add((folder, folder_of(header)))
     assert ("engine", "grammar") in edges

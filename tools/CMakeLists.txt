@@ -1,5 +1,3 @@
-find_package(CLI11 2.4 REQUIRED)
-
 function(regraft_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LIBRARIES")
   add_executable(${name} ${arg_UNPARSED_ARGUMENTS})
@@ -10,7 +8,7 @@ function(regraft_program name)
 endfunction()
 
 # The argument and JSON libraries are slow to compile, and little time is spent in them.
-set_source_files_properties(rulec.cpp ruletest.cpp regraft/main.cpp regraft/page.cpp regraft/report.cpp lsp/server.cpp
+set_source_files_properties(rulec.cpp ruletest.cpp regraft/main.cpp report/html_report.cpp regraft/report.cpp lsp/server.cpp
                             PROPERTIES COMPILE_OPTIONS -O1)
 
 regraft_program(rulec rulec.cpp LIBRARIES regraft::grammar CLI11::CLI11)
@@ -29,14 +27,21 @@ regraft_library(tasks
   tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp
   PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 
+regraft_library(report report/html_report.cpp
+  PUBLIC regraft::engine
+  PRIVATE regraft::tasks
+  HEADERS nlohmann_json::nlohmann_json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/page.html)
+file(READ report/page.html page)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
+target_include_directories(regraft_report PRIVATE ${PROJECT_BINARY_DIR})
+
+add_subdirectory(c)
+
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp
   regraft/test.cpp regraft/compile.cpp regraft/npy.cpp regraft/run.cpp regraft/tensors.cpp regraft/verify.cpp
-  regraft/doctor.cpp regraft/fmt.cpp regraft/page.cpp regraft/show.cpp lsp/document.cpp lsp/server.cpp
-  LIBRARIES regraft::tasks CLI11::CLI11 nlohmann_json::nlohmann_json)
+  regraft/doctor.cpp regraft/fmt.cpp regraft/show.cpp lsp/document.cpp lsp/server.cpp
+  LIBRARIES regraft::tasks regraft::report CLI11::CLI11 nlohmann_json::nlohmann_json)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS regraft/page.html)
-file(READ regraft/page.html page)
-file(CONFIGURE OUTPUT page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
-target_include_directories(regraft PRIVATE ${PROJECT_BINARY_DIR})
 regraft_export(regraft regraft)

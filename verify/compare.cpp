@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "dialects/onnx/eval/elements.hpp"
-#include "dialects/onnx/eval/refusal.hpp"
+#include "ir/evaluation/elements.hpp"
+#include "ir/evaluation/refusal.hpp"
 
 namespace regraft::verify {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/verify/values.hpp>
 
 namespace regraft::verify {

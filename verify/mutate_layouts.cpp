@@ -1,5 +1,5 @@
 // Mutations of element types and shapes, and of how much of them the graph declares.
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 #include "verify/mutator.hpp"
 #include "verify/nudge.hpp"
 

@@ -1,6 +1,6 @@
 #include "verify/nudge.hpp"
 
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 
 namespace regraft::verify {
 

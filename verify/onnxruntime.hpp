@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::verify {
 

@@ -1,6 +1,6 @@
 #include "verify/shrink.hpp"
 
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 #include "verify/mutate.hpp"
 
 namespace regraft::verify {

@@ -1,6 +1,6 @@
 #include "verify/sweep.hpp"
 
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 #include <regraft/engine/builtins/graphs.hpp>
 
 namespace regraft::verify {

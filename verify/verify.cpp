@@ -262,7 +262,7 @@ class Search {
 Verdict verify(const engine::Rulebook& book, const engine::Rule& rule, const Options& options) {
   for (const int index : rule.entry().externals) {
     const std::string_view name = rule.shelf->library.catalog.externals[index].name;
-    if (!options.host.externals.contains(name))
+    if (find_external(*rule.shelf, options.host, name) == nullptr)
       return {.reason = fmt::format("it calls `extern fn {}`, which only its host has", name)};
   }
   const Subject subject(book, rule);

@@ -17,7 +17,7 @@ file(CONFIGURE OUTPUT prelude.inc CONTENT "R\"hip(@prelude@)hip\"\n" @ONLY)
 
 # Loads and runs compiled programs. It needs neither the rule engine nor ONNX.
 regraft_library(rocm_runtime
-  architecture.cpp formulas.cpp program.cpp samples.cpp session.cpp session_in_c.cpp
+  architecture.cpp formulas.cpp program.cpp samples.cpp session.cpp
   runtime/blas.cpp runtime/bounds.cpp runtime/executor.cpp runtime/memory.cpp runtime/states.cpp
   runtime/driver.cpp runtime/emulator.cpp runtime/gpu_device.cpp runtime/host_device.cpp
   runtime/hardware.cpp runtime/installation.cpp runtime/places.cpp runtime/rocblas_kernels.cpp runtime/versions.cpp
@@ -36,6 +36,6 @@ regraft_library(rocm
   plan/regimes.cpp plan/stage_writer.cpp plan/step_writer.cpp
   tiles/attention.cpp tiles/callbacks.cpp tiles/costs.cpp tiles/methods.cpp tiles/product.cpp tiles/units.cpp
   runtime/cache.cpp runtime/compiler.cpp runtime/scratch.cpp
-  PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx_infer
-  PRIVATE regraft::eval)
+  PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx
+  PRIVATE regraft::onnx)
 target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})

@@ -5,5 +5,4 @@ regraft_library(pnnx
   PUBLIC regraft::ir
   HEADERS libzip::zip)
 
-# libzip brings OpenSSL with it, so it is loaded only when an archive is opened.
 regraft_loads(regraft_pnnx libzip::zip archive.cpp REGRAFT_LIBZIP)

@@ -12,6 +12,8 @@
 namespace regraft::pnnx {
 namespace {
 
+/// Linking libzip would load OpenSSL and four compression libraries at every start, which takes longer than optimising
+/// a small model. So its functions are bound when the first archive is opened.
 struct Libzip {
   template <class Function>
   Function* bind(const char* symbol) const {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <cfloat>
+#include <cmath>
 #include <ranges>
 
 #include "dialects/pnnx/line.hpp"
@@ -57,6 +59,31 @@ std::string real_text(Real number) {
   return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
+/// pnnx reads a number with `std::stoi` or `std::stof`, and aborts if that throws: on one that 32 bits cannot hold, and
+/// on a float that is both subnormal and inexact. So 1e-40 is written with all the digits of the nearest float.
+std::string loadable_number(std::string_view text) {
+  const std::optional<double> number = parse_real(text);
+  if (!number || !std::isfinite(*number)) return std::string(text);
+  if (text.find_first_of(".e") == std::string_view::npos) {
+    // The ends of 64 bits stand for "no bound", and pnnx turns them into those of 32.
+    if (std::abs(*number) >= 0x1p63) return std::to_string(*number < 0 ? INT32_MIN : INT32_MAX);
+    if (*number < INT32_MIN || *number > INT32_MAX) throw Error("pnnx holds integers in 32 bits, too few for {}", text);
+    return std::string(text);
+  }
+  const auto held = static_cast<float>(*number);
+  if (std::isinf(held)) throw Error("pnnx holds floats in 32 bits, too few for {}", text);
+  if (*number == 0 || std::abs(*number) >= FLT_MIN) return std::string(text);
+  constexpr int kDigitsOfAnySubnormal = 112;
+  return held == 0 ? real_text(held) : fmt::format("{:.{}g}", double{held}, kDigitsOfAnySubnormal);
+}
+
+std::string loadable(const std::string& text) {
+  const auto parts = parse_list(text);
+  if (!parts) return loadable_number(text);
+  const auto numbers = *parts | std::views::transform(loadable_number);
+  return std::ranges::equal(numbers, *parts) ? text : fmt::format("({})", fmt::join(numbers, ","));
+}
+
 struct Speller {
   AttributeType type;
 
@@ -85,7 +112,7 @@ AttributeValue parse_parameter(std::string_view text, const ir::AttributeSchema*
 }
 
 std::string parameter_text(const AttributeValue& value, const ir::AttributeSchema* declared) {
-  return std::visit(Speller{declared != nullptr ? declared->type : AttributeType::opaque}, value);
+  return loadable(std::visit(Speller{declared != nullptr ? declared->type : AttributeType::opaque}, value));
 }
 
 std::optional<ir::Tensor> parse_literal(std::string_view text) {

@@ -53,6 +53,14 @@ std::optional<Candidate> fit(std::uint32_t index, const Signature& declared, std
   return Candidate{index, *std::move(signature), cost};
 }
 
+void check_trait_name(const Node& name, const Module& module, Diagnostics& diagnostics) {
+  if (name.form != Form::string) return;
+  std::vector<std::string> known = visible_traits(module);
+  known.insert(known.end(), ir::kTraitNames.begin(), ir::kTraitNames.end());
+  if (std::ranges::count(known, name.text) == 0)
+    diagnostics.error(name.span, "unknown trait `{}`{}", name.text, did_you_mean(name.text, known));
+}
+
 std::string spell(std::span<const Type> types) {
   std::vector<std::string> names;
   for (const Type type : types) names.push_back(to_string(type));
@@ -155,6 +163,8 @@ Expression Expressions::call(const Node& node, const OutputHint* hint) {
     }
     if (callee.text[0] != '_' && context.builtins.contains(callee.text)) {
       Expression called = call(callee.text, node.span, arguments(node));
+      if (context.program.calls(called, "has_trait"))
+        check_trait_name(node.arguments()[1], module, context.diagnostics);
       const std::uint32_t overload =
           called.op == Op::builtin ? called.index : context.builtins.lower_bound(callee.text)->second;
       context.refer(callee.span, [&] { return describe(context.prelude.functions[overload], context.sources); });

@@ -72,14 +72,28 @@ std::vector<std::string> OperatorInfo::argument_names() const {
 const OperatorInfo* Context::find_operator(const Module& from, const Node& name) const {
   const bool qualified = name.form == Form::member && name[0].form == Form::name;
   if (!qualified && name.form != Form::name) return nullptr;
+  const OperatorInfo* fallback = nullptr;
   for (const Module* module : from.visible) {
     for (const syntax::Dialect& dialect : module->file.dialects) {
       if (qualified && dialect.name.text != name[0].text) continue;
       const auto& declared = operators.at(dialect.name.text);
-      if (const auto found = declared.find(name.text); found != declared.end()) return &found->second;
+      const auto found = declared.find(name.text);
+      if (found == declared.end()) continue;
+      if (!found->second.is_fallback) return &found->second;
+      if (fallback == nullptr) fallback = &found->second;
     }
   }
-  return nullptr;
+  return fallback;
+}
+
+std::vector<std::string> visible_traits(const Module& from) {
+  std::vector<std::string> traits;
+  for (const Module* module : from.visible) {
+    for (const syntax::Dialect& dialect : module->file.dialects) {
+      for (const syntax::Name& trait : dialect.traits) traits.push_back(trait.text);
+    }
+  }
+  return traits;
 }
 
 const OperatorInfo* Context::require_operator(const Module& from, const Node& name,
@@ -92,8 +106,9 @@ const OperatorInfo* Context::require_operator(const Module& from, const Node& na
     return nullptr;
   }
   if (qualified) other_names.clear();
-  for (const OperatorInfo* info : known) {
-    if (!qualified || info->dialect == name[0].text) other_names.push_back(info->name);
+  for (const auto& [dialect, declared] : operators) {
+    if (qualified ? dialect == name[0].text : sees_dialect(from, dialect))
+      std::ranges::copy(std::views::keys(declared), std::back_inserter(other_names));
   }
   const bool is_capital = name.text[0] >= 'A' && name.text[0] <= 'Z';
   const std::string hint =
@@ -107,7 +122,9 @@ std::vector<const OperatorInfo*> Context::visible_operators(const Module& from) 
   std::vector<const OperatorInfo*> result;
   for (const auto& [dialect, declared] : operators) {
     if (!sees_dialect(from, dialect)) continue;
-    for (const auto& [name, info] : declared) result.push_back(&info);
+    for (const auto& [name, info] : declared) {
+      if (!info.is_fallback) result.push_back(&info);
+    }
   }
   return result;
 }

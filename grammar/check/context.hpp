@@ -26,6 +26,7 @@ struct OperatorInfo {
   std::string dialect;
   const syntax::Operator* declaration = nullptr;  ///< Of the newest version.
   std::vector<const ir::Schema*> versions;
+  bool is_fallback = false;  ///< As its dialect is.
 
   /// The type of the attribute in the newest version that has it.
   [[nodiscard]] std::optional<ir::AttributeType> attribute_type(std::string_view attribute) const;
@@ -122,6 +123,7 @@ struct Context {
   [[nodiscard]] const OperatorInfo* find_operator(const Module& from, const Node& name) const;
   /// The same, but reports a name that is not an operator's, and suggests `other_names` too.
   const OperatorInfo* require_operator(const Module& from, const Node& name, std::vector<std::string> other_names = {});
+  /// Without those of fallback dialects, whose attributes would change what the names in `$op(…)` mean.
   [[nodiscard]] std::vector<const OperatorInfo*> visible_operators(const Module& from) const;
   [[nodiscard]] bool sees_dialect(const Module& from, std::string_view dialect) const;
   Expression kind_of(const OperatorInfo& info, Span span);
@@ -149,6 +151,9 @@ class Nesting {
   Context& context_;
   bool is_allowed_;
 };
+
+/// Those that the file and its imports declare.
+std::vector<std::string> visible_traits(const Module& from);
 
 /// Nothing for the attributes that rules cannot read, such as subgraphs.
 std::optional<Type> type_of(ir::AttributeType type);

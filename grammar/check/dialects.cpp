@@ -17,6 +17,11 @@ struct Draft {
   DialectScope scope;
 };
 
+struct Extended {
+  plan::Dialect* dialect;
+  ir::Schema* schema;
+};
+
 struct HookSite {
   const Module* module;
   plan::Dialect* dialect;
@@ -51,18 +56,17 @@ class DialectChecker {
   explicit DialectChecker(Context& context) : context_(context), diagnostics_(context.diagnostics) {}
 
   void check(const std::deque<Module>& modules) {
-    std::map<std::string, Draft> drafts;
     for (const Module& module : modules) {
-      for (const syntax::Dialect& block : module.file.dialects) open(drafts[block.name.text], module, block);
+      for (const syntax::Dialect& block : module.file.dialects) open(drafts_[block.name.text], module, block);
     }
-    for (auto& [name, draft] : drafts) {
-      declare_operators(draft);
-      // Names come first, since they decide which versions are one operator.
-      extend(draft, true);
-      for (auto& [spelling, versions] : draft.dialect->declared.operators) imply_attributes(versions);
-      extend(draft, false);
-      publish(draft);
-    }
+    auto drafts = std::views::values(drafts_);
+    for (Draft& draft : drafts) declare_operators(draft);
+    // Names come first, since they decide which versions are one operator.
+    extend(modules, true);
+    for (const Draft& draft : drafts)
+      std::ranges::for_each(std::views::values(draft.dialect->declared.operators), imply_attributes);
+    extend(modules, false);
+    for (const Draft& draft : drafts) publish(draft);
     std::ranges::stable_sort(sites_, {}, [](const HookSite& site) { return site.hook.statements.front().span.begin; });
     for (const HookSite& site : sites_) check_hook(site);
     check_bodies_end();
@@ -75,8 +79,7 @@ class DialectChecker {
           &context_.program.dialects.emplace_back(plan::Dialect{{block.name.text, block.name.text}, block.name.span});
     }
     draft.blocks.emplace_back(&module, &block);
-    draft.dialect->fingerprint =
-        ir::hash_bytes(std::as_bytes(std::span(module.source->text)), draft.dialect->fingerprint);
+    file_index(*draft.dialect, module);
     ir::Dialect& declared = draft.dialect->declared;
     for (const Node& option : block.options) {
       if (option.is(Form::labelled, "domain") && option[0].form == Form::string) {
@@ -87,8 +90,11 @@ class DialectChecker {
         declared.internal = true;
       } else if (option.is(Form::name, "annotated")) {
         declared.annotated = true;
+      } else if (option.is(Form::name, "fallback")) {
+        declared.fallback = true;
       } else {
-        diagnostics_.error(option.span, R"(expected `domain: "…"`, `version: N`, `internal` or `annotated`)");
+        diagnostics_.error(option.span,
+                           R"(expected `domain: "…"`, `version: N`, `internal`, `annotated` or `fallback`)");
       }
     }
     for (const syntax::Name& trait : block.traits) draft.scope.traits.push_back(trait.text);
@@ -110,7 +116,7 @@ class DialectChecker {
       for (const syntax::Operator& op : block->operators) {
         std::vector<ir::Schema>& versions = declared.operators[op.name.text];
         versions.reserve(counts[op.name.text]);  // Hooks point at the schemas, which must not move.
-        edit(draft, *module, versions.emplace_back(), [&](SchemaBuilder& builder) {
+        edit(*draft.dialect, draft.scope, *module, versions.emplace_back(), [&](SchemaBuilder& builder) {
           builder.declare(op);
           for (const syntax::Clause& clause : op.clauses) {
             if (!builder.apply(clause)) report_unknown_target(clause, diagnostics_);
@@ -120,49 +126,91 @@ class DialectChecker {
           diagnostics_.error(op.name.span, "`{}` is declared twice; a new version needs a later `since`", op.name.text);
         }
         declared.version = std::max(declared.version, versions.back().since);
+        versions.back().file = hashes_[module];
         declarations_[&versions.back()] = &op;
       }
     }
   }
 
-  template <class Edit>
-  void edit(const Draft& draft, const Module& module, ir::Schema& schema, const Edit& change) {
-    std::vector<PendingHook> hooks;
-    SchemaBuilder builder(schema, hooks, draft.scope, diagnostics_);
-    change(builder);
-    for (PendingHook& hook : hooks) sites_.push_back({&module, draft.dialect, &schema, std::move(hook)});
+  /// The place of the file among those that have a part in the dialect.
+  std::uint32_t file_index(plan::Dialect& dialect, const Module& module) {
+    const auto [known, is_new] = hashes_.try_emplace(&module);
+    if (is_new) known->second = ir::hash_bytes(std::as_bytes(std::span(module.source->text)), 0);
+    const auto found = std::ranges::find(dialect.files, known->second);
+    if (found != dialect.files.end()) return found - dialect.files.begin();
+    dialect.files.push_back(known->second);
+    dialect.fingerprint = ir::hash_bytes(std::as_bytes(std::span(dialect.files)), 0);
+    return dialect.files.size() - 1;
   }
 
-  void extend(Draft& draft, bool renames) {
-    for (const auto& [module, block] : draft.blocks) {
-      for (const syntax::Extension& extension : block->extensions) {
-        const std::vector<ir::Schema*> schemas = extended_by(extension, draft.dialect->declared);
-        for (const syntax::Clause& clause : extension.clauses) {
-          if ((clause.verb == syntax::Clause::Verb::rename) != renames) continue;
-          bool applied = schemas.empty();
-          for (ir::Schema* schema : schemas)
-            edit(draft, *module, *schema, [&](SchemaBuilder& builder) { applied |= builder.apply(clause); });
-          if (!applied) report_unknown_target(clause, diagnostics_);
+  template <class Edit>
+  void edit(plan::Dialect& dialect, const DialectScope& scope, const Module& module, ir::Schema& schema,
+            const Edit& change) {
+    std::vector<PendingHook> hooks;
+    SchemaBuilder builder(schema, hooks, scope, diagnostics_);
+    change(builder);
+    for (PendingHook& hook : hooks) sites_.push_back({&module, &dialect, &schema, std::move(hook)});
+  }
+
+  void extend(const std::deque<Module>& modules, bool renames) {
+    for (const Module& module : modules) {
+      for (const syntax::Dialect& block : module.file.dialects) {
+        DialectScope scope = drafts_[block.name.text].scope;
+        std::ranges::copy(visible_traits(module), std::back_inserter(scope.traits));
+        for (const syntax::Extension& extension : block.extensions) {
+          const std::vector<Extended> schemas = extended_by(extension, block, module);
+          for (const syntax::Clause& clause : extension.clauses) {
+            if ((clause.verb == syntax::Clause::Verb::rename) == renames) apply(clause, schemas, scope, module);
+          }
         }
       }
     }
   }
 
-  std::vector<ir::Schema*> extended_by(const syntax::Extension& extension, ir::Dialect& dialect) {
+  void apply(const syntax::Clause& clause, std::span<const Extended> schemas, const DialectScope& scope,
+             const Module& module) {
+    const Node& target = clause.left.is(Form::binary, "in") ? clause.left[0] : clause.left;
+    const bool sets_value =
+        target.form == Form::name && (clause.verb == syntax::Clause::Verb::assign || &target != &clause.left);
+    bool applied = schemas.empty();
+    for (const auto [dialect, schema] : schemas) {
+      const std::uint32_t file = file_index(*dialect, module);
+      edit(*dialect, scope, module, *schema, [&](SchemaBuilder& builder) { applied |= builder.apply(clause); });
+      if (sets_value) dialect->amendments.push_back({schema->spelling, schema->since, target.text, file});
+    }
+    if (!applied) report_unknown_target(clause, diagnostics_);
+  }
+
+  /// The block's own dialect if that has the operator, and otherwise the first in sight that does.
+  plan::Dialect* owner_of(const syntax::Name& name, const syntax::Dialect& block, const Module& module) {
+    std::vector candidates{drafts_[block.name.text].dialect};
+    for (const Module* visible : module.visible) {
+      for (const syntax::Dialect& other : visible->file.dialects)
+        candidates.push_back(drafts_[other.name.text].dialect);
+    }
+    std::stable_partition(candidates.begin() + 1, candidates.end(),
+                          [](const plan::Dialect* dialect) { return !dialect->declared.fallback; });
+    std::vector<std::string> known;
+    for (plan::Dialect* dialect : candidates) {
+      if (dialect->declared.operators.contains(name.text)) return dialect;
+    }
+    for (const plan::Dialect* dialect : candidates)
+      std::ranges::copy(std::views::keys(dialect->declared.operators), std::back_inserter(known));
+    diagnostics_.error(name.span, "`{}` has no operator `{}`{}", block.name.text, name.text,
+                       did_you_mean(name.text, known));
+    return nullptr;
+  }
+
+  std::vector<Extended> extended_by(const syntax::Extension& extension, const syntax::Dialect& block,
+                                    const Module& module) {
     const int since = extension.since ? small_integer(extension.since, diagnostics_) : 0;
     const int before = extension.before ? small_integer(extension.before, diagnostics_) : INT32_MAX;
-    std::vector<ir::Schema*> schemas;
+    std::vector<Extended> schemas;
     for (const syntax::Name& name : extension.operators) {
-      const auto versions = dialect.operators.find(name.text);
-      if (versions == dialect.operators.end()) {
-        const auto spellings = std::views::keys(dialect.operators);
-        const std::vector<std::string> known(spellings.begin(), spellings.end());
-        diagnostics_.error(name.span, "`{}` has no operator `{}`{}", dialect.name, name.text,
-                           did_you_mean(name.text, known));
-        continue;
-      }
-      for (ir::Schema& schema : versions->second) {
-        if (schema.since >= since && schema.since < before && !schema.removed) schemas.push_back(&schema);
+      plan::Dialect* dialect = owner_of(name, block, module);
+      if (dialect == nullptr) continue;
+      for (ir::Schema& schema : dialect->declared.operators[name.text]) {
+        if (schema.since >= since && schema.since < before && !schema.removed) schemas.push_back({dialect, &schema});
       }
     }
     return schemas;
@@ -176,6 +224,7 @@ class DialectChecker {
         if (schema.removed) continue;
         OperatorInfo& info = known.try_emplace(schema.name, OperatorInfo{schema.name, dialect.name}).first->second;
         info.versions.push_back(&schema);
+        info.is_fallback = dialect.fallback;
         info.declaration = declarations_[&schema];
       }
     }
@@ -223,7 +272,8 @@ class DialectChecker {
     function.result = function.body.type;
     if (hook.purpose == Purpose::fallback) check_default_ends(site, function.body);
     site.dialect->hooks.push_back({hook.purpose, schema.spelling, schema.since, hook.target,
-                                   static_cast<std::uint32_t>(context_.program.functions.size())});
+                                   static_cast<std::uint32_t>(context_.program.functions.size()),
+                                   file_index(*site.dialect, *site.module)});
     context_.program.functions.push_back(std::move(function));
     if (hook.purpose == Purpose::body)
       bodies_[&context_.operators[site.dialect->declared.name][schema.name]].push_back(
@@ -273,6 +323,8 @@ class DialectChecker {
 
   Context& context_;
   Diagnostics& diagnostics_;
+  std::map<std::string, Draft> drafts_;
+  std::map<const Module*, std::uint64_t> hashes_;
   std::vector<HookSite> sites_;
   std::map<const ir::Schema*, const syntax::Operator*> declarations_;
   std::map<const ir::Schema*, std::set<std::string>> read_by_defaults_;

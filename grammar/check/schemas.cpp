@@ -177,7 +177,7 @@ void SchemaBuilder::state_trait(const Node& name) {
   } else if (name.text == "removed") {
     schema_.removed = true;
   } else if (std::ranges::count(scope_.traits, name.text) > 0) {
-    schema_.tags.push_back(name.text);
+    if (!schema_.has_tag(name.text)) schema_.tags.push_back(name.text);
   } else {
     std::vector<std::string> known = scope_.traits;
     known.insert(known.end(), ir::kTraitNames.begin(), ir::kTraitNames.end());

@@ -74,6 +74,7 @@ class Rules:
         disabled: list[str],
         lossy: bool,
         target: str | tuple[str, str | None],
+        plugins: list[str],
         /,
     ) -> Rules: ...
     @property

@@ -35,6 +35,7 @@ class Rules:
         include: Folders in which `use` looks.
         format: That of the models to rewrite, which decides what the standard names mean.
         target: Who runs the results: "onnxruntime", "onnx", one that the sources declare, or a file or text with one.
+        plugins: Shared libraries with functions, inference and evaluation in C++.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Rules:
         include: Iterable[Path] = (),
         format: Format = "onnx",
         target: Path = "default",
+        plugins: Iterable[Path] = (),
     ) -> None:
         if format not in ("onnx", "pnnx"):
             raise ValueError(f'the format is "onnx" or "pnnx", not {format!r}')
@@ -69,6 +71,7 @@ class Rules:
             _several(disable),
             bool(lossy),
             _source(target),
+            [path_of(file, "plugins") for file in _several(plugins)],
         )
         if not lossy:
             remarks += [f"`{name}` is lossy, so it runs only with lossy=True" for name in self._core.all_lossy]

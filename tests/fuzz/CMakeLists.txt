@@ -30,7 +30,7 @@ endfunction()
 regraft_fuzzer(rules LIBRARIES regraft::standard)
 regraft_fuzzer(onnx protobuf_mutator.cpp LIBRARIES regraft::standard regraft::onnx)
 regraft_fuzzer(pnnx LIBRARIES regraft::standard regraft::pnnx)
-regraft_fuzzer(tensors ${PROJECT_SOURCE_DIR}/tools/regraft/npy.cpp LIBRARIES regraft::onnx regraft::onnx_infer)
+regraft_fuzzer(tensors ${PROJECT_SOURCE_DIR}/tools/regraft/npy.cpp LIBRARIES regraft::onnx)
 regraft_fuzzer(program LIBRARIES regraft::rocm_runtime nlohmann_json::nlohmann_json)
 
 # Only the code that reads input steers the search. Counting elsewhere would just slow the tests.

@@ -1,4 +1,4 @@
-set(slow archive_test.py fetch_test.py mlir_test.py wheel_test.py)
+set(slow archive_test.py fetch_test.py languages_test.py mlir_test.py pip_test.py wheel_test.py)
 regraft_pytest(install_test.py ${slow})
 list(TRANSFORM slow PREPEND tests/packaging/)
 set_property(TEST ${slow} APPEND PROPERTY LABELS slow)

@@ -1,10 +1,7 @@
 """FetchContent from a Git repository of the working tree."""
 
-import shutil
-
 import pytest
 
-from tests.harness import ROOT
 from tests.packaging import user
 
 FETCH = """
@@ -17,26 +14,22 @@ FetchContent_MakeAvailable(regraft)
 
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("repository")
-    ignored = shutil.ignore_patterns(".*", "build", "build-*", "__pycache__")
-    shutil.copytree(ROOT, folder, ignore=ignored, dirs_exist_ok=True)
-    user.run("git", "init", "--initial-branch=main", folder=folder)
-    user.run("git", "add", ".", folder=folder)
-    user.run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "all", folder=folder)
-    return folder.as_uri()
+    return user.repository(tmp_path_factory.mktemp("repository"))
 
 
 def options(folder):
     return user.toolchain(folder), f"-DCMAKE_PREFIX_PATH={user.DEPENDENCIES}", "-DCMAKE_CXX_FLAGS=-O0"
 
 
-def test_the_engine_alone_needs_none_of_the_other_libraries(url, tmp_path):
+def test_the_engine_alone_needs_only_cmake_and_a_compiler(url, tmp_path):
     project = user.copy_project("examples/tiny", tmp_path)
     lists = project / "CMakeLists.txt"
     lists.write_text(lists.read_text().replace("find_package(regraft REQUIRED)", FETCH.format(url)))
-    absent = ["ONNX", "Protobuf", "protobuf", "Eigen3", "libzip", "nlohmann_json", "Catch2"]
-    tested = user.build(project, *options(tmp_path), *(f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in absent))
-    assert "tiny.rules" in tested
+    absent = ["ONNX", "Protobuf", "protobuf", "Eigen3", "libzip", "nlohmann_json", "Catch2", "fmt", "CLI11", "BISON"]
+    # The tests reach no source archives, so the installed headers stand in for them.
+    sources = [f"-DFETCHCONTENT_SOURCE_DIR_REGRAFT_{name}={user.DEPENDENCIES}" for name in ("FMT", "XXHASH", "CLI11")]
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in absent]
+    assert "tiny.rules" in user.build(project, "-DCMAKE_CXX_FLAGS=-O0", "-DXXHASH_INCLUDE_DIR=", *sources, *hidden)
     user.check_tiny(project)
 
 

@@ -1,7 +1,11 @@
 """`cmake --install`, moved elsewhere afterwards."""
 
+import re
+import shutil
+
 import pytest
 
+from tests.harness import ROOT
 from tests.packaging import user
 from tests.tools.shell import CMAKE
 
@@ -29,3 +33,25 @@ def test_the_tiny_compiler(prefix, tmp_path):
     project = user.copy_project("examples/tiny", tmp_path)
     user.build(project, user.toolchain(tmp_path), f"-DCMAKE_PREFIX_PATH={prefix}")
     user.check_tiny(project)
+
+
+def test_the_manual_lists_every_header_that_is_installed(prefix):
+    installed = [path for path in (prefix / "include").rglob("*") if path.is_file()]
+    manual = (ROOT / "docs/embedding.md").read_text()
+    assert len(installed) <= 60
+    assert [path.name for path in installed if path.name not in manual] == []
+
+
+def test_the_c_library_exports_just_what_its_header_declares(prefix):
+    listed = user.run("nm", "-D", "--defined-only", "lib/libregraft.so", folder=prefix)
+    declared = re.findall(r"^[A-Za-z].* (regraft_\w+)\(", (prefix / "include/regraft/regraft.h").read_text(), re.M)
+    assert {line.split()[-1] for line in listed.splitlines()} == set(declared)
+
+
+@pytest.mark.skipif(not shutil.which("cc", path="/usr/bin"), reason="the system has no C compiler")
+def test_the_host_in_c(prefix, tmp_path):
+    project = user.copy_project("examples/c", tmp_path)
+    user.build(project, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_C_FLAGS=-std=c99 -Wall -Wextra -pedantic -Werror")
+    expected = re.search(r"host words.rules\n(.*?)```", (project / "README.md").read_text(), re.DOTALL)
+    assert expected is not None
+    assert user.run("build/host", "words.rules", folder=project) == expected[1]

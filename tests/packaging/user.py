@@ -60,6 +60,16 @@ def toolchain(folder):
     return f"--toolchain={path}"
 
 
+def repository(folder):
+    """The URL of a new Git repository of the working tree."""
+    ignored = shutil.ignore_patterns(".*", "build", "build-*", "__pycache__")
+    shutil.copytree(ROOT, folder, ignore=ignored, dirs_exist_ok=True)
+    run("git", "init", "--initial-branch=main", folder=folder)
+    run("git", "add", ".", folder=folder)
+    run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "all", folder=folder)
+    return folder.as_uri()
+
+
 def copy_project(source, folder):
     return Path(shutil.copytree(ROOT / source, folder / Path(source).name))
 
@@ -86,6 +96,11 @@ def files_naming_the_build_machine(prefix):
 def check_host(folder, *options, **variables):
     """Builds and runs the host of every target. Returns the `regraft` that it was given."""
     project = copy_project("tests/packaging/host", folder)
+    # Headers of its own, under the paths that ours have below `regraft/`.
+    for header in (ROOT / "include/regraft").glob("*/**/*.hpp"):
+        own = project / "own" / header.relative_to(ROOT / "include/regraft")
+        own.parent.mkdir(parents=True, exist_ok=True)
+        own.write_text("#error regraft included a header of the host\n")
     assert " out of 1\n" in build(project, *options, **variables)  # regraft adds no tests of its own.
     write_pnnx_model(project)
     assert run("build/host", folder=project, ROCM_PATH=DEPENDENCIES) == "1 rewrite\n1 kernel\n1 output\n"

@@ -4,8 +4,8 @@
 
 #include "grammar/compilation.hpp"
 #include "grammar/tokens.hpp"
+#include "tools/tasks/rules.hpp"
 #include <regraft/engine/testing.hpp>
-#include <regraft/rules/standard.hpp>
 
 namespace regraft::lsp {
 namespace {
@@ -43,8 +43,9 @@ std::set<std::string_view> names_in_reach(std::span<const Token> before) {
 
 }  // namespace
 
-Document::Document(const std::filesystem::path& path, std::string text, const grammar::SearchPath& search) {
-  engine::Rulebook book = standard_rulebook();
+Document::Document(const std::filesystem::path& path, std::string text, const grammar::SearchPath& search,
+                   std::span<const std::string> plugins) {
+  engine::Rulebook book = tasks::rulebook_with(plugins);
   compilation_ =
       book.compile(std::array{grammar::Root{path, std::move(text)}}, {.search = search, .find_symbols = true});
   diagnostics_ = compilation_->diagnostics.sorted();

@@ -17,7 +17,8 @@ struct Position {
 class Document {
  public:
   /// Compiles the text, and if that works runs its tests.
-  Document(const std::filesystem::path& path, std::string text, const grammar::SearchPath& search);
+  Document(const std::filesystem::path& path, std::string text, const grammar::SearchPath& search,
+           std::span<const std::string> plugins);
 
   [[nodiscard]] const grammar::Compilation& compilation() const { return *compilation_; }
   [[nodiscard]] const grammar::Module& module() const { return compilation_->modules.back(); }

@@ -1,6 +1,7 @@
 #include "tools/lsp/server.hpp"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <charconv>
 #include <istream>
@@ -11,6 +12,7 @@
 #include "support/output_file.hpp"
 #include "support/temporary_folder.hpp"
 #include "tools/lsp/document.hpp"
+#include "tools/tasks/rules.hpp"
 
 namespace regraft::lsp {
 namespace {
@@ -20,10 +22,15 @@ using grammar::Span;
 using grammar::Symbol;
 using Json = nlohmann::json;
 
-constexpr std::string_view kScheme = "file://";
-
+/// Clients write `file:///a`, `file://localhost/a` and `file:/a`, in either case. A buffer that has no file, such as
+/// `untitled:1`, stands in the current folder.
 fs::path path_of(std::string_view uri) {
-  if (uri.starts_with(kScheme)) uri.remove_prefix(kScheme.size());
+  constexpr std::string_view kScheme = "file:";
+  if (uri.size() >= kScheme.size() &&
+      strncasecmp(uri.data(), kScheme.data(), kScheme.size()) == 0) {  // NOLINT(*-data-usage)
+    uri = uri.substr(kScheme.size(), uri.find_first_of("?#") - kScheme.size());
+    if (uri.starts_with("//")) uri.remove_prefix(std::min(uri.find('/', 2), uri.size()));
+  }
   std::string path;
   for (std::size_t at = 0; at < uri.size(); ++at) {
     unsigned byte = static_cast<unsigned char>(uri[at]);
@@ -35,7 +42,7 @@ fs::path path_of(std::string_view uri) {
 }
 
 std::string uri_of(const fs::path& path) {
-  std::string uri(kScheme);
+  std::string uri = "file://";
   for (const unsigned char byte : fs::absolute(path).string()) {
     uri += std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string_view::npos
                ? std::string(1, byte)
@@ -54,7 +61,9 @@ Json range(const Document& document, Span span) {
 
 class Server {
  public:
-  explicit Server(std::ostream& output) : output_(output) {}
+  Server(std::ostream& output, std::vector<std::string> plugins) : output_(output), plugins_(std::move(plugins)) {
+    tasks::rulebook_with(plugins_);  // One that does not load is reported once, and not for each change.
+  }
 
   /// Returns the exit status once there is one.
   std::optional<int> receive(const std::string& body) {
@@ -72,17 +81,25 @@ class Server {
         {"textDocument/formatting", &Server::format},
     };
     constexpr int kParseError = -32700;
+    constexpr int kInvalidRequest = -32600;
+    constexpr int kNotInitialised = -32002;
     constexpr int kMethodNotFound = -32601;
     constexpr int kRequestFailed = -32803;
     const Json message = Json::parse(body, nullptr, false);
     if (!message.is_object())
       send({{"id", nullptr}, {"error", {{"code", kParseError}, {"message", "not a JSON object"}}}});
     if (!message.contains("method")) return std::nullopt;
-    if (message["method"] == "exit") return is_shut_down_ ? 0 : 1;
+    if (message["method"] == "exit") return stage_ == Stage::shut_down ? 0 : 1;
     Json reply;
     try {
       const auto handler = handlers.find(message["method"]);
-      if (handler == handlers.end()) {
+      const bool initialises = message["method"] == "initialize";
+      if (stage_ == Stage::started && !initialises) {
+        reply["error"] = {{"code", kNotInitialised}, {"message", "`initialize` must come first"}};
+      } else if (stage_ == Stage::shut_down || (stage_ == Stage::initialised && initialises)) {
+        reply["error"] = {{"code", kInvalidRequest},
+                          {"message", initialises ? "`initialize` may come only once" : "the server is shut down"}};
+      } else if (handler == handlers.end()) {
         reply["error"] = {{"code", kMethodNotFound}, {"message", "not supported"}};
       } else {
         reply["result"] = (this->*handler->second)(message.value("params", Json::object()));
@@ -98,6 +115,8 @@ class Server {
   }
 
  private:
+  enum class Stage : std::uint8_t { started, initialised, shut_down };
+
   void send(Json message) {
     message["jsonrpc"] = "2.0";
     const std::string body = message.dump(-1, ' ', false, Json::error_handler_t::replace);
@@ -107,6 +126,7 @@ class Server {
   Json initialize(const Json& parameters) {
     const Json::json_pointer folders("/initializationOptions/includeDirectories");
     if (parameters.contains(folders)) search_.folders = parameters[folders].get<std::vector<fs::path>>();
+    stage_ = Stage::initialised;
     constexpr int kWholeText = 1;
     return {{"serverInfo", {{"name", "regraft"}}},
             {"capabilities",
@@ -119,7 +139,7 @@ class Server {
   }
 
   Json shutdown(const Json& /*parameters*/) {
-    is_shut_down_ = true;
+    stage_ = Stage::shut_down;
     return nullptr;
   }
 
@@ -127,6 +147,7 @@ class Server {
 
   Json change(const Json& parameters) {
     const std::string uri = uri_in(parameters);
+    if (parameters.contains("contentChanges") && parameters["contentChanges"].empty()) return nullptr;
     const Json& source =
         parameters.contains("contentChanges") ? parameters["contentChanges"].back() : parameters["textDocument"];
     search_.unsaved[fs::weakly_canonical(path_of(uri))] = source.at("text");
@@ -157,7 +178,7 @@ class Server {
   void analyse(const std::string& uri) {
     const fs::path path = path_of(uri);
     const Document& document =
-        documents_.insert_or_assign(uri, Document(path, search_.unsaved[fs::weakly_canonical(path)], search_))
+        documents_.insert_or_assign(uri, Document(path, search_.unsaved[fs::weakly_canonical(path)], search_, plugins_))
             .first->second;
     Json diagnostics = Json::array();
     for (const grammar::Diagnostic& diagnostic : document.diagnostics()) {
@@ -277,18 +298,19 @@ class Server {
   }
 
   std::ostream& output_;
+  std::vector<std::string> plugins_;
   grammar::SearchPath search_;
   std::map<std::string, Document> documents_;
   std::optional<TemporaryFolder> copies_;
-  bool is_shut_down_ = false;
+  Stage stage_ = Stage::started;
 };
 
 }  // namespace
 
-int serve(std::istream& input, std::ostream& output) {
+int serve(std::istream& input, std::ostream& output, std::vector<std::string> plugins) {
   constexpr std::string_view kLength = "Content-Length: ";
   constexpr std::size_t kMostBytes = std::size_t{256} << 20U;
-  Server server(output);
+  Server server(output, std::move(plugins));
   std::size_t length = 0;
   for (std::string line; std::getline(input, line);) {
     if (line.starts_with(kLength)) std::from_chars(line.data() + kLength.size(), line.data() + line.size(), length);

@@ -16,6 +16,7 @@ struct RewritingArguments {
   std::vector<std::string> settings;
   std::vector<std::string> disabled;
   std::vector<std::string> warnings;
+  std::vector<std::string> plugins;
   std::vector<std::string> dimensions;
   std::optional<int> opset;
   std::optional<std::string> target;
@@ -69,6 +70,7 @@ struct DoctorArguments {
 struct TestArguments {
   std::vector<std::string> paths;
   std::vector<std::string> folders;
+  std::vector<std::string> plugins;
   std::vector<std::string> warnings;
 };
 

@@ -23,6 +23,10 @@ void add_warnings(CLI::App& command, std::vector<std::string>& warnings) {
   add_list(command, "-W", warnings, "error|no-NAME", "Makes warnings about rules errors, or switches one off");
 }
 
+void add_plugins(CLI::App& command, std::vector<std::string>& plugins) {
+  add_list(command, "--plugin", plugins, "FILE.so", "A library with a host's functions, inference and evaluation");
+}
+
 void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   command.add_option("IN", arguments.input, "An .onnx, .onnxtxt or .pnnx.param model")->required();
   add_list(command, "--rules", arguments.rules, "SET_OR_FILE",
@@ -44,6 +48,7 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
       ->check(CLI::Range(1, INT32_MAX))
       ->option_text("N");
   add_warnings(command, arguments.warnings);
+  add_plugins(command, arguments.plugins);
 }
 
 /// For the commands whose result is a model.
@@ -97,6 +102,7 @@ void add_rule_paths(CLI::App& command, TestArguments& arguments) {
   command.add_option("FILE_OR_DIR", arguments.paths, "Rule files, or folders of them")->required();
   add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
   add_warnings(command, arguments.warnings);
+  add_plugins(command, arguments.plugins);
 }
 
 void declare_verify(CLI::App& command, VerifyArguments& arguments) {
@@ -116,7 +122,7 @@ void declare_verify(CLI::App& command, VerifyArguments& arguments) {
       ->option_text("N");
 }
 
-int serve(const bool& /*stdio*/) { return regraft::lsp::serve(std::cin, std::cout); }
+int serve(const std::vector<std::string>& plugins) { return regraft::lsp::serve(std::cin, std::cout, plugins); }
 
 /// The subcommands, each with the arguments that it fills.
 class Commands {
@@ -182,8 +188,9 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
                  command.add_flag("--dot", arguments.dot, "Prints it for Graphviz");
                });
   commands.add("lsp", "Runs the language server on standard input and output", serve,
-               [](CLI::App& command, bool& stdio) {
-                 command.add_flag("--stdio", stdio)->group("");  // Some clients always pass it.
+               [](CLI::App& command, std::vector<std::string>& plugins) {
+                 add_plugins(command, plugins);
+                 command.add_flag("--stdio")->group("");  // Some clients always pass it.
                });
   return run_program<CLI::ParseError>(app, argc, argv, commands);
 }

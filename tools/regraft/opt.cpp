@@ -4,12 +4,12 @@
 #include <chrono>
 
 #include "support/output_file.hpp"
-#include "tools/regraft/page.hpp"
 #include "tools/regraft/report.hpp"
 #include "tools/regraft/rewriting.hpp"
 #include "tools/regraft/tensors.hpp"
 #include "tools/tasks/check.hpp"
 #include <regraft/support/error.hpp>
+#include <regraft/tools/html_report.hpp>
 
 namespace regraft::tools {
 namespace {
@@ -75,19 +75,20 @@ int opt(const OptArguments& arguments) {
   // Opened first, so that a file that cannot be written stops the run before the model is replaced.
   std::optional<OutputFile> report = open_beside(arguments.report, {arguments.input, arguments.output});
   std::optional<OutputFile> html = open_beside(arguments.html, {arguments.input, arguments.output, arguments.report});
-  Page page(rewriting.pipeline);
-  engine::Options options = rewriting.options;
-  if (html) {
-    options.listener = [&](const ir::Graph& graph, const engine::Change& rewrite) {
-      if (rewriting.options.listener) rewriting.options.listener(graph, rewrite);
-      page.record(graph, rewrite);
-    };
-  }
 
   Stopwatch watch;
   Seconds seconds;
   tasks::Model model = rewriting.read_model();
   const Census before = tasks::census(model.graph());
+  engine::Options options = rewriting.options;
+  std::optional<HtmlReport> page;
+  if (html) {
+    page.emplace(model.graph(), rewriting.pipeline);
+    options.listener = [&](const ir::Graph& graph, const engine::Change& rewrite) {
+      if (rewriting.options.listener) rewriting.options.listener(graph, rewrite);
+      page->record(graph, rewrite);
+    };
+  }
   seconds.read = watch.lap();
   const engine::Outcome outcome = rewrite(model.graph(), rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
@@ -108,7 +109,7 @@ int opt(const OptArguments& arguments) {
     report->commit();
   }
   if (html) {
-    html->write(page.html(std::filesystem::path(arguments.input).filename(), before, after, outcome));
+    html->write(page->html(std::filesystem::path(arguments.input).filename(), model.graph(), outcome));
     html->commit();
   }
   if (!is_same_file(arguments.output, "/dev/stdout")) {

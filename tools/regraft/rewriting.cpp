@@ -1,6 +1,7 @@
 #include "tools/regraft/rewriting.hpp"
 
 #include <fmt/ranges.h>
+#include <strings.h>
 
 #include <charconv>
 #include <set>
@@ -41,7 +42,8 @@ std::vector<std::string> rule_files(const std::vector<std::string>& paths) {
     }
     std::set<std::string> inside;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path)) {
-      if (entry.path().extension() == ".rules" && entry.is_regular_file()) inside.insert(entry.path().string());
+      if (strcasecmp(entry.path().extension().c_str(), ".rules") == 0 && entry.is_regular_file())
+        inside.insert(entry.path().string());
     }
     if (inside.empty()) throw Error("{}: this folder has no .rules files", path);
     files.insert(files.end(), inside.begin(), inside.end());
@@ -73,7 +75,8 @@ std::int64_t read_size(const std::string& dimension, const std::string& text) {
 }
 
 Rewriting::Rewriting(const RewritingArguments& given)
-    : Rules(rule_sources(given.rules), {.warnings = given.warnings, .review = print_diagnostics},
+    : Rules(rule_sources(given.rules),
+            {.warnings = given.warnings, .review = print_diagnostics, .plugins = given.plugins},
             tasks::format_of(given.input),
             given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
       input(given.input),

@@ -7,7 +7,7 @@
 #include "tools/regraft/compile.hpp"
 #include "tools/regraft/tensors.hpp"
 #include "tools/tasks/devices.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/support/error.hpp>
 
 namespace regraft::tools {

@@ -3,12 +3,11 @@
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
 #include <regraft/engine/testing.hpp>
-#include <regraft/rules/standard.hpp>
 
 namespace regraft::tools {
 
 int test(const TestArguments& arguments) {
-  engine::Rulebook book = standard_rulebook();
+  engine::Rulebook book = tasks::rulebook_with(arguments.plugins);
   const auto shelf = load_rule_paths(book, arguments);
   const engine::TestReport report = run_tests(book, shelf, shelf);
   fmt::print("{}", render(report, *shelf, wants_colour(stdout)));

@@ -28,7 +28,7 @@ std::optional<verify::Prover> find_prover(const std::string& library) {
 }  // namespace
 
 int verify_rules(const VerifyArguments& arguments) {
-  engine::Rulebook book = standard_rulebook();
+  engine::Rulebook book = tasks::rulebook_with(arguments.plugins);
   const std::vector<engine::Rule> rules =
       tasks::own_rules(std::array{load_rule_paths(book, arguments)}, arguments.rules);
   const std::optional<verify::Prover> prover = find_prover(arguments.z3);

@@ -74,7 +74,7 @@ class TypeSets:
         return "".join(f"let {name} = [{', '.join(types)}];\n" for types, name in self.names.items())
 
 
-def declare(schema: Schema, sets: TypeSets) -> str:
+def declare(schema: Schema, sets: TypeSets, traits: str = " pure;") -> str:
     heading = f"op {schema.name} since {schema.since_version}"
     if schema.deprecated:
         return f"{heading} () {{ removed; }}\n"
@@ -101,7 +101,7 @@ def declare(schema: Schema, sets: TypeSets) -> str:
         default = default_of(attribute)
         mark = "" if attribute.required or default else "?"
         parameters.append(f"{name}{mark}: {type_of(attribute)}" + (f" = {default}" if default else ""))
-    return f"{heading} ({', '.join(parameters)}) -> ({', '.join(results)}) {{ pure;{''.join(sorted(clauses))} }}\n"
+    return f"{heading} ({', '.join(parameters)}) -> ({', '.join(results)}) {{{traits}{''.join(sorted(clauses))} }}\n"
 
 
 def main() -> None:

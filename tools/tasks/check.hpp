@@ -2,8 +2,8 @@
 #pragma once
 
 #include "tools/tasks/models.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/engine/rewrite.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::tasks {
 

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <regraft/engine/plugin.hpp>
+
 namespace regraft::tasks {
 namespace {
 
@@ -21,6 +23,12 @@ std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& fi
 
 }  // namespace
 
+engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format format) {
+  engine::Rulebook book = standard_rulebook(format);
+  for (const std::string& file : plugins) book.add(engine::load_plugin(file));
+  return book;
+}
+
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
                                                 const LoadOptions& options) {
   grammar::CompileOptions compiling{.search = {.folders = {options.folders.begin(), options.folders.end()}}};
@@ -36,7 +44,7 @@ RuleSource rule_source(const std::string& word) {
 
 Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format,
              const std::optional<RuleSource>& target)
-    : book(standard_rulebook(format)) {
+    : book(rulebook_with(options.plugins, format)) {
   if (sources.empty()) pipeline = book.pipeline("default");
   for (const RuleSource& source : sources) {
     const auto* root = std::get_if<grammar::Root>(&source);

@@ -14,7 +14,11 @@ struct LoadOptions {
   std::vector<std::string> folders;   ///< Where `use` looks.
   /// Sees each compilation first, to report its diagnostics. If it lets errors pass, loading throws a `CompileError`.
   std::function<void(const grammar::Compilation&)> review;
+  std::vector<std::string> plugins;  ///< Shared libraries.
 };
+
+/// The standard one, with these plug-ins.
+engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format format = Format::onnx);
 
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
                                                 const LoadOptions& options);

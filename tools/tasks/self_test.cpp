@@ -6,8 +6,8 @@
 
 #include "support/temporary_folder.hpp"
 #include <regraft/backends/rocm/compile.hpp>
-#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/dialects/onnx/model.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/verify/random.hpp>
 
 namespace regraft::tasks {

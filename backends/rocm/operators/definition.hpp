@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "backends/rocm/loops/indices.hpp"
-#include "dialects/onnx/infer/call.hpp"
+#include "dialects/onnx/operators/call.hpp"
 
 namespace regraft::rocm {
 

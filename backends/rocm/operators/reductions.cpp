@@ -1,6 +1,8 @@
 // The operators that combine the elements along some axes.
+#include "dialects/onnx/operators/reductions.hpp"
+
 #include "backends/rocm/operators/folds.hpp"
-#include "dialects/onnx/infer/algebra.hpp"
+#include "dialects/onnx/operators/products.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::rocm {

@@ -1,7 +1,8 @@
 // The operators that only move elements or make them up, as arithmetic on indices.
-#include "dialects/onnx/infer/views.hpp"
+#include "dialects/onnx/operators/views.hpp"
 
 #include "backends/rocm/operators/definition.hpp"
+#include "dialects/onnx/operators/slices.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::rocm {

@@ -1,7 +1,7 @@
 #include "backends/rocm/operators/windows.hpp"
 
 #include "backends/rocm/operators/folds.hpp"
-#include "dialects/onnx/infer/resizing.hpp"
+#include "dialects/onnx/operators/resizing.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::rocm {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/rocm/operators/definition.hpp"
-#include "dialects/onnx/infer/windows.hpp"
+#include "dialects/onnx/operators/windows.hpp"
 
 namespace regraft::rocm {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "dialects/onnx/eval/movement.hpp"
+#include "ir/evaluation/movement.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::rocm {

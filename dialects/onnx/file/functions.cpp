@@ -95,7 +95,7 @@ bool Functions::means_the_same(const Function& function, const NodeView& node) c
   if (inner == function.versions.end() || (node.domain.empty() && node.op_type == "Constant")) return true;
   const int outer = graph_.versions().find(node.domain)->second;
   if (inner->second == outer) return true;
-  const ir::Dialect* dialect = graph_.dialects()->of_domain(node.domain);
+  const ir::Dialect* dialect = graph_.dialects()->of_operator(node.domain, node.op_type);
   const ir::Schema* schema = dialect == nullptr ? nullptr : dialect->find(node.op_type, outer);
   return schema != nullptr && schema == dialect->find(node.op_type, inner->second);
 }

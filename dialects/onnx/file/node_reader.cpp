@@ -90,6 +90,10 @@ void GraphReader::read_operator(Scratch& scratch, const Place& place) {
   if (graph_[kind].schema != nullptr && checked_[index(kind)] != attributes &&
       has_unknown(*graph_[kind].schema, graph_.attribute_table()[attributes]))
     kind = graph_.unknown_kind(node.domain, node.op_type, kWithUnknownAttribute);
+  if (graph_[kind].schema != nullptr && graph_[kind].dialect->fallback &&
+      !fits_schema(graph_, {kind, scratch.inputs, attributes, output_count(node, graph_[kind].schema), place.region},
+                   node.outputs))
+    kind = graph_.unknown_kind(node.domain, node.op_type, kWithUnknownAttribute);
   const Schema* schema = graph_[kind].schema;
   // ONNX counts the optional inputs before a variadic one as required, so `Loop(n, "")` must keep its blank.
   const bool may_shorten = schema != nullptr && ir::port_at(schema->inputs, SIZE_MAX) == nullptr;

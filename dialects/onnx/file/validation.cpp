@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "ir/editor.hpp"
 #include <regraft/support/error.hpp>
 
 namespace regraft::onnx {
@@ -87,6 +88,22 @@ void check_attributes(const Graph& graph, OperatorId id) {
       throw Error("{} lacks its attribute `{}`", graph.describe(id), declared.name);
     }
   }
+}
+
+bool fits_schema(Graph& graph, const OperatorSpec& spec, std::span<const std::string_view> outputs) {
+  const OperatorId id = Editor(graph).stage(spec);
+  for (std::uint32_t position = 0; position < spec.output_count; ++position) {
+    if (outputs[position].empty()) graph.omit(graph.output(id, position));
+  }
+  bool fits = true;
+  try {
+    check_ports(graph, id);
+    check_attributes(graph, id);
+  } catch (const Error&) {
+    fits = false;
+  }
+  Editor(graph).discard_staged(index(id));
+  return fits;
 }
 
 }  // namespace regraft::onnx

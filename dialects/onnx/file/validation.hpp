@@ -16,4 +16,7 @@ inline constexpr std::string_view kWithUnknownAttribute = " ";
 /// As `check_ports`, for the attributes that the schema has.
 void check_attributes(const ir::Graph& graph, ir::OperatorId id);
 
+/// Whether both checks would pass on an operator whose outputs have these names.
+bool fits_schema(ir::Graph& graph, const ir::OperatorSpec& spec, std::span<const std::string_view> outputs);
+
 }  // namespace regraft::onnx

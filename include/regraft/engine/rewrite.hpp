@@ -49,6 +49,9 @@ struct Options {
   std::function<void(const ir::Graph&, const Change&)> listener;
 };
 
+/// The function that the options or else a plug-in supplies for an `extern fn`, or null.
+const External* find_external(const Shelf& shelf, const Options& options, std::string_view name);
+
 struct Outcome {
   std::map<std::string, std::size_t> fired;  ///< How often, by rule.
   /// The operators that rules made and that are still live, each with its rule's name.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -18,10 +17,14 @@ struct CompileOptions;
 
 namespace regraft::engine {
 
+class DialectLoader;
+struct Plugin;
+
 /// One library's rules. They are interpreted if it has a compilation, and otherwise compiled.
 struct Shelf {
   Library library;
   std::shared_ptr<const grammar::Compilation> compilation;
+  std::shared_ptr<const Plugin> plugin;  ///< All that its rulebook was given.
 };
 
 struct Rule {
@@ -66,8 +69,12 @@ struct Pipeline {
 /// Add all the rules first, and then make graphs with `dialects()`. From then on it may be shared among threads.
 class Rulebook {
  public:
+  Rulebook();
+
   /// The library must outlive the rulebook, as a generated one does.
   void add(const Library& library);
+  /// Its functions serve all rules and operators, whether they were added before or come after.
+  void add(const Plugin& plugin);
   /// Lets rule files `use` those of a library, whose dialects then load only if they do. It must outlive the rulebook.
   void offer(const Library& library);
   /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
@@ -99,12 +106,13 @@ class Rulebook {
 
  private:
   [[nodiscard]] Pipeline with_default_target(Pipeline pipeline) const;
-  std::shared_ptr<const Shelf> install(std::shared_ptr<const Shelf> shelf);
+  std::shared_ptr<const Shelf> install(const Library& library, std::shared_ptr<const grammar::Compilation> compilation);
 
   std::vector<std::shared_ptr<const Shelf>> shelves_;
   std::vector<std::span<const grammar::SourceEntry>> offered_;
   std::shared_ptr<ir::Dialects> dialects_ = std::make_shared<ir::Dialects>();
-  std::map<std::string, std::uint64_t, std::less<>> fingerprints_;
+  std::shared_ptr<DialectLoader> loader_;
+  std::shared_ptr<Plugin> plugin_;
 };
 
 /// The same rules, compiled again from the sources that the library carries, for what needs their plan.

@@ -16,6 +16,10 @@
 #include <regraft/ir/shapes.hpp>
 #include <regraft/ir/tensor.hpp>
 
+namespace regraft::eval {
+class Walker;
+}
+
 namespace regraft::ir {
 
 class Graph;
@@ -94,6 +98,7 @@ struct Schema {
   std::string name;      ///< In rules. A version with another meaning has another name: `FlatSoftmax`.
   std::string spelling;  ///< In files: `Softmax`.
   std::string doc;
+  std::uint64_t file = 0;  ///< A hash of the text that declares it.
   int since = 1;
   bool removed = false;  ///< The operator does not exist from this version on.
   std::vector<Port> inputs;
@@ -103,7 +108,7 @@ struct Schema {
   std::vector<AttributeSchema> implied;
   std::vector<TypeVariable> type_variables;
   Traits traits;
-  std::vector<std::string> tags;  ///< The traits that its own dialect declares.
+  std::vector<std::string> tags;  ///< The traits that rule files declare.
 
   /// For a `random` operator that is pure in some uses, as Dropout is outside training.
   std::function<bool(const Graph&, OperatorId)> pure_if;
@@ -111,6 +116,8 @@ struct Schema {
   std::function<bool(const Graph&, OperatorId)> valid_if;
   Infer infer;
   Evaluate evaluate;
+  /// For regraft's own dialects: runs an operator on subgraphs or sequences, which `evaluate` cannot express.
+  std::function<void(eval::Walker&, OperatorId)> walk;
   /// Stages the operators that define this one, and returns their results. Empty if that cannot be done.
   std::function<std::vector<OperandId>(Graph&, OperatorId)> body;
 
@@ -134,6 +141,9 @@ struct Dialect {
   bool internal = false;  ///< Its operators mean nothing outside this program, so they are never written to a model.
   /// Its results come with types that are trusted, and that stand wherever inference has nothing to say.
   bool annotated = false;
+  /// It describes others' operators as far as they are known. A file's operator that does not fit is unknown, and in
+  /// rules the operators of any other dialect come first.
+  bool fallback = false;
   /// By spelling, then oldest first.
   std::map<std::string, std::vector<Schema>, std::less<>> operators;
 
@@ -146,12 +156,15 @@ struct Dialect {
 /// The dialects that some graphs share. Fill it before making them.
 class Dialects {
  public:
-  /// Throws if the name or the domain is taken.
+  /// Throws if the name is taken, or if it cannot share its domain.
   Dialect& add(Dialect dialect);
 
   [[nodiscard]] Dialect* named(std::string_view name);
   [[nodiscard]] const Dialect* named(std::string_view name) const;
+  /// The one that knows the domain's newest version, and of several such the first.
   [[nodiscard]] const Dialect* of_domain(std::string_view domain) const;
+  /// The last of the domain to declare the operator, or else the domain's own.
+  [[nodiscard]] const Dialect* of_operator(std::string_view domain, std::string_view spelling) const;
   /// In the order added.
   [[nodiscard]] const std::deque<Dialect>& all() const { return dialects_; }
 

@@ -1,7 +1,7 @@
 // Whether two graphs give the same results on some inputs, in the sense that a fidelity claims.
 #pragma once
 
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/verify/values.hpp>
 
 namespace regraft::verify {

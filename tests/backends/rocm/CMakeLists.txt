@@ -1,9 +1,10 @@
 # The project has no other C, so the C++ compiler's driver compiles it.
-add_custom_command(OUTPUT session_in_c.o DEPENDS session_in_c.c ${PROJECT_SOURCE_DIR}/include/regraft/backends/rocm/session.h
+add_custom_command(OUTPUT session_in_c.o DEPENDS session_in_c.c ${PROJECT_SOURCE_DIR}/include/regraft/regraft.h
   COMMAND ${CMAKE_CXX_COMPILER} -x c -std=c99 -Wall -Werror -fPIC -I${PROJECT_SOURCE_DIR}/include
           -c ${CMAKE_CURRENT_SOURCE_DIR}/session_in_c.c -o session_in_c.o)
 regraft_test(rocm compiler_test.cpp definitions_test.cpp emulator_test.cpp indices_test.cpp methods_test.cpp
-  session_test.cpp ${CMAKE_CURRENT_BINARY_DIR}/session_in_c.o LIBRARIES regraft::rocm regraft::onnx regraft::standard)
+  session_test.cpp ${CMAKE_CURRENT_BINARY_DIR}/session_in_c.o
+  LIBRARIES regraft::c regraft::rocm regraft::onnx regraft::standard)
 
 # The system's folder goes last, so that it supplies HIP's headers and nothing that the compiler has itself.
 find_path(HIP_INCLUDE_DIR hip/hip_runtime_api.h PATHS ENV ROCM_PATH /opt/rocm /usr PATH_SUFFIXES include)

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <regraft/backends/rocm/session.h>
+#include <regraft/regraft.h>
 
 /* Writes the last output to `result`, or else what went wrong to `message`. */
 void run_from_c(const char* folder, float result[4], char message[256]) {

@@ -1,14 +1,16 @@
 """Reading and writing the pair of files, through the commands."""
 
+import ctypes
 import resource
 import signal
 import struct
 import zipfile
 
+import numpy as np
 import pytest
 
+from tests.dialects.pnnx.files import body, entries, optimise, parse, write
 from tests.harness import ROOT, regraft
-from tests.dialects.pnnx.files import body, entries, optimise, write
 
 CONV = (
     "bias=True dilation=(1,1) groups=1 in_channels=3 kernel_size=(3,3) out_channels=4 padding=(1,1) "
@@ -249,3 +251,33 @@ def test_a_long_model(tmp_path):
     assert fired == {"nop_module": count}
     assert body(result)[-2] == f"pnnx.Expression e{count - 1} 1 1 {count - 1} {count} expr=sin(@0)"
     assert len(body(result)) == count + 2
+
+
+def rewritten_to(tmp_path, arguments):
+    """A model and the options that give its one operator these parameters."""
+    rules = tmp_path / "numbers.rules"
+    rules.write_text(f"""dialect my {{
+      op old(input: T) -> (y: T) {{ pure; }}
+      op new(input: T, alpha?: float, alphas?: [float], ends?: [int]) -> (y: T) {{ pure; }}
+    }}
+    exact rule r {{ my.old(x) => my.new(x, {arguments}); }}""")
+    lines = "pnnx.Input in 0 1 0\nmy.old f 1 1 0 1\npnnx.Output out 1 0 1"
+    return write(tmp_path / "m.pnnx.param", lines), "--rules", rules
+
+
+@pytest.mark.parametrize("tiny", ["1e-40", "-1.4e-45", "1.1e-38"])
+def test_a_tiny_float_is_written_as_strtof_takes_it(tmp_path, tiny):
+    strtof = ctypes.CDLL(None, use_errno=True).strtof
+    strtof.restype = ctypes.c_float
+    result, _ = optimise(*rewritten_to(tmp_path, f"alpha: {tiny}, alphas: [1.5, {tiny}]"))
+    parameters = parse(body(result)[1]).parameters
+    for written in (parameters["alpha"], parameters["alphas"].strip("()").split(",")[1]):
+        ctypes.set_errno(0)
+        assert (strtof(written.encode(), None), ctypes.get_errno()) == (np.float32(tiny), 0)
+
+
+def test_integers_beyond_32_bits(tmp_path):
+    result, _ = optimise(*rewritten_to(tmp_path, f"ends: [1, {2**63 - 1}]"))
+    assert parse(body(result)[1]).parameters["ends"] == f"(1,{2**31 - 1})"
+    arguments = rewritten_to(tmp_path, f"ends: [{2**31}]")
+    assert "32 bits" in regraft("opt", *arguments, "-o", tmp_path / "big.pnnx.param", status=1).stderr

@@ -9,6 +9,7 @@ FetchContent_MakeAvailable(regraft)
 
 add_executable(host host.cpp)
 target_link_libraries(host PRIVATE
-  regraft::engine regraft::onnx regraft::pnnx regraft::rocm regraft::rules regraft::standard)
+  regraft::engine regraft::onnx regraft::pnnx regraft::report regraft::rocm regraft::rules regraft::standard)
+target_include_directories(host BEFORE PRIVATE own)
 regraft_add_rules(host FILES host.rules)
 file(GENERATE OUTPUT programs.txt CONTENT "$<TARGET_FILE:regraft::regraft>\n$<TARGET_FILE:regraft::rulec>")

@@ -1,7 +1,7 @@
-regraft_test(eval evaluation_test.cpp LIBRARIES regraft::eval)
+regraft_test(eval evaluation_test.cpp LIBRARIES regraft::onnx)
 
 add_executable(run_cases run_cases.cpp)
-target_link_libraries(run_cases PRIVATE regraft::eval regraft::onnx regraft::standard)
+target_link_libraries(run_cases PRIVATE regraft::onnx regraft::standard)
 target_compile_options(run_cases PRIVATE -O0)
 set_target_properties(run_cases PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 regraft_configure(run_cases)

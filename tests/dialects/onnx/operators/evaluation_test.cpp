@@ -1,10 +1,11 @@
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 #include <array>
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
 
 #include "ir/editor.hpp"
+#include <regraft/dialects/onnx/operators.hpp>
 #include <regraft/ir/inference.hpp>
 
 using namespace regraft;

@@ -6,8 +6,8 @@
 
 #include <iostream>
 
-#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/dialects/onnx/model.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/ir/inference.hpp>
 #include <regraft/rules/standard.hpp>
 #include <regraft/support/error.hpp>

@@ -1,0 +1,13 @@
+// Where Transpose finds its elements.
+#pragma once
+
+#include "dialects/onnx/operators/call.hpp"
+
+namespace regraft::onnx::infer {
+
+/// Transpose's.
+std::vector<std::size_t> permutation(const Call& call);
+/// Requires a static shape.
+Layout transpose_layout(const Call& call);
+
+}  // namespace regraft::onnx::infer

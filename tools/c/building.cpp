@@ -1,0 +1,167 @@
+// The C API: making a graph, a part at a time.
+#include "dialects/onnx/file/validation.hpp"
+#include "ir/editor.hpp"
+#include "tools/c/data.hpp"
+#include "tools/c/handles.hpp"
+#include <regraft/ir/inference.hpp>
+
+using namespace regraft;     // NOLINT(google-build-using-namespace): C's names are global
+using namespace regraft::c;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+ir::Graph& unfinished(RegraftGraph* handle) {
+  ir::Graph& graph = required(handle, "`graph`").change();
+  if (graph[ir::RegionId::root].output != ir::OperatorId::none)
+    throw Error("the graph has its outputs, so only rules can change it");
+  return graph;
+}
+
+template <class Id>
+void give(RegraftId* place, Id id) {
+  if (place != nullptr) *place = ir::index(id);
+}
+
+ir::NameId name_of(ir::Graph& graph, const char* name) { return graph.add_name(name == nullptr ? "" : name); }
+
+ir::OperandId readable(const RegraftGraph& handle, RegraftId id) {
+  const ir::OperandId value = operand_id(handle.graph, id);
+  if (!handle.graph.encloses(handle.graph[handle.graph.producer(value)].region, handle.open_region))
+    throw Error("the value {} lies in a subgraph that this is not part of", id);
+  return value;
+}
+
+ir::AttributesId attributes_of(const RegraftNewOperator& op, ir::KindId kind, RegraftGraph& handle) {
+  ir::Graph& graph = handle.graph;
+  const ir::Schema* schema = graph[kind].schema;
+  std::vector<ir::Attribute> attributes;
+  std::set<ir::RegionId> regions;
+  for (const RegraftAttribute& given : items_of(op.attributes, op.attribute_count, "`attributes`")) {
+    const std::string_view name = text_of(given.name, "an attribute's name");
+    const ir::AttributeSchema* declared = schema != nullptr ? schema->attribute(name) : nullptr;
+    if (schema != nullptr && declared == nullptr) throw Error("{} has no attribute `{}`", op.type, name);
+    if (ir::find(attributes, name) != nullptr) throw Error("`{}` of {} is given twice", name, op.type);
+    try {
+      attributes.push_back({std::string(name), attribute_of(given.value, declared, graph)});
+    } catch (const Error& error) {
+      throw Error("`{}` of {}: {}", name, op.type, error.what());
+    }
+    const auto* region = std::get_if<ir::RegionId>(&attributes.back().value);
+    if (region == nullptr) continue;
+    const ir::Region& held = graph[*region];
+    if (held.parent != handle.open_region || held.output == ir::OperatorId::none ||
+        held.owner != ir::OperatorId::none || !regions.insert(*region).second)
+      throw Error("`{}` of {} must be a subgraph that was begun here, has its outputs, and has no owner", name,
+                  op.type);
+  }
+  return graph.attribute_table().intern(attributes);
+}
+
+/// Stages the operator first, so that one which does not fit its schema leaves no trace.
+ir::OperatorId add_checked(ir::Graph& graph, const ir::OperatorSpec& spec, const RegraftType* types) {
+  ir::Editor editor(graph);
+  const ir::OperatorId id = editor.stage(spec);
+  try {
+    for (std::uint32_t at = 0; types != nullptr && at < spec.output_count; ++at)
+      graph.set_type(graph.output(id, at), type_of(types[at], graph, graph.output(id, at)));
+    if (graph[spec.kind].schema != nullptr) {
+      onnx::check_ports(graph, id);
+      onnx::check_attributes(graph, id);
+    }
+  } catch (const Error&) {
+    editor.discard_staged(ir::index(id));
+    throw;
+  }
+  editor.link(id, ir::index(id));
+  graph.set_handle(id, spec.handle);
+  return id;
+}
+
+}  // namespace
+
+RegraftError* regraft_graph_create(const RegraftRules* rules, RegraftGraph** graph) {
+  return attempt([&] {
+    required(graph, "the place for the graph") = nullptr;
+    ir::Graph empty(required(rules, "`rules`").loaded.book.dialects());
+    *graph = new RegraftGraph(rules->recipe.format == Format::pnnx ? tasks::Model{pnnx::Model{std::move(empty)}}
+                                                                   : tasks::Model{onnx::Model{std::move(empty)}});
+  });
+}
+
+void regraft_graph_free(RegraftGraph* graph) { delete graph; }
+
+RegraftError* regraft_graph_set_version(RegraftGraph* graph, const char* domain, int version) {
+  return attempt([&] {
+    if (unfinished(graph).operator_count() > 0) throw Error("versions must be set before the first operator");
+    if (version < 1) throw Error("a version must be positive");
+    graph->graph.set_version(domain == nullptr ? "" : domain, version);
+  });
+}
+
+RegraftError* regraft_graph_add_input(RegraftGraph* graph, const char* name, const RegraftType* type,
+                                      RegraftId* value) {
+  return attempt([&] {
+    ir::Graph& built = unfinished(graph);
+    const ir::Type known = type_of(required(type, "`type`"), built, ir::OperandId{built.operand_limit()});
+    give(value, built.add_input(text_of(name, "`name`"), known, graph->open_region));
+  });
+}
+
+RegraftError* regraft_graph_add_constant(RegraftGraph* graph, const RegraftTensor* tensor, RegraftId* value) {
+  return attempt([&] {
+    ir::Graph& built = unfinished(graph);
+    const ir::OperandId added = built.add_constant(built.tensors().intern(copy_of(required(tensor, "`tensor`"))));
+    built.set_name(added, name_of(built, tensor->name));
+    give(value, added);
+  });
+}
+
+RegraftError* regraft_graph_add_operator(RegraftGraph* graph, const RegraftNewOperator* op, RegraftId* first_output) {
+  return attempt([&] {
+    ir::Graph& built = unfinished(graph);
+    const std::string_view type = text_of(required(op, "`op`").type, "an operator's type");
+    const ir::KindId kind = built.kind(op->domain == nullptr ? "" : op->domain, type);
+    constexpr std::size_t kMostOutputs = 1 << 20;
+    if (op->output_count > kMostOutputs) throw Error("an operator may have at most {} outputs", kMostOutputs);
+    std::vector<ir::OperandId> inputs;
+    for (const RegraftId id : items_of(op->inputs, op->input_count, "`inputs`"))
+      inputs.push_back(id == REGRAFT_NO_ID ? ir::OperandId::none : readable(*graph, id));
+    const auto outputs = static_cast<std::uint32_t>(op->output_count);
+    const ir::OperatorId id =
+        add_checked(built, {kind, inputs, attributes_of(*op, kind, *graph), outputs, graph->open_region, op->handle},
+                    op->output_types);
+    built.set_name(id, name_of(built, op->name));
+    give(first_output, outputs == 0 ? ir::OperandId::none : built.output(id));
+  });
+}
+
+RegraftError* regraft_graph_begin_region(RegraftGraph* graph, RegraftId* region) {
+  return attempt([&] {
+    ir::Graph& built = unfinished(graph);
+    constexpr int kDeepest = 100;
+    int depth = 0;
+    for (ir::RegionId at = graph->open_region; at != ir::RegionId::root; at = built[at].parent) ++depth;
+    if (depth == kDeepest) throw Error("subgraphs may nest at most {} deep", kDeepest);
+    graph->open_region = built.add_region(graph->open_region);
+    give(region, graph->open_region);
+  });
+}
+
+RegraftError* regraft_graph_set_outputs(RegraftGraph* graph, const char* const* names, const RegraftId* values,
+                                        size_t count) {
+  return attempt([&] {
+    ir::Graph& built = unfinished(graph);
+    const ir::RegionId region = graph->open_region;
+    std::vector<std::string> given;
+    std::vector<ir::OperandId> outputs;
+    for (const char* name : items_of(names, count, "`names`")) given.emplace_back(text_of(name, "an output's name"));
+    for (const RegraftId id : items_of(values, count, "`values`")) outputs.push_back(readable(*graph, id));
+    for (std::uint32_t inner = ir::index(region) + 1; inner < built.region_limit(); ++inner) {
+      if (built[ir::RegionId{inner}].owner == ir::OperatorId::none)
+        throw Error("the subgraph {} belongs to no operator", inner);
+    }
+    built.set_outputs(std::move(given), outputs, region);
+    if (region == ir::RegionId::root) return infer_types(built);
+    graph->open_region = built[region].parent;
+  });
+}

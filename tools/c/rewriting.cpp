@@ -1,0 +1,97 @@
+// The C API: running rules on a graph or a file, with the host's callbacks.
+#include "tools/c/data.hpp"
+#include "tools/c/handles.hpp"
+
+using namespace regraft;     // NOLINT(google-build-using-namespace): C's names are global
+using namespace regraft::c;  // NOLINT(google-build-using-namespace)
+
+namespace {
+
+engine::External external(const RegraftRules::Function& function, const RegraftGraph& graph) {
+  const auto call = [&](engine::Match& m, engine::List<engine::Value> arguments) {
+    graph.described.clear();
+    Exporter exporter(m.graph, graph.described);
+    const RegraftDatum* given =
+        exporter.array(arguments, [&](const engine::Value& value) { return exporter.datum(value); });
+    RegraftDatum result{};
+    rethrow(function.call(function.context, &graph, given, arguments.size(), &result));
+    try {
+      return value_of(result, function.declared.result, m);
+    } catch (const Error& error) {
+      throw Error("the result of `extern fn {}`: {}", function.declared.name, error.what());
+    }
+  };
+  return {{function.declared.parameters.begin(), function.declared.parameters.end()}, function.declared.result, call};
+}
+
+RegraftChange describe(const engine::Change& change, Exporter exporter) {
+  const auto pair = [](engine::Replacement one) { return RegraftReplacement{ir::index(one.from), ir::index(one.to)}; };
+  return {change.rule != nullptr ? exporter.text(change.rule->name) : nullptr,
+          ir::index(change.root),
+          exporter.ids(change.moved),
+          change.moved.size(),
+          exporter.ids(change.added),
+          change.added.size(),
+          exporter.array(change.replacements, pair),
+          change.replacements.size(),
+          exporter.ids(change.erased),
+          change.erased.size(),
+          exporter.ids(change.retyped),
+          change.retyped.size()};
+}
+
+void run(RegraftGraph& graph, const RegraftRules& rules, RegraftListener listener, void* context) {
+  graph.change();
+  graph.require_outputs();
+  engine::Options options = rules.options;
+  for (const auto& [name, function] : rules.functions) options.externals[name] = external(function, graph);
+  if (listener != nullptr) {
+    options.listener = [&](const ir::Graph& changed, const engine::Change& change) {
+      graph.described.clear();
+      const RegraftChange described = describe(change, {changed, graph.described});
+      rethrow(listener(context, &graph, &described));
+    };
+  }
+  graph.is_rewriting = true;
+  RegraftError* error = attempt([&] { rewrite(graph.graph, rules.loaded.pipeline, options); });
+  graph.is_rewriting = false;
+  rethrow(error);
+}
+
+tasks::Model read(const RegraftRules* rules, const char* path) {
+  const std::filesystem::path file = text_of(path, "the path to read");
+  if (tasks::format_of(file) != required(rules, "`rules`").recipe.format)
+    throw Error("{}: the rules were made for the other format", path);
+  return tasks::read_model(file, rules->loaded.book, {.target = rules->loaded.pipeline.target});
+}
+
+}  // namespace
+
+RegraftError* regraft_graph_read(const RegraftRules* rules, const char* path, RegraftGraph** graph) {
+  return attempt([&] {
+    required(graph, "the place for the graph") = nullptr;
+    *graph = new RegraftGraph(read(rules, path));
+  });
+}
+
+RegraftError* regraft_graph_write(RegraftGraph* graph, const char* path) {
+  return attempt([&] {
+    required(graph, "`graph`").change();
+    graph->require_outputs();
+    graph->model.write(text_of(path, "the path to write"));
+  });
+}
+
+RegraftError* regraft_graph_rewrite(RegraftGraph* graph, const RegraftRules* rules, RegraftListener listener,
+                                    void* context) {
+  return attempt([&] { run(required(graph, "`graph`"), required(rules, "`rules`"), listener, context); });
+}
+
+RegraftError* regraft_optimise_file(const RegraftRules* rules, const char* input, const char* output) {
+  return attempt([&] {
+    const std::string_view path = text_of(output, "the path to write");
+    RegraftGraph graph(read(rules, input));
+    run(graph, *rules, nullptr, nullptr);
+    graph.model.write(path);
+  });
+}
