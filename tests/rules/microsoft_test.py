@@ -133,3 +133,9 @@ def test_bodies(case, tmp_path):
 def test_another_release_may_have_another_signature(case):
     model, _ = model_of(*case, read="Abs")
     assert list(optimise(model).model.graph.node[0].input) == list(model.graph.node[0].input)
+
+
+def test_an_operator_without_inference_keeps_the_rank_that_its_file_declares():
+    source = """<ir_version: 9, opset_import: ["": 18, "com.microsoft": 1]> g (float[2, 2] x) => (int64 n)
+    <float[2, 2] t> { t = com.microsoft.Inverse(x)  s = Shape(t)  n = Size(s) }"""
+    assert "Size" not in optimise(source).operators

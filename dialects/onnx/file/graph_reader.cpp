@@ -148,7 +148,8 @@ void GraphReader::read_declaration(std::string_view message, const Place& place,
   const OperatorId producer = graph_.producer(*value);
   if (graph_[producer].kind == KindId::input) return;
   const bool is_unknown = graph_[producer].kind != KindId::constant && graph_.kind_of(producer).schema == nullptr;
-  if (is_unknown && graph_.type(*value).element == ElementType::unknown) {
+  const bool is_annotated = graph_.kind_of(producer).schema != nullptr && graph_.kind_of(producer).dialect->annotated;
+  if ((is_unknown || is_annotated) && graph_.type(*value).element == ElementType::unknown) {
     // In a subgraph or a function, a symbol may stand for another size on each run.
     const Trust trust = place.depth == 0 ? Trust::sizes_and_symbols : Trust::sizes;
     graph_.set_type(*value, declared_type(message, graph_.shapes(), *value, trusts_shapes_ ? trust : Trust::rank));
