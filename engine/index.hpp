@@ -5,6 +5,15 @@
 
 namespace regraft::engine {
 
+/// A discrimination tree. Each rule has keys (see grammar/reach.hpp), and keys that start with the same questions share a
+/// path. `Neg(Neg(x))`, `Neg(Sub(a, b))` and `Cast(x, to: f16)` give
+///
+///     root is Neg ── input 0 is ─┬─ Neg: the first rule
+///                                └─ Sub: the second
+///     root is Cast ── `to` is ───── f16: the third
+///
+/// A lookup answers each question from the graph, follows every branch that fits, and gathers the rules on the way.
+///
 /// The tree only narrows the choice; each rule then runs its own matcher. So prefixes can be shared freely without
 /// upsetting priorities, and compiled and interpreted rules can stand in one phase.
 ///

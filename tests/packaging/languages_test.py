@@ -30,6 +30,6 @@ def test_the_host_in_rust(prefix, tmp_path):
     project = user.copy_project("examples/rust", tmp_path)
     variables = os.environ | {"REGRAFT_PREFIX": str(prefix)}
     printed = user.run("cargo", "run", "--quiet", "--offline", user.TRAP, "out.onnx", folder=project, **variables)
-    assert "cast" in printed
+    assert printed == "1 nested_convert\n"
     assert_equivalent(user.TRAP, load(project / "out.onnx"))
     assert "none.onnx" in user.run("target/debug/optimise", "none.onnx", "out.onnx", folder=project, status=1)
