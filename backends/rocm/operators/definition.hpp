@@ -44,7 +44,7 @@ Role role_of(const ir::Schema& schema);
 struct Definition;
 
 /// One result of one operator, all of whose ranks are known.
-class Operation : public onnx::infer::Call {
+class Operation : public onnx::operators::Call {
  public:
   Operation(ir::Graph& graph, ir::OperandId result)
       : Call(graph, graph.producer(result)), result_(result), shape_(shape_of(graph, result)) {}

@@ -53,8 +53,8 @@ Real transformed(const Site& site, Expr at, const Transform& transform, Expr fre
 
 Expr fourier(const Site& site, Expr at) {
   const Shape input = site.shape(0);
-  const std::size_t axis =
-      onnx::infer::normalize_axis(site.has(2) ? site.constant(2)->integer(0) : site.integer("axis", -2), input.size());
+  const std::size_t axis = onnx::operators::normalize_axis(
+      site.has(2) ? site.constant(2)->integer(0) : site.integer("axis", -2), input.size());
   if (axis + 1 == input.size()) throw Error("its axis is that of the real and imaginary parts");
   const bool is_inverse = site.flag("inverse");
   const bool is_half = is_inverse && site.flag("onesided");

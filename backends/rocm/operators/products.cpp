@@ -8,8 +8,6 @@
 namespace regraft::rocm {
 namespace {
 
-namespace infer = onnx::infer;
-
 /// So many adjacent 16-bit floats make the widest load.
 constexpr std::int64_t kWideRun = 8;
 
@@ -47,8 +45,8 @@ Product matrix_product(std::optional<Size> most_rows, const Operation& operation
 /// A product for each image and group: its filters, times the windows on its channels.
 Product convolution(bool transposed, const Operation& operation) {
   if (operation.has(2)) throw Error("its bias was not lowered");
-  const Windows windows(operation,
-                        transposed ? infer::transposed_windows(operation) : infer::convolution_windows(operation, 1));
+  const Windows windows(operation, transposed ? onnx::operators::transposed_windows(operation)
+                                              : onnx::operators::convolution_windows(operation, 1));
   const std::int64_t groups = operation.integer("group");
   const Size channels = operation.shape(1)[transposed ? 0 : 1] / (transposed ? groups : 1);
   const Size filters = operation.shape()[1] / groups;

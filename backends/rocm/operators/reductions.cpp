@@ -33,7 +33,7 @@ struct Axes {
   }
 };
 
-Axes listed_axes(const Operation& operation) { return {operation, onnx::infer::reduced_axes(operation).value()}; }
+Axes listed_axes(const Operation& operation) { return {operation, onnx::operators::reduced_axes(operation).value()}; }
 
 Axes single_axis(const Operation& operation) {
   std::vector<bool> is_reduced(operation.rank(0));
@@ -75,7 +75,7 @@ Expr argument(Fold kind, const Site& site, Expr at) {
 
 /// Each result combines its own terms, so rules leave only short axes to this.
 Expr running_total(Fold kind, const Site& site, Expr at) {
-  const std::size_t axis = onnx::infer::normalize_axis(site.constant(1)->integer(0), site.rank(0));
+  const std::size_t axis = onnx::operators::normalize_axis(site.constant(1)->integer(0), site.rank(0));
   const Size count = site.shape()[axis];
   const std::vector<Expr> to = coordinates(at, site.shape());
   const auto term = [&](Expr step) {
@@ -89,7 +89,7 @@ Expr running_total(Fold kind, const Site& site, Expr at) {
 }
 
 Expr einsum(const Site& site, Expr at) {
-  const onnx::infer::Equation equation = onnx::infer::parse_equation(site);
+  const onnx::operators::Equation equation = onnx::operators::parse_equation(site);
   std::vector<int> labels = equation.output;
   Shape summed;
   for (const auto& [label, size] : equation.sizes) {

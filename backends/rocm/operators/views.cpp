@@ -8,22 +8,20 @@
 namespace regraft::rocm {
 namespace {
 
-namespace infer = onnx::infer;
-
 Expr same_position(const Site& site, Expr at) { return site.read(0, at); }
 
 Expr transposed(const Site& site, Expr at) {
   const std::vector<Expr> to = coordinates(at, site.shape());
   std::vector<Expr> from(to.size());
   std::size_t axis = 0;
-  for (const std::size_t source : infer::permutation(site)) from[source] = to[axis++];
+  for (const std::size_t source : onnx::operators::permutation(site)) from[source] = to[axis++];
   return site.read(0, from);
 }
 
 Expr slice(const Site& site, Expr at) {
   std::vector<Expr> from = coordinates(at, site.shape());
   std::size_t axis = 0;
-  for (const infer::Cut& cut : infer::cuts(site)) {
+  for (const onnx::operators::Cut& cut : onnx::operators::cuts(site)) {
     from[axis] = (from[axis] * cut.step) + site.size(cut.start);
     ++axis;
   }
@@ -78,7 +76,7 @@ Expr pad(const Site& site, Expr at) {
   const Shape source = site.shape(0);
   if (mode == "constant" && count_of(source) == 0) return filler;
   Shape amounts;
-  const infer::Dims given = infer::padding(site).value();
+  const onnx::operators::Dims given = onnx::operators::padding(site).value();
   for (const ir::Dim amount : given) amounts.push_back(site.size(amount));
   std::vector<Expr> from = coordinates(at, site.shape());
   Expr is_inside = site.table.truth(true);

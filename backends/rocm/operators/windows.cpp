@@ -7,14 +7,12 @@
 namespace regraft::rocm {
 namespace {
 
-namespace infer = onnx::infer;
-
 /// The window of a pool for one position of its result.
 class Pool {
  public:
   Pool(const Site& site, Expr at)
       : site_(site),
-        windows_(site, infer::pool_windows(site)),
+        windows_(site, onnx::operators::pool_windows(site)),
         at_(at),
         plane_(at / windows_.output_plane() * windows_.input_plane()) {}
 
@@ -122,9 +120,9 @@ struct Sampling {
   Extents is_inside;
   bool is_identity = true;
 
-  Sampling(std::size_t resized_axis, const std::vector<infer::Sample>& samples) : axis(resized_axis) {
-    for (const infer::Sample& sample : samples) taps = std::max(taps, std::ssize(sample.taps));
-    for (const infer::Sample& sample : samples) {
+  Sampling(std::size_t resized_axis, const std::vector<onnx::operators::Sample>& samples) : axis(resized_axis) {
+    for (const onnx::operators::Sample& sample : samples) taps = std::max(taps, std::ssize(sample.taps));
+    for (const onnx::operators::Sample& sample : samples) {
       is_identity &= sample.taps.size() == 1 && sample.taps[0].first == std::ssize(is_inside);
       is_inside.push_back(sample.is_outside ? 0 : 1);
       for (std::int64_t tap = 0; tap < taps; ++tap) {
@@ -162,7 +160,7 @@ Expr interpolate(const Site& site, Expr at, std::span<const Sampling> axes, std:
 
 Expr resize(const Site& site, Expr at) {
   const std::vector<Expr> to = coordinates(at, site.shape());
-  const std::vector<infer::Scaling> scalings = infer::scalings(site);
+  const std::vector<onnx::operators::Scaling> scalings = onnx::operators::scalings(site);
   std::vector<Sampling> axes;
   Expr is_inside = site.table.truth(true);
   for (std::size_t number = 0; number < scalings.size(); ++number) {
@@ -170,7 +168,7 @@ Expr resize(const Site& site, Expr at) {
     if (!input.is_fixed() && input == site.shape()[scalings[number].axis]) continue;
     if (!input.is_fixed() || !site.shape()[scalings[number].axis].is_fixed())
       throw Error("this form of it needs fixed sizes");
-    Sampling sampling(scalings[number].axis, infer::samples(site, number));
+    Sampling sampling(scalings[number].axis, onnx::operators::samples(site, number));
     if (std::ranges::count(sampling.is_inside, 0) > 0) {
       is_inside = both(is_inside, lookup(site, ElementType::boolean, sampling.is_inside, to[sampling.axis]));
     }
@@ -182,7 +180,7 @@ Expr resize(const Site& site, Expr at) {
 
 }  // namespace
 
-Windows::Windows(const Operation& operation, std::vector<infer::Window> axes) : axes_(std::move(axes)) {
+Windows::Windows(const Operation& operation, std::vector<onnx::operators::Window> axes) : axes_(std::move(axes)) {
   for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
     kernel_.push_back(operation.size(axes_[axis].kernel));
     before_.push_back(operation.size(axes_[axis].before));

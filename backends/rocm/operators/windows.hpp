@@ -16,7 +16,7 @@ class Windows {
     Expr is_padded;  ///< Inside the input and its padding, past which a window reaches under `ceil_mode`.
   };
 
-  Windows(const Operation& operation, std::vector<onnx::infer::Window> axes);
+  Windows(const Operation& operation, std::vector<onnx::operators::Window> axes);
 
   [[nodiscard]] Size taps() const { return count_of(kernel_); }
   [[nodiscard]] Size input_plane() const { return count_of(input_); }
@@ -28,7 +28,7 @@ class Windows {
   [[nodiscard]] Tap transposed_tap(Expr window, Expr step) const;
 
  private:
-  std::vector<onnx::infer::Window> axes_;
+  std::vector<onnx::operators::Window> axes_;
   Shape before_;
   Shape after_;
   Shape kernel_;

@@ -88,7 +88,7 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
 
 bool needs_loop(ir::Graph& graph, OperatorId id) {
   if (!is(graph, id, "RNN") && !is(graph, id, "GRU") && !is(graph, id, "LSTM")) return false;
-  const onnx::infer::Call call(graph, id);
+  const onnx::operators::Call call(graph, id);
   return call.is_ranked(0) && call.rank(0) == 3 && call.is_ranked(2) && call.rank(2) == 3 &&
          call.text("direction") == "forward" && !call.flag("layout") && call.dims(0)[0] != 1;
 }

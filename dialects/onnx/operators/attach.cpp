@@ -38,7 +38,7 @@ std::vector<Tensor> evaluate(void (*kernel)(Step&), const Inference& inference, 
   std::vector<ir::Type> results(graph[id].output_count);
   if (results.empty()) return {};
   require(ir::infer_by_declaration(graph, id, shapes, types, results), "the shapes do not broadcast");
-  infer::Call call(graph, id, shapes, inputs, types, results);
+  Call call(graph, id, shapes, inputs, types, results);
   inference.apply(call);
   Step step(call);
   if (step.has_elements()) kernel(step);
@@ -79,7 +79,7 @@ void regraft::onnx::attach_inference(ir::Dialect& dialect) {
     for (ir::Schema& schema : versions) {
       schema.infer = [inference = row->inference](ir::Graph& graph, ir::OperatorId id, std::span<ir::Type> results) {
         try {
-          infer::Call call(graph, id, results);
+          operators::Call call(graph, id, results);
           inference.apply(call);
           return true;
         } catch (const Error&) {

@@ -8,11 +8,11 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "dialects/onnx/operators/rows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// The angles are given for each batch and position, by the positions or else by the tables.
-void rotary_embedding(Call& call) {
+void infer_rotary_embedding(Call& call) {
   like_input(call);
   if (!call.is_ranked(0) || call.rank(0) < 3) return;
   const std::array wanted{call.dims(0)[0], call.dims(0)[call.rank(0) - 2]};
@@ -26,14 +26,14 @@ void rotary_embedding(Call& call) {
 }
 
 /// An input of Attention as batch, heads, sequence and head size.
-Dims by_heads(const Call& call, std::size_t position, std::string_view heads) {
+Dims sizes_by_heads(const Call& call, std::size_t position, std::string_view heads) {
   const std::span<const Dim> dims = call.dims(position, 3);
   require(dims.size() == call.rank(0) && dims.size() <= 4, "Q, K and V must all have three axes or all four");
   if (dims.size() == 4) return call.copy_dims(position);
   return {dims[0], call.integer(heads), dims[1], call.divide_evenly(dims[2], call.integer(heads))};
 }
 
-Dims with_past(const Call& call, Dims present, std::size_t position) {
+Dims sizes_with_past(const Call& call, Dims present, std::size_t position) {
   if (!call.has(position)) return present;
   const Dims past = call.is_ranked(position) ? call.copy_dims(position) : Dims(4, call.undecided());
   require(past.size() == 4, "a cache must have four axes");
@@ -42,11 +42,11 @@ Dims with_past(const Call& call, Dims present, std::size_t position) {
   return present;
 }
 
-void attention(Call& call) {
-  const Dims query = by_heads(call, 0, "q_num_heads");
-  const Dims key = with_past(call, by_heads(call, 1, "kv_num_heads"), 4);
-  const Dims value = with_past(call, by_heads(call, 2, "kv_num_heads"), 5);
-  call.unify(by_heads(call, 1, "kv_num_heads")[2], by_heads(call, 2, "kv_num_heads")[2]);
+void infer_attention(Call& call) {
+  const Dims query = sizes_by_heads(call, 0, "q_num_heads");
+  const Dims key = sizes_with_past(call, sizes_by_heads(call, 1, "kv_num_heads"), 4);
+  const Dims value = sizes_with_past(call, sizes_by_heads(call, 2, "kv_num_heads"), 5);
+  call.unify(sizes_by_heads(call, 1, "kv_num_heads")[2], sizes_by_heads(call, 2, "kv_num_heads")[2]);
   for (const std::size_t axis : {0, 3}) call.unify(query[axis], key[axis]);
   for (const std::size_t axis : {0, 1, 2}) call.unify(key[axis], value[axis]);
   require(call.divide_evenly(query[1], key[1]) != 0, "there are no query heads");
@@ -56,12 +56,6 @@ void attention(Call& call) {
   call.set_shape(value, 2);
   call.set_shape({query[0], query[1], query[2], key[2]}, 3);
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 /// An input as batch, heads, sequence and head size.
 Tensor by_heads(const Step& step, std::size_t position, std::string_view heads) {
@@ -109,8 +103,8 @@ std::vector<double> biases(const Step& step, const Extents& shape) {
   const bool is_causal = step.flag("is_causal");
   require(!is_causal || shape[2] > 1 || shape[3] == past + 1 || step.has(6), Error::Kind::runtimes_differ,
           "ONNX Runtime hides nothing from a single query");
-  const std::int64_t behind = step.integer("left_window_size", -1);
-  const std::int64_t ahead = is_causal ? 0 : step.integer("right_window_size", -1);
+  const std::int64_t behind = step.integer("left_window_size");
+  const std::int64_t ahead = is_causal ? 0 : step.integer("right_window_size");
   std::vector<double> added(mask.begin(), mask.end());
   for (std::int64_t at = 0; at < std::ssize(added); ++at) {
     const auto key = static_cast<double>(at % shape[3]);
@@ -222,8 +216,8 @@ void rotary_embedding(Step& step) {
 
 std::vector<Operator> attention_family() {
   return {
-      {"Attention", {infer::attention, 3}, attention},
-      {"RotaryEmbedding", {infer::rotary_embedding, 0}, rotary_embedding},
+      {"Attention", {infer_attention, 3}, attention},
+      {"RotaryEmbedding", {infer_rotary_embedding, 0}, rotary_embedding},
   };
 }
 

@@ -4,7 +4,7 @@
 
 #include <regraft/support/error.hpp>
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// Nothing unless the shape is static and small.
@@ -68,10 +68,11 @@ ir::Graph& Call::editable_graph() const {
 }
 
 template <class T>
-const T* Call::attribute(std::string_view name) const {
+const T* Call::attribute(std::string_view name, bool or_implied) const {
   const ir::AttributeValue* value = ir::find(graph_->attributes(id_), name);
   if (value == nullptr) {
-    const ir::AttributeSchema* declared = graph_->kind_of(id_).schema->attribute(name);
+    const ir::Schema& schema = *graph_->kind_of(id_).schema;
+    const ir::AttributeSchema* declared = or_implied ? schema.argument(name) : schema.attribute(name);
     if (declared == nullptr || !declared->default_value) return nullptr;
     value = &*declared->default_value;
   }
@@ -80,15 +81,15 @@ const T* Call::attribute(std::string_view name) const {
 }
 
 std::int64_t Call::integer(std::string_view name, std::optional<std::int64_t> fallback) const {
-  return or_fallback(attribute<std::int64_t>(name), fallback, name);
+  return or_fallback(attribute<std::int64_t>(name, !fallback), fallback, name);
 }
 
 float Call::real(std::string_view name, std::optional<float> fallback) const {
-  return or_fallback(attribute<float>(name), fallback, name);
+  return or_fallback(attribute<float>(name, !fallback), fallback, name);
 }
 
 std::string_view Call::text(std::string_view name, std::string_view fallback) const {
-  const auto* value = attribute<std::string>(name);
+  const auto* value = attribute<std::string>(name, fallback.empty());
   return value == nullptr ? fallback : *value;
 }
 
@@ -246,4 +247,4 @@ void along_axis(Call& call) {
   check_axis(call, call.integer("axis"));
 }
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -10,7 +10,7 @@
 #include <regraft/ir/graph.hpp>
 #include <regraft/support/error.hpp>
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 using eval::Layout;
 using ir::Container;
@@ -53,7 +53,8 @@ class Call {
   /// The opset in which the operator last changed.
   [[nodiscard]] int since() const { return graph_->kind_of(id_).schema->since; }
 
-  // Attributes: as spelled out, or else the schema's fixed default, or else the fallback.
+  // Attributes: as spelled out, or else the schema's fixed default, or else the fallback. With no fallback, a version
+  // that lacks the attribute has the default of the versions that have it.
 
   [[nodiscard]] bool spells(std::string_view name) const { return ir::find(graph_->attributes(id_), name) != nullptr; }
   [[nodiscard]] std::int64_t integer(std::string_view name, std::optional<std::int64_t> fallback = {}) const;
@@ -133,7 +134,7 @@ class Call {
 
  private:
   template <class T>
-  const T* attribute(std::string_view name) const;
+  const T* attribute(std::string_view name, bool or_implied = false) const;
 
   const ir::Graph* graph_;
   ir::Graph* editable_ = nullptr;
@@ -151,4 +152,4 @@ void like_input(Call& call);
 /// The same, for an operator with an `axis`.
 void along_axis(Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -6,7 +6,7 @@
 #include "dialects/onnx/operators/control.hpp"
 #include "dialects/onnx/operators/operator.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// The sizes that all the tensors in a sequence share. One symbol there may stand for a different size in each.
@@ -16,7 +16,7 @@ Dims shared_dims(const Call& call) {
   return dims;
 }
 
-void sequence_empty(Call& call) {
+void infer_sequence_empty(Call& call) {
   call.results()[0] = {call.element_type("dtype", ElementType::f32), Container::sequence};
 }
 
@@ -29,12 +29,12 @@ void set_sequence(Call& call, std::size_t count) {
   call.results()[0] = {joined.element, Container::sequence, joined.shape};
 }
 
-void sequence_at(Call& call) {
+void infer_sequence_at(Call& call) {
   call.results()[0] = {.element = call.type(0).element};
   if (call.is_ranked(0)) call.set_shape(shared_dims(call));
 }
 
-void split_to_sequence(Call& call) {
+void infer_split_to_sequence(Call& call) {
   call.results()[0] = {call.type(0).element, Container::sequence};
   if (!call.is_ranked(0)) return;
   Dims dims = call.copy_dims(0);
@@ -45,7 +45,7 @@ void split_to_sequence(Call& call) {
   if (!call.has(1) || call.flag("keepdims")) call.set_shape(std::move(dims));
 }
 
-void concat_from_sequence(Call& call) {
+void infer_concat_from_sequence(Call& call) {
   call.results()[0] = {.element = call.type(0).element};
   if (!call.is_ranked(0)) return;
   Dims dims = shared_dims(call);
@@ -55,28 +55,22 @@ void concat_from_sequence(Call& call) {
   call.set_shape(std::move(dims));
 }
 
-void make_optional(Call& call) {
+void infer_make_optional(Call& call) {
   call.results()[0] = {call.has(0) ? call.type(0).element : ElementType::unknown, Container::optional};
 }
 
-void optional_element(Call& call) {
+void infer_optional_element(Call& call) {
   // The type of an optional does not say whether it holds a tensor or a sequence.
   const Type& held = call.type(0);
   call.results()[0] = held.container == Container::optional ? Type{held.element, Container::other} : held;
 }
 
 template <ElementType kElement>
-void scalar_of(Call& call) {
+void infer_scalar_of(Call& call) {
   call.results()[0] = {.element = kElement, .shape = ShapeId::scalar};
 }
 
-void identity(Call& call) { call.results()[0] = call.type(0); }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
+void infer_identity(Call& call) { call.results()[0] = call.type(0); }
 
 Sequence take_sequence(Values& inputs) { return std::move(first_sequence(inputs)); }
 
@@ -172,7 +166,7 @@ Tensor join(Sequence parts, std::int64_t axis, bool is_new) {
   for (Tensor& part : parts) {
     require(part.type() == type, "the tensors to join differ in type");
     Extents shape = part.shape();
-    joined = infer::normalize_axis(axis, shape.size() + (is_new ? 1 : 0));
+    joined = normalize_axis(axis, shape.size() + (is_new ? 1 : 0));
     if (is_new) shape.insert(shape.begin() + static_cast<std::ptrdiff_t>(joined), 1);
     part = cells.encode(part).reshaped(shape);
   }
@@ -199,22 +193,22 @@ Sequence split(const Tensor& tensor, std::size_t axis, const Extents& lengths, b
 
 std::vector<Operator> containers_family() {
   return {
-      {"ConcatFromSequence", {infer::concat_from_sequence, 0}, nullptr, {}, single<concat_from_sequence>},
-      {"Identity", {infer::identity, 0}, [](Step& step) { step.give(step.input(0)); }, {}, single<pass_on>},
-      {"Optional", {infer::make_optional, 0}, nullptr, {}, single<pass_on>},
-      {"OptionalGetElement", {infer::optional_element, 0}, nullptr, {}, single<get_element>},
-      {"OptionalHasElement", {infer::scalar_of<ElementType::boolean>, 0}, nullptr, {}, single<has_element>},
-      {"SequenceAt", {infer::sequence_at, 0}, nullptr, {}, single<element_at>},
+      {"ConcatFromSequence", {infer_concat_from_sequence, 0}, nullptr, {}, single<concat_from_sequence>},
+      {"Identity", {infer_identity, 0}, [](Step& step) { step.give(step.input(0)); }, {}, single<pass_on>},
+      {"Optional", {infer_make_optional, 0}, nullptr, {}, single<pass_on>},
+      {"OptionalGetElement", {infer_optional_element, 0}, nullptr, {}, single<get_element>},
+      {"OptionalHasElement", {infer_scalar_of<ElementType::boolean>, 0}, nullptr, {}, single<has_element>},
+      {"SequenceAt", {infer_sequence_at, 0}, nullptr, {}, single<element_at>},
       {"SequenceConstruct",
-       {[](Call& call) { infer::set_sequence(call, call.input_count()); }, 0},
+       {[](Call& call) { set_sequence(call, call.input_count()); }, 0},
        nullptr,
        {},
        single<construct>},
-      {"SequenceEmpty", {infer::sequence_empty, 0}, nullptr, {}, single<construct>},
-      {"SequenceErase", {[](Call& call) { infer::set_sequence(call, 1); }, 0}, nullptr, {}, single<erase>},
-      {"SequenceInsert", {[](Call& call) { infer::set_sequence(call, 2); }, 0}, nullptr, {}, single<insert>},
-      {"SequenceLength", {infer::scalar_of<ElementType::i64>, 0}, nullptr, {}, single<length>},
-      {"SplitToSequence", {infer::split_to_sequence, 0}, nullptr, {}, single<split_to_sequence>},
+      {"SequenceEmpty", {infer_sequence_empty, 0}, nullptr, {}, single<construct>},
+      {"SequenceErase", {[](Call& call) { set_sequence(call, 1); }, 0}, nullptr, {}, single<erase>},
+      {"SequenceInsert", {[](Call& call) { set_sequence(call, 2); }, 0}, nullptr, {}, single<insert>},
+      {"SequenceLength", {infer_scalar_of<ElementType::i64>, 0}, nullptr, {}, single<length>},
+      {"SplitToSequence", {infer_split_to_sequence, 0}, nullptr, {}, single<split_to_sequence>},
   };
 }
 

@@ -1,6 +1,6 @@
 #include "dialects/onnx/operators/contents.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// What an exact integer becomes in a type of limited width.
@@ -80,4 +80,4 @@ Dims rearranged(const Call& call, std::size_t position, const Layout& layout) {
   return result;
 }
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -3,7 +3,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// Throws unless the shape is static.
 Extents static_extents(const Call& call, ShapeId shape);
@@ -26,4 +26,4 @@ void combine(Call& call, Operation operation, bool is_unary);
 Element same(const Call& /*call*/, Dim value, Dim /*unused*/);
 bool moves_contents(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -9,7 +9,7 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include <regraft/ir/inference.hpp>
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 using ir::Graph;
@@ -17,7 +17,7 @@ using ir::OperandId;
 using ir::OperatorId;
 using ir::RegionId;
 
-void branch(Call& call) {
+void infer_branch(Call& call) {
   const Graph& graph = call.graph();
   std::span<const OperandId> first = graph.outputs(call.region("then_branch"));
   std::span<const OperandId> second = graph.outputs(call.region("else_branch"));
@@ -157,7 +157,7 @@ void forget_input_shapes(Call& call, RegionId body) {
   infer_region(graph, body);
 }
 
-void loop(Call& call) {
+void infer_loop(Call& call) {
   Graph& graph = call.editable_graph();
   const RegionId body = loop_body(call);
   if (settle_if_staged(call, body)) return;
@@ -173,7 +173,7 @@ void loop(Call& call) {
   }
 }
 
-void scan(Call& call) {
+void infer_scan(Call& call) {
   if (call.since() < 9) return forget_input_shapes(call, call.region("body"));
   Graph& graph = call.editable_graph();
   const ScanParts parts = scan_parts(call);
@@ -197,7 +197,7 @@ void scan(Call& call) {
   }
 }
 
-void sequence_map(Call& call) {
+void infer_sequence_map(Call& call) {
   forget_input_shapes(call, call.region("body"));
   const std::span<const OperandId> outputs = call.graph().outputs(call.region("body"));
   require(outputs.size() == call.results().size() && std::ranges::count(outputs, OperandId::none) == 0,
@@ -261,9 +261,6 @@ ScanParts scan_parts(const Call& call) {
           list("scan_output_directions", outputs - states)};
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
 namespace {
 
 Values branch(Walker& walker, const Call& call, Values& inputs) {
@@ -279,7 +276,7 @@ void stack_rest(Values& outputs, std::vector<Sequence>& stacks) {
 
 Values loop(Walker& walker, const Call& call, Values& inputs) {
   const ir::Graph& graph = call.graph();
-  const ir::RegionId body = infer::loop_body(call);
+  const ir::RegionId body = loop_body(call);
   const auto rank_of = [&](std::size_t input) {
     const ir::ShapeId shape = graph.type(graph[body].inputs[input]).shape;
     return ir::Shapes::is_ranked(shape) ? graph.shapes().dims(shape).size() : 0;
@@ -305,11 +302,11 @@ Values loop(Walker& walker, const Call& call, Values& inputs) {
 
 Values scan(Walker& walker, const Call& call, Values& inputs) {
   require(call.since() >= 9, Error::Kind::not_implemented, "the form of opset 8 is not implemented");
-  const infer::ScanParts parts = infer::scan_parts(call);
+  const ScanParts parts = scan_parts(call);
   std::vector<Sequence> sources;
   for (std::size_t at = 0; at < parts.input_axes.size(); ++at) {
     const Tensor& source = as_tensor(inputs[parts.states + at]);
-    const std::size_t axis = infer::normalize_axis(parts.input_axes[at], source.shape().size());
+    const std::size_t axis = normalize_axis(parts.input_axes[at], source.shape().size());
     sources.push_back(split(source, axis, Extents(bounded_count(std::array{source.shape()[axis]}), 1), false));
     require(sources.back().size() == sources.front().size(), "the scanned inputs differ in length");
     if (parts.input_directions[at] != 0) std::ranges::reverse(sources.back());
@@ -349,14 +346,10 @@ Values map_sequence(Walker& walker, const Call& call, Values& inputs) {
 
 std::vector<Operator> control_family() {
   return {
-      {"If", {infer::branch, 0}, nullptr, {}, branch},
-      {"Loop", {infer::loop, 0}, nullptr, {}, loop},
-      {"Scan",
-       {infer::scan, 0},
-       nullptr,
-       {{9, [](upgrade::Draft&) { throw Error("its batch axis no longer exists"); }}},
-       scan},
-      {"SequenceMap", {infer::sequence_map, 0}, nullptr, {}, map_sequence},
+      {"If", {infer_branch, 0}, nullptr, {}, branch},
+      {"Loop", {infer_loop, 0}, nullptr, {}, loop},
+      {"Scan", {infer_scan, 0}, nullptr, {{9, [](Draft&) { throw Error("its batch axis no longer exists"); }}}, scan},
+      {"SequenceMap", {infer_sequence_map, 0}, nullptr, {}, map_sequence},
   };
 }
 

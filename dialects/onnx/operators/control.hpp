@@ -3,7 +3,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// The type of a value that may have either type. What they do not share becomes an unknown of `value`.
 Type either(Shapes& shapes, const Type& left, const Type& right, ir::OperandId value);
@@ -23,4 +23,4 @@ ScanParts scan_parts(const Call& call);
 /// Throws unless the operator and its body fit each other.
 ir::RegionId loop_body(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

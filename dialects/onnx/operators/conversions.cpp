@@ -8,7 +8,7 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// Exporters write the integer bounds of a Range as casts of floats.
@@ -24,7 +24,7 @@ void cast_whole_numbers(Call& call, const Tensor& constant) {
   set_narrowed(call, elements);
 }
 
-void cast(Call& call) {
+void infer_cast(Call& call) {
   if (call.type(0).contents != ShapeId::none) return combine(call, same, true);
   const Tensor* constant = call.constant(0);
   if (constant != nullptr && ir::is_float(constant->type()) && call.can_hold_contents()) {
@@ -32,9 +32,9 @@ void cast(Call& call) {
   }
 }
 
-void cast_like(Call& call) {
+void infer_cast_like(Call& call) {
   call.results()[0] = {.element = call.type(1).element, .shape = call.type(0).shape};
-  cast(call);
+  infer_cast(call);
 }
 
 /// With one scale for the whole tensor, the axis is ignored.
@@ -43,31 +43,25 @@ void on_grid(Call& call) {
   (call.is_ranked(1) && std::ranges::any_of(call.dims(1), is_several) ? along_axis : like_input)(call);
 }
 
-void quantize(Call& call) {
+void infer_quantize(Call& call) {
   call.set_element(call.has(2) ? call.type(2).element : call.element_type("output_dtype", ElementType::u8));
   on_grid(call);
 }
 
-void dequantize(Call& call) {
+void infer_dequantize(Call& call) {
   call.set_element(call.element_type("output_dtype", call.type(1).element));
   on_grid(call);
 }
 
-void dynamic_quantize(Call& call) {
+void infer_dynamic_quantize(Call& call) {
   for (Type& result : call.results()) result.shape = ShapeId::scalar;
   like_input(call);
 }
 
-void bit_cast(Call& call) {
+void infer_bit_cast(Call& call) {
   like_input(call);
   call.set_element(call.element_type("to", ElementType::unknown));
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 bool has_where(const ir::Graph& graph) {
   return std::ranges::any_of(
@@ -101,7 +95,7 @@ void require_settled_cast(const Step& step, const Tensor& input, ElementType typ
             "ONNX Runtime rounds a fraction to this type, and the specification truncates it");
   }
   if (type == ElementType::f8e8m0) {
-    require(saturate && step.text("round_mode", "up") == "up", Error::Kind::not_implemented,
+    require(saturate && step.text("round_mode") == "up", Error::Kind::not_implemented,
             "only rounding up with saturation is implemented");
     require(all_values(input, [](double value) { return !std::signbit(value); }), Error::Kind::undefined,
             "a negative value has no f8e8m0");
@@ -119,10 +113,10 @@ void require_settled_cast(const Step& step, const Tensor& input, ElementType typ
 void cast(Step& step) {
   const Tensor& input = step.input(0);
   const ElementType type = step.element();
-  const std::string_view rounding = step.text("round_mode", "up");
+  const std::string_view rounding = step.text("round_mode");
   require(rounding == "up" || rounding == "down" || rounding == "nearest", "there is no such `round_mode`");
   if (input.type() == type) return step.give(input);
-  const bool saturate = step.integer("saturate", 1) != 0;
+  const bool saturate = step.integer("saturate") != 0;
   require_settled_cast(step, input, type, saturate);
   const Tensor result = convert(input, type, saturate);
   if (ir::is_float(type) && ir::info(type).bits < 32 && !ir::holds_every_value(ElementType::f32, input.type())) {
@@ -151,7 +145,7 @@ Tensor along(const Tensor& values, std::size_t axis, const Extents& shape) {
 Elements<float> parameter(const Step& step, std::size_t position) {
   const Extents& shape = step.shape();
   Tensor values = step.has(position) ? convert(step.input(position), ElementType::f32) : zero(ElementType::f32);
-  const std::int64_t block = step.integer("block_size", 0);
+  const std::int64_t block = step.integer("block_size");
   require(!step.has(position) || values.shape() == step.input_shape(1) || values.size() * step.input(1).size() == 1,
           "the zero points and the scales differ in shape");
   require(block > 0 || values.shape().size() <= 1 || values.size() == 1, "scales of several axes need `block_size`");
@@ -162,7 +156,7 @@ Elements<float> parameter(const Step& step, std::size_t position) {
   } else {
     require(values.shape().size() == shape.size() && values.shape()[axis] == ((shape[axis] - 1) / block) + 1,
             "the scales do not fit the blocks");
-    Extents blocks = infer::first_integers(shape[axis]);
+    Extents blocks = first_integers(shape[axis]);
     for (std::int64_t& at : blocks) at /= block;
     values = take(values, axis, blocks);
   }
@@ -190,7 +184,7 @@ void quantize(Step& step) {
     results[at] = is_float ? scaled : quantized(scaled, zero_points[at], type);
   }
   const Tensor wide = flat_tensor(std::move(results));
-  const bool saturate = step.integer("saturate", 1) != 0;
+  const bool saturate = step.integer("saturate") != 0;
   require_settled_cast(step, wide, step.element(), saturate);
   step.give(convert(wide, step.element(), saturate));
 }
@@ -254,12 +248,12 @@ void give_requantized(Step& step, const std::vector<double>& sums, std::size_t a
 
 std::vector<Operator> conversions_family() {
   return {
-      {"BitCast", {infer::bit_cast, 0}, bit_cast},
-      {"Cast", {infer::cast, 0}, cast, {}, cast_for_where},
-      {"CastLike", {infer::cast_like, 0}, cast},
-      {"DequantizeLinear", {infer::dequantize, 0}, dequantize},
-      {"DynamicQuantizeLinear", {infer::dynamic_quantize, 0}, dynamic_quantize},
-      {"QuantizeLinear", {infer::quantize, 0}, quantize},
+      {"BitCast", {infer_bit_cast, 0}, bit_cast},
+      {"Cast", {infer_cast, 0}, cast, {}, cast_for_where},
+      {"CastLike", {infer_cast_like, 0}, cast},
+      {"DequantizeLinear", {infer_dequantize, 0}, dequantize},
+      {"DynamicQuantizeLinear", {infer_dynamic_quantize, 0}, dynamic_quantize},
+      {"QuantizeLinear", {infer_quantize, 0}, quantize},
   };
 }
 

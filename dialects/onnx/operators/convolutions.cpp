@@ -5,7 +5,7 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "dialects/onnx/operators/windows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 void check_bias(const Call& call, std::size_t position, Dim channels) {
@@ -15,13 +15,13 @@ void check_bias(const Call& call, std::size_t position, Dim channels) {
 }
 
 std::int64_t groups(const Call& call, Dim divided) {
-  const std::int64_t count = call.integer("group", 1);
+  const std::int64_t count = call.integer("group");
   require(count > 0 && (!divided.is_static() || divided.value() % count == 0), "`group` does not divide the channels");
   return count;
 }
 
 template <std::size_t kWeights, std::size_t kBias>
-void convolution(Call& call) {
+void infer_convolution(Call& call) {
   if (!call.is_ranked(kWeights)) return call.set_rank(call.rank(0));
   const std::span<const Dim> weights = call.dims(kWeights, 3);
   call.unify(call.dims(0, 3)[1], call.shapes().multiply(weights[1], groups(call, weights[0])));
@@ -29,7 +29,7 @@ void convolution(Call& call) {
   set_windowed(call, weights[0], convolution_windows(call, kWeights));
 }
 
-void transposed_convolution(Call& call) {
+void infer_transposed_convolution(Call& call) {
   const std::span<const Dim> weights = call.dims(1, 3);
   call.unify(call.dims(0, 3)[1], weights[0]);
   const Dim channels = call.shapes().multiply(weights[1], groups(call, weights[0]));
@@ -38,12 +38,6 @@ void transposed_convolution(Call& call) {
 }
 
 constexpr std::size_t kNoBias = SIZE_MAX;
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 /// The result with nothing in it but the bias.
 std::vector<double> biased(const Step& step, std::size_t position) {
@@ -59,9 +53,9 @@ std::vector<double> biased(const Step& step, std::size_t position) {
 
 /// Lays out each group's windows as the columns of a matrix, which the weights multiply.
 std::vector<double> convolve(const Step& step, const Tensor& input, const Tensor& weights,
-                             const std::vector<infer::Window>& axes, std::vector<double> results) {
+                             const std::vector<Window>& axes, std::vector<double> results) {
   const Coverage coverage = cover(axes, input.shape(), step.shape());
-  const std::int64_t groups = step.integer("group", 1);
+  const std::int64_t groups = step.integer("group");
   const std::int64_t channels = weights.shape()[1];
   const std::int64_t plane = count_between(input.shape(), 2);
   const ProductSizes sizes{weights.shape()[0] / groups, channels * coverage.taps, coverage.windows};
@@ -80,23 +74,23 @@ std::vector<double> convolve(const Step& step, const Tensor& input, const Tensor
 }
 
 void convolution(Step& step) {
-  step.give(convolve(step, step.input(0), step.input(1), infer::convolution_windows(step, 1), biased(step, 2)));
+  step.give(convolve(step, step.input(0), step.input(1), convolution_windows(step, 1), biased(step, 2)));
 }
 
 void integer_convolution(Step& step) {
-  step.give(convolve(step, centred(step, 0, 2, 1), centred(step, 1, 3, 0), infer::convolution_windows(step, 1),
+  step.give(convolve(step, centred(step, 0, 2, 1), centred(step, 1, 3, 0), convolution_windows(step, 1),
                      std::vector<double>(step.size())));
 }
 
 void quantized_convolution(Step& step) {
-  const std::vector<double> sums = convolve(step, centred(step, 0, 2, 1), centred(step, 3, 5, 0),
-                                            infer::convolution_windows(step, 3), biased(step, 8));
+  const std::vector<double> sums =
+      convolve(step, centred(step, 0, 2, 1), centred(step, 3, 5, 0), convolution_windows(step, 3), biased(step, 8));
   give_requantized(step, sums, 1);
 }
 
 void transposed_convolution(Step& step) {
-  const Coverage coverage = cover(infer::transposed_windows(step), step.shape(), step.input_shape(0));
-  const std::int64_t groups = step.integer("group", 1);
+  const Coverage coverage = cover(transposed_windows(step), step.shape(), step.input_shape(0));
+  const std::int64_t groups = step.integer("group");
   const std::int64_t channels = step.input_shape(1)[1];
   const std::int64_t plane = count_between(step.shape(), 2);
   const ProductSizes sizes{channels * coverage.taps, step.input_shape(1)[0] / groups, coverage.windows};
@@ -123,11 +117,11 @@ void transposed_convolution(Step& step) {
 
 std::vector<Operator> convolutions_family() {
   return {
-      {"Conv", {infer::convolution<1, 2>}, convolution},
-      {"ConvInteger", {infer::convolution<1, infer::kNoBias>}, integer_convolution},
-      {"ConvTranspose", {infer::transposed_convolution, 2}, transposed_convolution},
-      {"DeformConv", {infer::convolution<1, 3>}},
-      {"QLinearConv", {infer::convolution<3, 8>}, quantized_convolution},
+      {"Conv", {infer_convolution<1, 2>}, convolution},
+      {"ConvInteger", {infer_convolution<1, kNoBias>}, integer_convolution},
+      {"ConvTranspose", {infer_transposed_convolution, 2}, transposed_convolution},
+      {"DeformConv", {infer_convolution<1, 3>}},
+      {"QLinearConv", {infer_convolution<3, 8>}, quantized_convolution},
   };
 }
 

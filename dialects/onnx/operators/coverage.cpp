@@ -3,7 +3,7 @@
 namespace regraft::onnx::operators {
 namespace {
 
-Coverage with_axis(const Coverage& outer, const infer::Window& axis, std::int64_t size, std::int64_t count) {
+Coverage with_axis(const Coverage& outer, const Window& axis, std::int64_t size, std::int64_t count) {
   const std::int64_t kernel = axis.kernel.value();
   Coverage whole{bounded_count(Extents{outer.taps, kernel}), outer.windows * count, {}};
   whole.positions.reserve(bounded_count(Extents{whole.taps, whole.windows}));
@@ -20,7 +20,7 @@ Coverage with_axis(const Coverage& outer, const infer::Window& axis, std::int64_
 
 }  // namespace
 
-Coverage cover(const std::vector<infer::Window>& axes, const Extents& covered, const Extents& counted) {
+Coverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted) {
   Coverage coverage;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     coverage = with_axis(coverage, axes[axis], covered[axis + 2], counted[axis + 2]);

@@ -22,6 +22,6 @@ struct Coverage {
 };
 
 /// The windows slide over a tensor of the shape `covered`, and there is one for each position of `counted`.
-Coverage cover(const std::vector<infer::Window>& axes, const Extents& covered, const Extents& counted);
+Coverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted);
 
 }  // namespace regraft::onnx::operators

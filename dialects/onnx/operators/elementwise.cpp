@@ -11,11 +11,11 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 template <Operation kOperation, bool kIsUnary = false>
-void elementwise(Call& call) {
+void infer_elementwise(Call& call) {
   if (call.type(0).contents != ShapeId::none) combine(call, kOperation, kIsUnary);
 }
 
@@ -49,7 +49,7 @@ Element remainder(const Call& call, Dim left, Dim right) {
 
 Element decided(bool is_true, bool is_false) { return is_true ? Element(1) : is_false ? Element(0) : std::nullopt; }
 
-Element equal(const Call& call, Dim left, Dim right) {
+Element equal_sizes(const Call& call, Dim left, Dim right) {
   return decided(left == right, call.shapes().proved_different(left, right));
 }
 Element less(const Call& call, Dim first, Dim second) {
@@ -61,12 +61,6 @@ Element at_most(const Call& call, Dim first, Dim second) {
 Element greater(const Call& call, Dim left, Dim right) { return less(call, right, left); }
 Element at_least(const Call& call, Dim left, Dim right) { return at_most(call, right, left); }
 
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
-namespace {
-
 void clip_11(Draft& draft) {
   // The old defaults are the limits of f32, and the new ones those of the element type.
   if (draft.graph.type(draft.inputs[0]).element != ElementType::f64) return;
@@ -77,12 +71,6 @@ void clip_11(Draft& draft) {
 void erf_13(Draft& draft) {
   if (ir::is_integer(draft.graph.type(draft.inputs[0]).element)) throw Error("it no longer takes integers");
 }
-
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
 
 using std::floating_point;
 using std::integral;
@@ -307,11 +295,11 @@ void is_inf(Step& step) {
 
 std::vector<Operator> elementwise_family() {
   return {
-      {"Abs", {infer::elementwise<infer::absolute, true>, 0}, unary<REGRAFT_ON_ALL(abs)>},
+      {"Abs", {infer_elementwise<absolute, true>, 0}, unary<REGRAFT_ON_ALL(abs)>},
       {"Acos", {}, unary<REGRAFT_ON_FLOATS(acos)>},
       {"Acosh", {}, unary<REGRAFT_ON_FLOATS(acosh)>},
-      {"Add", {infer::elementwise<infer::exact<&ir::Dimensions::add>>, 0}, binary<kAdd>},
-      {"And", {infer::elementwise<infer::exact<&ir::Dimensions::minimum>>, 0}, binary<kAnd>},
+      {"Add", {infer_elementwise<exact<&ir::Dimensions::add>>, 0}, binary<kAdd>},
+      {"And", {infer_elementwise<exact<&ir::Dimensions::minimum>>, 0}, binary<kAnd>},
       {"Asin", {}, unary<REGRAFT_ON_FLOATS(asin)>},
       {"Asinh", {}, unary<REGRAFT_ON_FLOATS(asinh)>},
       {"Atan", {}, unary<REGRAFT_ON_FLOATS(atan)>},
@@ -323,43 +311,43 @@ std::vector<Operator> elementwise_family() {
       {"BitwiseXor", {}, binary<kXor>},
       {"Ceil", {}, unary<REGRAFT_ON_FLOATS(ceil)>},
       {"Celu", {}, with_alpha<REGRAFT_ON_FLOATS(celu)>},
-      {"Clip", {}, clip, {{11, upgrade::clip_11}}},
+      {"Clip", {}, clip, {{11, clip_11}}},
       {"Cos", {}, unary<REGRAFT_ON_FLOATS(cos)>},
       {"Cosh", {}, unary<REGRAFT_ON_FLOATS(cosh)>},
-      {"Div", {infer::elementwise<infer::quotient>, 0}, [](Step& step) { divide(step, REGRAFT_ON_ALL(div)); }},
+      {"Div", {infer_elementwise<quotient>, 0}, [](Step& step) { divide(step, REGRAFT_ON_ALL(div)); }},
       {"Elu", {}, with_alpha<REGRAFT_ON_FLOATS(elu)>},
-      {"Equal", {infer::elementwise<infer::equal>, 0}, equal},
-      {"Erf", {}, error_function, {{13, upgrade::erf_13}}},
+      {"Equal", {infer_elementwise<equal_sizes>, 0}, equal},
+      {"Erf", {}, error_function, {{13, erf_13}}},
       {"Exp", {}, unary<REGRAFT_ON_FLOATS(exp)>},
       {"Expm1", {}, unary<[](floating_point auto x) { return std::expm1(x); }>},
       {"Floor", {}, unary<REGRAFT_ON_FLOATS(floor)>},
       {"Gelu", {}, gelu},
-      {"Greater", {infer::elementwise<infer::greater>, 0}, binary<REGRAFT_ON_ALL(greater)>},
-      {"GreaterOrEqual", {infer::elementwise<infer::at_least>, 0}, binary<REGRAFT_ON_ALL(greater_or_equal)>},
+      {"Greater", {infer_elementwise<greater>, 0}, binary<REGRAFT_ON_ALL(greater)>},
+      {"GreaterOrEqual", {infer_elementwise<at_least>, 0}, binary<REGRAFT_ON_ALL(greater_or_equal)>},
       {"HardSigmoid", {}, hard_sigmoid},
       {"HardSwish", {}, unary<REGRAFT_ON_FLOATS(hard_swish)>},
       {"IsInf", {}, is_inf},
       {"IsNaN", {}, unary<REGRAFT_ON_FLOATS(is_nan)>},
       {"LeakyRelu", {}, with_alpha<REGRAFT_ON_FLOATS(leaky_relu)>},
-      {"Less", {infer::elementwise<infer::less>, 0}, binary<REGRAFT_ON_ALL(less)>},
-      {"LessOrEqual", {infer::elementwise<infer::at_most>, 0}, binary<REGRAFT_ON_ALL(less_or_equal)>},
+      {"Less", {infer_elementwise<less>, 0}, binary<REGRAFT_ON_ALL(less)>},
+      {"LessOrEqual", {infer_elementwise<at_most>, 0}, binary<REGRAFT_ON_ALL(less_or_equal)>},
       {"Log", {}, unary<REGRAFT_ON_FLOATS(log)>},
       {"Log1p", {}, unary<[](floating_point auto x) { return std::log1p(x); }>},
-      {"Max", {infer::elementwise<infer::exact<&ir::Dimensions::maximum>>, 0}, variadic<kMax>},
+      {"Max", {infer_elementwise<exact<&ir::Dimensions::maximum>>, 0}, variadic<kMax>},
       {"Mean", {}, mean},
-      {"Min", {infer::elementwise<infer::exact<&ir::Dimensions::minimum>>, 0}, variadic<kMin>},
+      {"Min", {infer_elementwise<exact<&ir::Dimensions::minimum>>, 0}, variadic<kMin>},
       {"Mish", {}, unary<REGRAFT_ON_FLOATS(mish)>},
-      {"Mod", {infer::elementwise<infer::remainder>, 0}, mod},
-      {"Mul", {infer::elementwise<infer::exact<&ir::Dimensions::multiply>>, 0}, binary<REGRAFT_ON_ALL(mul)>},
-      {"Neg", {infer::elementwise<infer::negate, true>, 0}, unary<REGRAFT_ON_ALL(neg)>},
+      {"Mod", {infer_elementwise<remainder>, 0}, mod},
+      {"Mul", {infer_elementwise<exact<&ir::Dimensions::multiply>>, 0}, binary<REGRAFT_ON_ALL(mul)>},
+      {"Neg", {infer_elementwise<negate, true>, 0}, unary<REGRAFT_ON_ALL(neg)>},
       {"Not",
-       {infer::elementwise<infer::logical_not, true>, 0},
+       {infer_elementwise<logical_not, true>, 0},
        unary<[](integral auto x) { return scalar::logical_not(x != 0); }>},
-      {"Or", {infer::elementwise<infer::exact<&ir::Dimensions::maximum>>, 0}, binary<kOr>},
+      {"Or", {infer_elementwise<exact<&ir::Dimensions::maximum>>, 0}, binary<kOr>},
       {"PRelu", {}, prelu},
       {"Pow", {}, power},
       {"Reciprocal", {}, unary<REGRAFT_ON_FLOATS(reciprocal)>},
-      {"Relu", {infer::elementwise<infer::relu, true>, 0}, unary<REGRAFT_ON_ALL(relu)>},
+      {"Relu", {infer_elementwise<relu, true>, 0}, unary<REGRAFT_ON_ALL(relu)>},
       {"Round", {}, unary<REGRAFT_ON_FLOATS(round)>},
       {"Selu", {}, selu},
       {"Shrink", {}, shrink},
@@ -370,7 +358,7 @@ std::vector<Operator> elementwise_family() {
       {"Softplus", {}, unary<REGRAFT_ON_FLOATS(softplus)>},
       {"Softsign", {}, unary<REGRAFT_ON_FLOATS(softsign)>},
       {"Sqrt", {}, unary<REGRAFT_ON_FLOATS(sqrt)>},
-      {"Sub", {infer::elementwise<infer::exact<&ir::Dimensions::subtract>>, 0}, binary<REGRAFT_ON_ALL(sub)>},
+      {"Sub", {infer_elementwise<exact<&ir::Dimensions::subtract>>, 0}, binary<REGRAFT_ON_ALL(sub)>},
       {"Sum", {}, variadic<kAdd>},
       {"Swish", {}, with_alpha<REGRAFT_ON_FLOATS(swish)>},
       {"Tan", {}, unary<REGRAFT_ON_FLOATS(tan)>},

@@ -7,10 +7,10 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void constant_of_shape(Call& call) {
+void infer_constant_of_shape(Call& call) {
   const Tensor* value = call.tensor("value");
   require(value == nullptr || value->size() == 1, "`value` must have one element");
   call.set_element(value == nullptr ? ElementType::f32 : value->type());
@@ -42,7 +42,7 @@ Dim real_range_length(const Call& call) {
   return is_settled ? static_cast<std::int64_t>(std::max(length, 0.0)) : call.undecided();
 }
 
-void range(Call& call) {
+void infer_range(Call& call) {
   if (ir::is_float(call.type(0).element)) return call.set_shape({real_range_length(call)});
   Shapes& shapes = call.shapes();
   const std::optional<Dim> start = call.scalar(0);
@@ -59,35 +59,29 @@ void range(Call& call) {
   call.set_contents(contents);
 }
 
-void like_input_as_dtype(Call& call) {
+void infer_like_input_as_dtype(Call& call) {
   call.results()[0] = {.element = call.element_type("dtype", call.type(0).element), .shape = call.type(0).shape};
 }
 
-void random(Call& call) {
+void infer_random(Call& call) {
   call.set_element(call.element_type("dtype", ElementType::f32));
   const Extents shape = call.integers("shape");
   call.set_shape({shape.begin(), shape.end()});
 }
 
-void multinomial(Call& call) {
+void infer_multinomial(Call& call) {
   call.set_element(call.element_type("dtype", ElementType::i32));
   call.set_shape({call.is_ranked(0) ? call.dims(0, 2)[0] : call.undecided(), call.integer("sample_size")});
 }
 
-void window(Call& call) {
+void infer_window(Call& call) {
   call.set_element(call.element_type("output_datatype", ElementType::f32));
   call.set_shape({call.scalar(0).value_or(call.undecided())});
 }
 
-void dropout(Call& call) {
+void infer_dropout(Call& call) {
   for (Type& result : call.results()) result.shape = call.type(0).shape;
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
-namespace {
 
 void dft_20(Draft& draft) { spell_out(draft, "axis", std::int64_t{1}); }
 
@@ -96,12 +90,6 @@ void hamming_window_29(Draft& draft) {
   draft.attributes.push_back({"alpha", 25.0F / 46});
   draft.attributes.push_back({"beta", 21.0F / 46});
 }
-
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
 
 void constant_of_shape(Step& step) {
   const Tensor* value = step.tensor("value");
@@ -127,7 +115,7 @@ void eye_like(Step& step) {
   require(step.rank(0) == 2, "the input must be a matrix");
   const std::int64_t diagonal = step.integer("k");
   const std::int64_t columns = step.shape()[1];
-  Extents values = infer::first_integers(step.size());
+  Extents values = first_integers(step.size());
   for (std::int64_t& at : values) at = (at % columns) - (at / columns) == diagonal ? 1 : 0;
   step.give(std::move(values));
 }
@@ -182,23 +170,23 @@ void dropout(Step& step) {
 
 std::vector<Operator> generators_family() {
   return {
-      {"Bernoulli", {infer::like_input_as_dtype, 0}, bernoulli},
-      {"BlackmanWindow", {infer::window, 0}},
-      {"ConstantOfShape", {infer::constant_of_shape, 0}, constant_of_shape},
-      {"DFT", {}, nullptr, {{20, upgrade::dft_20}}},
+      {"Bernoulli", {infer_like_input_as_dtype, 0}, bernoulli},
+      {"BlackmanWindow", {infer_window, 0}},
+      {"ConstantOfShape", {infer_constant_of_shape, 0}, constant_of_shape},
+      {"DFT", {}, nullptr, {{20, dft_20}}},
       {"Dropout",
-       {infer::dropout, 0},
+       {infer_dropout, 0},
        dropout,
-       {{10, [](upgrade::Draft& draft) { upgrade::drop_outputs(draft, 1, "its mask now has another type"); }}}},
-      {"EyeLike", {infer::like_input_as_dtype, 0}, eye_like},
-      {"HammingWindow", {infer::window, 0}, nullptr, {{29, upgrade::hamming_window_29}}},
-      {"HannWindow", {infer::window, 0}},
-      {"Multinomial", {infer::multinomial, 0}},
-      {"RandomNormal", {infer::random, 0}, random_normal},
-      {"RandomNormalLike", {infer::like_input_as_dtype, 0}, random_normal},
-      {"RandomUniform", {infer::random, 0}, random_uniform},
-      {"RandomUniformLike", {infer::like_input_as_dtype, 0}, random_uniform},
-      {"Range", {infer::range, 0}, range},
+       {{10, [](Draft& draft) { drop_outputs(draft, 1, "its mask now has another type"); }}}},
+      {"EyeLike", {infer_like_input_as_dtype, 0}, eye_like},
+      {"HammingWindow", {infer_window, 0}, nullptr, {{29, hamming_window_29}}},
+      {"HannWindow", {infer_window, 0}},
+      {"Multinomial", {infer_multinomial, 0}},
+      {"RandomNormal", {infer_random, 0}, random_normal},
+      {"RandomNormalLike", {infer_like_input_as_dtype, 0}, random_normal},
+      {"RandomUniform", {infer_random, 0}, random_uniform},
+      {"RandomUniformLike", {infer_like_input_as_dtype, 0}, random_uniform},
+      {"Range", {infer_range, 0}, range},
   };
 }
 

@@ -7,10 +7,10 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void where(Call& call) {
+void infer_where(Call& call) {
   if (call.type(0).contents == ShapeId::none) return;
   std::vector<Dims> inputs = operands(call, 3);
   if (inputs.empty()) return;
@@ -31,7 +31,7 @@ Dims spliced(std::span<const Dim> dims, std::size_t axis, std::size_t count, std
   return result;
 }
 
-void gather(Call& call) {
+void infer_gather(Call& call) {
   const std::span<const Dim> data = call.dims(0);
   call.set_shape(spliced(data, call.axis(data.size()), 1, call.dims(1)));
   if (data.size() != 1 || call.type(0).contents == ShapeId::none || call.type(1).contents == ShapeId::none) return;
@@ -44,23 +44,23 @@ void gather(Call& call) {
   call.set_contents(picked);
 }
 
-void gather_elements(Call& call) {
+void infer_gather_elements(Call& call) {
   call.results()[0].shape = call.type(1).shape;
   check_axis(call, call.integer("axis"));
 }
 
-void gather_nd(Call& call) {
+void infer_gather_nd(Call& call) {
   const std::span<const Dim> data = call.dims(0, 1);
   const std::span<const Dim> indices = call.dims(1, 1);
   if (!indices.back().is_static()) return;
-  const std::int64_t batches = call.integer("batch_dims", 0);
+  const std::int64_t batches = call.integer("batch_dims");
   const std::int64_t depth = indices.back().value();
   require(batches >= 0 && batches < std::ssize(indices) && depth >= 1 && depth <= std::ssize(data) - batches,
           "the indices do not fit the data");
   call.set_shape(spliced(data, 0, batches + depth, indices.first(indices.size() - 1)));
 }
 
-void one_hot(Call& call) {
+void infer_one_hot(Call& call) {
   Dim depth = call.scalar(1).value_or(call.undecided());
   if (const Tensor* given = call.constant(1)) {
     require(given->size() == 1, "the depth must have one element");
@@ -78,42 +78,34 @@ Dim count_set(const Call& call, std::size_t position) {
   return count;
 }
 
-void non_zero(Call& call) {
+void infer_non_zero(Call& call) {
   // Of a scalar, the specification gives no rows and ONNX Runtime one.
   const bool has_axes = call.is_ranked(0) && call.rank(0) > 0;
   call.set_shape({has_axes ? std::ssize(call.dims(0)) : call.undecided(), count_set(call, 0)});
 }
 
-void compress(Call& call) {
+void infer_compress(Call& call) {
   if (!call.spells("axis")) return call.set_shape({count_set(call, 1)});
   call.set_shape(spliced(call.dims(0), call.axis(call.rank(0)), 1, std::array{count_set(call, 1)}));
 }
 
-void unique(Call& call) {
+void infer_unique(Call& call) {
   for (std::size_t result = 0; result < call.results().size(); ++result) call.set_rank(1, result);
   if (call.spells("axis"))
     call.set_shape(spliced(call.dims(0), call.axis(call.rank(0)), 1, std::array{call.undecided()}));
 }
 
-void non_max_suppression(Call& call) { call.set_shape({call.undecided(), 3}); }
+void infer_non_max_suppression(Call& call) { call.set_shape({call.undecided(), 3}); }
 
-void like_data(Call& call) { call.results()[0].shape = call.type(0).shape; }
-
-void scatter(Call& call) {
-  like_data(call);
+void infer_scatter(Call& call) {
+  like_input(call);
   check_axis(call, call.integer("axis"));
 }
 
-void reverse_sequence(Call& call) {
-  like_data(call);
+void infer_reverse_sequence(Call& call) {
+  like_input(call);
   for (const char* name : {"batch_axis", "time_axis"}) check_axis(call, call.integer(name));
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 /// The elements of two tensors, one after the other, for positions to choose from.
 Tensor end_to_end(const Tensor& first, const Tensor& second) {
@@ -148,7 +140,7 @@ Extents element_positions(const Step& step) {
 Extents slice_positions(const Step& step) {
   const Extents& data = step.input_shape(0);
   const Extents& shape = step.input_shape(1);
-  const std::size_t batches = step.integer("batch_dims", 0);
+  const std::size_t batches = step.integer("batch_dims");
   require(!shape.empty() && shape.back() > 0 && batches + shape.back() <= data.size() &&
               std::ranges::equal(std::span(data).first(batches), std::span(shape).first(batches)),
           "the indices do not fit the data");
@@ -190,7 +182,7 @@ void accumulate(Step& step, const Extents& positions, std::string_view reduction
 /// Writes the elements of `updates` at the positions.
 void overwrite(Step& step, const Tensor& updates, const Extents& positions) {
   const std::int64_t size = step.size();
-  Extents sources = infer::first_integers(size);
+  Extents sources = first_integers(size);
   for (std::int64_t at = 0; at < std::ssize(positions); ++at) {
     require(std::exchange(sources[positions[at]], size + at) < size, "an element is written twice");
   }
@@ -201,7 +193,7 @@ template <auto kPositions>
 void scatter(Step& step) {
   const Extents positions = kPositions(step);
   require(step.input(2).size() == std::ssize(positions), "the updates do not fit the indices");
-  const std::string_view reduction = step.text("reduction", "none");
+  const std::string_view reduction = step.text("reduction");
   reduction == "none" ? overwrite(step, step.cells(2), positions) : accumulate(step, positions, reduction);
 }
 
@@ -214,7 +206,7 @@ void tensor_scatter(Step& step) {
   const Extents starts = step.has(2) ? step.indices(2) : Extents(shape[0], 0);
   require(fitted == shape && std::ssize(starts) == shape[0], "the update does not fit the cache");
   const std::int64_t inner = count_between(shape, axis + 1);
-  Extents positions = infer::first_integers(step.input(1).size());
+  Extents positions = first_integers(step.input(1).size());
   for (std::int64_t& at : positions) {
     const std::int64_t row = at / inner / length;
     const std::int64_t start = starts[row / count_between(shape, 1, axis)];
@@ -247,7 +239,7 @@ void triangle(Step& step) {
   const double diagonal = step.number(1, 0);
   const bool is_upper = step.flag("upper");
   const std::int64_t size = step.size();
-  Extents positions = infer::first_integers(size);
+  Extents positions = first_integers(size);
   for (std::int64_t& at : positions) {
     const std::int64_t row = at / shape.back() % shape[shape.size() - 2];
     const auto distance = static_cast<double>((at % shape.back()) - row);
@@ -277,7 +269,7 @@ void one_hot(Step& step) {
 
 Extents set_positions(const Tensor& tensor) {
   const Reals values(tensor);
-  Extents positions = infer::first_integers(values.size());
+  Extents positions = first_integers(values.size());
   std::erase_if(positions, [&](std::int64_t at) { return values[at] == 0; });
   return positions;
 }
@@ -307,7 +299,7 @@ void reverse_sequence(Step& step) {
   require(step.rank(0) >= 2 && (time == 0 || time == 1) && step.integer("batch_axis") == 1 - time &&
               std::ssize(lengths) == layout.extents[1 - time],
           "the axes or the lengths do not fit the input");
-  Extents positions = infer::first_integers(step.size());
+  Extents positions = first_integers(step.size());
   for (std::int64_t& at : positions) {
     const std::int64_t moment = at / layout.strides[time] % layout.extents[time];
     const std::int64_t length = lengths[at / layout.strides[1 - time] % layout.extents[1 - time]];
@@ -321,26 +313,26 @@ void reverse_sequence(Step& step) {
 
 std::vector<Operator> indexing_family() {
   return {
-      {"Compress", {infer::compress}, compress},
-      {"Gather", {infer::gather, 2}, gather},
+      {"Compress", {infer_compress}, compress},
+      {"Gather", {infer_gather, 2}, gather},
       {"GatherElements",
-       {infer::gather_elements, 0},
+       {infer_gather_elements, 0},
        [](Step& step) { step.give(pick(step.cells(0), element_positions(step))); }},
-      {"GatherND", {infer::gather_nd, 2}, [](Step& step) { step.give(pick(step.cells(0), slice_positions(step))); }},
-      {"NonMaxSuppression", {infer::non_max_suppression, 0, [](Call& call) { call.set_element(ElementType::i64); }}},
-      {"NonZero", {infer::non_zero, 0, [](Call& call) { call.set_element(ElementType::i64); }}, non_zero},
-      {"OneHot", {infer::one_hot}, one_hot},
-      {"ReverseSequence", {infer::reverse_sequence, 0}, reverse_sequence},
+      {"GatherND", {infer_gather_nd, 2}, [](Step& step) { step.give(pick(step.cells(0), slice_positions(step))); }},
+      {"NonMaxSuppression", {infer_non_max_suppression, 0, [](Call& call) { call.set_element(ElementType::i64); }}},
+      {"NonZero", {infer_non_zero, 0, [](Call& call) { call.set_element(ElementType::i64); }}, non_zero},
+      {"OneHot", {infer_one_hot}, one_hot},
+      {"ReverseSequence", {infer_reverse_sequence, 0}, reverse_sequence},
       {"Scatter",
-       {infer::scatter, 0},
+       {infer_scatter, 0},
        scatter<element_positions>,
-       {{11, [](upgrade::Draft& draft) { draft.spelling = "ScatterElements"; }}}},
-      {"ScatterElements", {infer::scatter, 0}, scatter<element_positions>},
-      {"ScatterND", {infer::like_data, 0}, scatter<slice_positions>},
-      {"TensorScatter", {infer::scatter, 0}, tensor_scatter},
-      {"Trilu", {infer::like_data, 0}, triangle},
-      {"Unique", {infer::unique}},
-      {"Where", {infer::where, 0}, where},
+       {{11, [](Draft& draft) { draft.spelling = "ScatterElements"; }}}},
+      {"ScatterElements", {infer_scatter, 0}, scatter<element_positions>},
+      {"ScatterND", {like_input, 0}, scatter<slice_positions>},
+      {"TensorScatter", {infer_scatter, 0}, tensor_scatter},
+      {"Trilu", {}, triangle},
+      {"Unique", {infer_unique}},
+      {"Where", {infer_where, 0}, where},
   };
 }
 

@@ -6,20 +6,20 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "dialects/onnx/operators/rows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void along_axes(Call& call) {
+void infer_along_axes(Call& call) {
   like_input(call);
   for (const std::int64_t axis : call.integers("axes")) check_axis(call, axis);
 }
 
-void batch_normalization(Call& call) {
+void infer_batch_normalization(Call& call) {
   for (Type& result : call.results()) result.shape = call.type(3).shape;
   like_input(call);
 }
 
-void layer_normalization(Call& call) {
+void infer_layer_normalization(Call& call) {
   along_axis(call);
   for (Type& result : call.results().subspan(1))
     result = {.element = call.element_type("stash_type", ElementType::f32)};
@@ -29,14 +29,8 @@ void layer_normalization(Call& call) {
   for (const std::size_t result : {1, 2}) call.set_shape(dims, result);
 }
 
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
-namespace {
-
 void batch_normalization_9(Draft& draft) {
-  if (take<std::int64_t>(draft, "spatial") == 0) throw Error("`spatial = 0` no longer exists");
+  if (take_attribute<std::int64_t>(draft, "spatial") == 0) throw Error("`spatial = 0` no longer exists");
 }
 
 void batch_normalization_14(Draft& draft) {
@@ -48,12 +42,6 @@ void batch_normalization_14(Draft& draft) {
 
 /// ONNX's checker cannot expand the operator without them.
 void mean_variance_normalization_13(Draft& draft) { spell_out(draft, "axes", Integers{0, 2, 3}); }
-
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
 
 double variance(Row row) {
   const double centre = mean(row);
@@ -110,7 +98,7 @@ void give_scaled_groups(Step& step, std::vector<double> values, std::int64_t gro
 }
 
 void batch_normalization(Step& step) {
-  require(step.integer("spatial", 1) == 1, Error::Kind::not_implemented, "only `spatial` statistics are implemented");
+  require(step.integer("spatial") == 1, Error::Kind::not_implemented, "only `spatial` statistics are implemented");
   const std::int64_t count = channels(step);
   const Tensor input = grouped(step, count);
   std::array statistics{step.input(3).reshaped({count, 1}), step.input(4).reshaped({count, 1})};
@@ -162,7 +150,7 @@ void mean_variance_normalization(Step& step) {
   const double epsilon = step.real("epsilon", 1e-9F);
   const Extents listed = step.integers("axes", {0, 2, 3});
   Axes axes(step.rank(0), listed.empty());
-  for (const std::int64_t axis : listed) axes[infer::normalize_axis(axis, axes.size())] = true;
+  for (const std::int64_t axis : listed) axes[normalize_axis(axis, axes.size())] = true;
   step.give(map_rows(step.input(0), axes, step.shape(), [=](Row row, std::span<double> output) {
     std::ranges::transform(row, output.begin(),
                            [=, centre = mean(row), deviation = std::sqrt(variance(row))](double value) {
@@ -204,19 +192,19 @@ void local_response_normalization(Step& step) {
 std::vector<Operator> normalizations_family() {
   return {
       {"BatchNormalization",
-       {infer::batch_normalization, 0},
+       {infer_batch_normalization, 0},
        batch_normalization,
-       {{9, upgrade::batch_normalization_9}, {14, upgrade::batch_normalization_14}}},
-      {"GroupNormalization", {infer::like_input, 0}, group_normalization},
-      {"InstanceNormalization", {infer::like_input, 0}, instance_normalization},
-      {"LRN", {infer::like_input, 0}, local_response_normalization},
-      {"LayerNormalization", {infer::layer_normalization, 0}, layer_normalization},
-      {"LpNormalization", {infer::along_axis, 0}, lp_normalization},
+       {{9, batch_normalization_9}, {14, batch_normalization_14}}},
+      {"GroupNormalization", {}, group_normalization},
+      {"InstanceNormalization", {}, instance_normalization},
+      {"LRN", {}, local_response_normalization},
+      {"LayerNormalization", {infer_layer_normalization, 0}, layer_normalization},
+      {"LpNormalization", {along_axis, 0}, lp_normalization},
       {"MeanVarianceNormalization",
-       {infer::along_axes, 0},
+       {infer_along_axes, 0},
        mean_variance_normalization,
-       {{13, upgrade::mean_variance_normalization_13}}},
-      {"RMSNormalization", {infer::along_axis, 0}, rms_normalization},
+       {{13, mean_variance_normalization_13}}},
+      {"RMSNormalization", {along_axis, 0}, rms_normalization},
   };
 }
 

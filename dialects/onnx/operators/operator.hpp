@@ -24,7 +24,7 @@ struct Inference {
 struct Upgrade {
   int version;  ///< The first with the new form.
   /// Throws, with just the reason, if the operator has no equal.
-  void (*apply)(upgrade::Draft&);
+  void (*apply)(Draft&);
 };
 
 struct Operator {

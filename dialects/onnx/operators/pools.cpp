@@ -8,25 +8,19 @@
 #include "dialects/onnx/operators/slices.hpp"
 #include "dialects/onnx/operators/windows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void pool(Call& call) {
+void infer_pool(Call& call) {
   set_windowed(call, call.dims(0, 3)[1], pool_windows(call));
   if (call.results().size() > 1) call.results()[1].shape = call.results()[0].shape;
 }
 
-void global_pool(Call& call) {
+void infer_global_pool(Call& call) {
   Dims dims = call.copy_dims(0, 2);
   std::fill(dims.begin() + 2, dims.end(), 1);
   call.set_shape(std::move(dims));
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 /// What one window holds.
 struct Patch {
@@ -36,7 +30,7 @@ struct Patch {
 };
 
 std::vector<double> pool(const Step& step, const std::function<double(const Patch&)>& function) {
-  const Coverage coverage = cover(infer::pool_windows(step), step.input_shape(0), step.shape());
+  const Coverage coverage = cover(pool_windows(step), step.input_shape(0), step.shape());
   const std::int64_t plane = count_between(step.input_shape(0), 2);
   const Reals source = step.input_reals(0);
   std::vector<double> results(step.size());
@@ -116,12 +110,12 @@ void global_lp_pool(Step& step) {
 
 std::vector<Operator> pools_family() {
   return {
-      {"AveragePool", {infer::pool}, average_pool},
-      {"GlobalAveragePool", {infer::global_pool}, [](Step& step) { global_pool(step, mean); }},
-      {"GlobalLpPool", {infer::global_pool}, global_lp_pool},
-      {"GlobalMaxPool", {infer::global_pool}, [](Step& step) { global_pool(step, largest_number); }},
-      {"LpPool", {infer::pool}, lp_pool},
-      {"MaxPool", {infer::pool}, max_pool},
+      {"AveragePool", {infer_pool}, average_pool},
+      {"GlobalAveragePool", {infer_global_pool}, [](Step& step) { global_pool(step, mean); }},
+      {"GlobalLpPool", {infer_global_pool}, global_lp_pool},
+      {"GlobalMaxPool", {infer_global_pool}, [](Step& step) { global_pool(step, largest_number); }},
+      {"LpPool", {infer_pool}, lp_pool},
+      {"MaxPool", {infer_pool}, max_pool},
   };
 }
 

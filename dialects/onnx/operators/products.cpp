@@ -10,11 +10,11 @@
 #include "dialects/onnx/operators/matrix.hpp"
 #include "dialects/onnx/operators/operator.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 template <std::size_t kSecond>
-void mat_mul(Call& call) {
+void infer_mat_mul(Call& call) {
   if (!call.is_ranked(kSecond)) return;
   const std::span<const Dim> left = call.dims(0, 1);
   const std::span<const Dim> right = call.dims(kSecond, 1);
@@ -26,7 +26,7 @@ void mat_mul(Call& call) {
   call.set_shape(std::move(dims));
 }
 
-void gemm(Call& call) {
+void infer_gemm(Call& call) {
   // From opset 29 the first input may have any rank, of which nothing is inferred.
   if (call.since() >= 29 && !(call.is_ranked(0) && call.dims(0).size() == 2)) return;
   const auto matrix = [&](std::size_t position, std::string_view transposed) {
@@ -49,7 +49,7 @@ void gemm(Call& call) {
   call.set_shape(dims);
 }
 
-void determinant(Call& call) {
+void infer_determinant(Call& call) {
   Dims dims = call.copy_dims(0, 2);
   dims.resize(dims.size() - 2);
   call.set_shape(std::move(dims));
@@ -73,7 +73,7 @@ std::vector<int> parse_labels(std::string_view term, std::int64_t ellipsis_rank)
   return labels;
 }
 
-void einsum(Call& call) {
+void infer_einsum(Call& call) {
   for (std::size_t position = 0; position < call.input_count(); ++position) {
     if (!call.is_ranked(position)) return;
   }
@@ -122,9 +122,6 @@ Equation parse_equation(const Call& call) {
   return equation;
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
 namespace {
 
 /// A sum of this many products of integer inputs must not outgrow a double's digits.
@@ -211,7 +208,7 @@ void gemm(Step& step) {
 }
 
 /// How a tensor with these labels is walked by a loop over every label. A repeated label walks a diagonal.
-Layout by_labels(const infer::Equation& equation, const std::vector<int>& labels, const Extents& shape) {
+Layout by_labels(const Equation& equation, const std::vector<int>& labels, const Extents& shape) {
   const Extents strides = Layout::broadcast(shape, shape).strides;
   Layout layout;
   for (const auto& [label, size] : equation.sizes) {
@@ -224,7 +221,7 @@ Layout by_labels(const infer::Equation& equation, const std::vector<int>& labels
 }
 
 void einsum(Step& step) {
-  const infer::Equation equation = infer::parse_equation(step);
+  const Equation equation = parse_equation(step);
   std::vector<Reals> inputs;
   std::vector<Layout> layouts;
   for (std::size_t position = 0; position < step.input_count(); ++position) {
@@ -248,12 +245,12 @@ void einsum(Step& step) {
 
 std::vector<Operator> products_family() {
   return {
-      {"Det", {infer::determinant}},
-      {"Einsum", {infer::einsum}, einsum},
-      {"Gemm", {infer::gemm, 0}, gemm},
-      {"MatMul", {infer::mat_mul<1>}, mat_mul},
-      {"MatMulInteger", {infer::mat_mul<1>}, [](Step& step) { step.give(multiply_centred(step, 1, 2, 3)); }},
-      {"QLinearMatMul", {infer::mat_mul<3>}, quantized_mat_mul},
+      {"Det", {infer_determinant}},
+      {"Einsum", {infer_einsum}, einsum},
+      {"Gemm", {infer_gemm, 0}, gemm},
+      {"MatMul", {infer_mat_mul<1>}, mat_mul},
+      {"MatMulInteger", {infer_mat_mul<1>}, [](Step& step) { step.give(multiply_centred(step, 1, 2, 3)); }},
+      {"QLinearMatMul", {infer_mat_mul<3>}, quantized_mat_mul},
   };
 }
 

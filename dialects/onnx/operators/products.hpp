@@ -5,7 +5,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// An Einsum equation with a label for every axis. Those that an ellipsis stands for are negative, counted from its
 /// end.
@@ -18,4 +18,4 @@ struct Equation {
 /// Requires that every input has a known rank.
 Equation parse_equation(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -8,10 +8,10 @@
 #include "dialects/onnx/operators/rows.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void recurrent(Call& call) {
+void infer_recurrent(Call& call) {
   const bool batch_first = call.flag("layout");
   const Dim steps = call.dims(0, 3)[batch_first ? 1 : 0];
   const Dim batch = call.dims(0)[batch_first ? 0 : 1];
@@ -23,12 +23,6 @@ void recurrent(Call& call) {
     call.set_shape(batch_first ? Dims{batch, directions, hidden} : Dims{directions, batch, hidden}, result);
   }
 }
-
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
 
 using Activation = double (*)(double);
 
@@ -190,9 +184,9 @@ constexpr Layer kWithMemory{4, {"Sigmoid", "Tanh", "Tanh"}, advance_with_memory}
 
 std::vector<Operator> recurrent_family() {
   return {
-      {"GRU", {infer::recurrent}, [](Step& step) { recur(step, kGated); }},
-      {"LSTM", {infer::recurrent}, [](Step& step) { recur(step, kWithMemory); }},
-      {"RNN", {infer::recurrent}, [](Step& step) { recur(step, kPlain); }},
+      {"GRU", {infer_recurrent}, [](Step& step) { recur(step, kGated); }},
+      {"LSTM", {infer_recurrent}, [](Step& step) { recur(step, kWithMemory); }},
+      {"RNN", {infer_recurrent}, [](Step& step) { recur(step, kPlain); }},
   };
 }
 

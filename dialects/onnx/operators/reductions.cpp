@@ -11,7 +11,7 @@
 #include "dialects/onnx/operators/rows.hpp"
 #include "ir/scalar/operations.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 void set_reduced(Call& call, const std::vector<bool>& reduced) {
@@ -24,7 +24,7 @@ void set_reduced(Call& call, const std::vector<bool>& reduced) {
 
 bool is_empty(const Call& call) { return std::ranges::count(call.dims(0), 0) > 0; }
 
-void reduce(Call& call) {
+void infer_reduce(Call& call) {
   // Of an empty input, ONNX Runtime overlooks negative axes and `noop_with_empty_axes`.
   if (is_empty(call)) {
     const Extents axes = call.static_list("axes", 1).value_or(Extents{});
@@ -36,8 +36,8 @@ void reduce(Call& call) {
 
 /// Also follows the contents, when all of them are reduced to one.
 template <Dim (ir::Dimensions::*kOperation)(Dim, Dim)>
-void reduce_contents(Call& call) {
-  reduce(call);
+void infer_reduce_contents(Call& call) {
+  infer_reduce(call);
   Shapes& shapes = call.shapes();
   if (call.type(0).contents == ShapeId::none || call.type(0).element != ElementType::i64) return;
   std::optional<Dim> total;
@@ -48,14 +48,14 @@ void reduce_contents(Call& call) {
   if (total && shapes.is_modest(*total)) call.set_contents(std::array{*total});
 }
 
-void arg_reduce(Call& call) {
+void infer_arg_reduce(Call& call) {
   if (is_empty(call) && call.integer("axis") < 0) return;
   std::vector<bool> reduced(call.rank(0));
   reduced[call.axis(reduced.size())] = true;
   set_reduced(call, reduced);
 }
 
-void top_k(Call& call) {
+void infer_top_k(Call& call) {
   Dims dims = call.copy_dims(0);
   Dim& size = dims[call.axis(dims.size())];
   const Dim count = call.has(1) ? call.scalar(1).value_or(call.undecided()) : call.integer("k");
@@ -65,7 +65,7 @@ void top_k(Call& call) {
   if (call.results().size() > 1) call.results()[1].shape = call.results()[0].shape;
 }
 
-void running_total(Call& call) {
+void infer_running_total(Call& call) {
   like_input(call);
   const std::optional<Dim> axis = call.scalar(1);
   if (axis && axis->is_static()) check_axis(call, axis->value());
@@ -81,9 +81,6 @@ std::optional<std::vector<bool>> reduced_axes(const Call& call) {
   return reduced;
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
 namespace {
 
 double product(Row row) { return std::accumulate(row.begin(), row.end(), 1.0, scalar::mul<double>); }
@@ -94,7 +91,7 @@ double sum_of_magnitudes(Row row) {
 }
 
 Tensor reduced(const Step& step, const std::function<double(Row)>& function) {
-  return reduce_rows(step.input(0), infer::reduced_axes(step).value_or(Axes{}), function);
+  return reduce_rows(step.input(0), reduced_axes(step).value_or(Axes{}), function);
 }
 
 template <double (*kFunction)(Row)>
@@ -139,11 +136,11 @@ void find_extreme(Step& step) {
 }
 
 void top_k(Step& step) {
-  require(step.integer("sorted", 1) != 0, "the order of its results is undefined");
-  const double sign = step.integer("largest", 1) != 0 ? -1 : 1;
+  require(step.integer("sorted") != 0, "the order of its results is undefined");
+  const double sign = step.integer("largest") != 0 ? -1 : 1;
   for (const std::size_t result : {0, 1}) {
     const auto select = [&](Row row, std::span<double> output) {
-      Extents order = infer::first_integers(ordered(row).size());
+      Extents order = first_integers(ordered(row).size());
       std::ranges::partial_sort(order, order.begin() + std::ssize(output), {},
                                 [&](std::int64_t at) { return std::pair(sign * row[at], at); });
       for (std::size_t at = 0; at < output.size(); ++at) {
@@ -156,7 +153,7 @@ void top_k(Step& step) {
 
 template <double (*kOperation)(double, double), int kIdentity>
 void running_total(Step& step) {
-  const std::size_t axis = infer::normalize_axis(step.input(1).reshaped({}).integer(0), step.rank(0));
+  const std::size_t axis = normalize_axis(step.input(1).reshaped({}).integer(0), step.rank(0));
   const bool is_reversed = step.flag("reverse");
   const bool is_exclusive = step.flag("exclusive");
   step.give(
@@ -174,21 +171,21 @@ void running_total(Step& step) {
 
 std::vector<Operator> reductions_family() {
   return {
-      {"ArgMax", {infer::arg_reduce, 1, [](Call& call) { call.set_element(ElementType::i64); }}, find_extreme<true>},
-      {"ArgMin", {infer::arg_reduce, 1, [](Call& call) { call.set_element(ElementType::i64); }}, find_extreme<false>},
-      {"CumProd", {infer::running_total, 0}, running_total<scalar::mul<double>, 1>},
-      {"CumSum", {infer::running_total, 0}, running_total<scalar::add<double>, 0>},
-      {"ReduceL1", {infer::reduce}, reduce<sum_of_magnitudes>},
-      {"ReduceL2", {infer::reduce}, reduce_floats<+[](Row row) { return std::sqrt(sum_of_squares(row)); }>},
-      {"ReduceLogSum", {infer::reduce}, reduce_floats<+[](Row row) { return std::log(sum(row)); }>},
-      {"ReduceLogSumExp", {infer::reduce}, reduce_log_sum_exp},
-      {"ReduceMax", {infer::reduce_contents<&ir::Dimensions::maximum>}, reduce_to_extreme<true>},
-      {"ReduceMean", {infer::reduce}, reduce_floats<mean>},
-      {"ReduceMin", {infer::reduce_contents<&ir::Dimensions::minimum>}, reduce_to_extreme<false>},
-      {"ReduceProd", {infer::reduce_contents<&ir::Dimensions::multiply>}, reduce<product>},
-      {"ReduceSum", {infer::reduce_contents<&ir::Dimensions::add>}, reduce<sum>},
-      {"ReduceSumSquare", {infer::reduce}, reduce<sum_of_squares>},
-      {"TopK", {infer::top_k}, top_k},
+      {"ArgMax", {infer_arg_reduce, 1, [](Call& call) { call.set_element(ElementType::i64); }}, find_extreme<true>},
+      {"ArgMin", {infer_arg_reduce, 1, [](Call& call) { call.set_element(ElementType::i64); }}, find_extreme<false>},
+      {"CumProd", {infer_running_total, 0}, running_total<scalar::mul<double>, 1>},
+      {"CumSum", {infer_running_total, 0}, running_total<scalar::add<double>, 0>},
+      {"ReduceL1", {infer_reduce}, reduce<sum_of_magnitudes>},
+      {"ReduceL2", {infer_reduce}, reduce_floats<+[](Row row) { return std::sqrt(sum_of_squares(row)); }>},
+      {"ReduceLogSum", {infer_reduce}, reduce_floats<+[](Row row) { return std::log(sum(row)); }>},
+      {"ReduceLogSumExp", {infer_reduce}, reduce_log_sum_exp},
+      {"ReduceMax", {infer_reduce_contents<&ir::Dimensions::maximum>}, reduce_to_extreme<true>},
+      {"ReduceMean", {infer_reduce}, reduce_floats<mean>},
+      {"ReduceMin", {infer_reduce_contents<&ir::Dimensions::minimum>}, reduce_to_extreme<false>},
+      {"ReduceProd", {infer_reduce_contents<&ir::Dimensions::multiply>}, reduce<product>},
+      {"ReduceSum", {infer_reduce_contents<&ir::Dimensions::add>}, reduce<sum>},
+      {"ReduceSumSquare", {infer_reduce}, reduce<sum_of_squares>},
+      {"TopK", {infer_top_k}, top_k},
   };
 }
 

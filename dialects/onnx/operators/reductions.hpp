@@ -3,9 +3,9 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// For each axis, whether a Reduce operator reduces it. Nothing if that is unknown.
 std::optional<std::vector<bool>> reduced_axes(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

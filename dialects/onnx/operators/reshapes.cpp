@@ -4,10 +4,10 @@
 #include "dialects/onnx/operators/contents.hpp"
 #include "dialects/onnx/operators/operator.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void shape(Call& call) {
+void infer_shape(Call& call) {
   call.set_element(ElementType::i64);
   if (!call.is_ranked(0)) return call.set_rank(1);
   const std::span<const Dim> dims = call.dims(0);
@@ -15,13 +15,13 @@ void shape(Call& call) {
   const auto bound = [&](std::int64_t axis) {
     return std::clamp<std::int64_t>(axis < 0 ? axis + rank : axis, 0, rank);
   };
-  const std::int64_t start = bound(call.integer("start", 0));
+  const std::int64_t start = bound(call.integer("start"));
   const std::int64_t length = std::max<std::int64_t>(bound(call.integer("end", rank)) - start, 0);
   call.set_shape({length});
   call.set_contents(dims.subspan(start, length));
 }
 
-void size(Call& call) {
+void infer_size(Call& call) {
   call.results()[0] = {.element = ElementType::i64, .shape = ShapeId::scalar};
   if (call.is_ranked(0)) call.set_contents(std::array{call.shapes().product(call.dims(0))});
 }
@@ -53,7 +53,7 @@ Dim target_size(const Call& call, Dim entry, std::size_t axis) {
   return shapes.add(entry, shapes.multiply(source[axis], shapes.maximum(shapes.subtract(1, entry), 0)));
 }
 
-void reshape(Call& call) {
+void infer_reshape(Call& call) {
   std::optional<Dims> target = call.list("shape", 1);
   if (!target) return;
   Shapes& shapes = call.shapes();
@@ -81,13 +81,13 @@ void reshape(Call& call) {
   set_view(call, std::move(*target));
 }
 
-void flatten(Call& call) {
+void infer_flatten(Call& call) {
   const std::span<const Dim> dims = call.dims(0);
   const std::size_t axis = call.integer("axis") == std::ssize(dims) ? dims.size() : call.axis(dims.size());
   set_view(call, {call.shapes().product(dims.first(axis)), call.shapes().product(dims.subspan(axis))});
 }
 
-void squeeze(Call& call) {
+void infer_squeeze(Call& call) {
   const std::optional<Extents> axes = call.static_list("axes", 1);
   // Given an empty list, the specification removes no axis and ONNX Runtime removes every axis of size 1.
   if (!axes || (axes->empty() && call.is_given("axes", 1))) return;
@@ -106,7 +106,7 @@ void squeeze(Call& call) {
   set_view(call, std::move(kept));
 }
 
-void unsqueeze(Call& call) {
+void infer_unsqueeze(Call& call) {
   require(call.is_given("axes", 1), "the axes are missing");
   const std::optional<Extents> axes = call.static_list("axes", 1);
   if (!axes) return;
@@ -117,24 +117,18 @@ void unsqueeze(Call& call) {
   set_view(call, std::move(dims));
 }
 
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
-namespace {
-
 void view(Step& step) { step.give(step.input(0)); }
 
 /// Inference has found every element.
-void from_contents(Step& step) { step.give(infer::static_extents(step, step.results()[0].contents)); }
+void from_contents(Step& step) { step.give(static_extents(step, step.results()[0].contents)); }
 
 }  // namespace
 
 std::vector<Operator> reshapes_family() {
   return {
-      {"Flatten", {infer::flatten}, view},         {"Reshape", {infer::reshape, 0}, view},
-      {"Shape", {infer::shape, 0}, from_contents}, {"Size", {infer::size, 0}, from_contents},
-      {"Squeeze", {infer::squeeze}, view},         {"Unsqueeze", {infer::unsqueeze}, view},
+      {"Flatten", {infer_flatten}, view},         {"Reshape", {infer_reshape, 0}, view},
+      {"Shape", {infer_shape, 0}, from_contents}, {"Size", {infer_size, 0}, from_contents},
+      {"Squeeze", {infer_squeeze}, view},         {"Unsqueeze", {infer_unsqueeze}, view},
   };
 }
 

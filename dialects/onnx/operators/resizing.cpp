@@ -8,7 +8,7 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "dialects/onnx/operators/rows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 constexpr std::size_t kSizes = 3;
@@ -64,17 +64,17 @@ void scale_to_sizes(const Call& call, std::vector<Scaling>& axes, const Dims& si
   }
 }
 
-void resize(Call& call) {
+void infer_resize(Call& call) {
   Dims dims = call.copy_dims(0);
   for (const Scaling& scaling : scalings(call)) dims[scaling.axis] = scaling.output;
   call.set_shape(std::move(dims));
 }
 
-void roi_align(Call& call) {
+void infer_roi_align(Call& call) {
   call.set_shape({call.dims(1, 2)[0], call.dims(0, 4)[1], call.integer("output_height"), call.integer("output_width")});
 }
 
-void grid_sample(Call& call) {
+void infer_grid_sample(Call& call) {
   const std::span<const Dim> grid = call.dims(1, 3);
   Dims dims{call.unify(call.dims(0, 3)[0], grid[0]), call.dims(0)[1]};
   dims.insert(dims.end(), grid.begin() + 1, grid.end() - 1);
@@ -106,13 +106,10 @@ std::vector<Scaling> scalings(const Call& call) {
   return axes;
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
 namespace {
 
 void grid_sample_20(Draft& draft) {
-  if (const std::optional<std::string> mode = take<std::string>(draft, "mode")) {
+  if (const std::optional<std::string> mode = take_attribute<std::string>(draft, "mode")) {
     draft.attributes.push_back({"mode", mode->starts_with("bi") ? mode->substr(2) : *mode});
   }
 }
@@ -133,14 +130,14 @@ std::string nearest_mode(const Draft& draft) {
 }
 
 void resize_11(Draft& draft) {
-  if (text(draft, "mode") != "linear") draft.attributes.push_back({"nearest_mode", nearest_mode(draft)});
+  if (text_attribute(draft, "mode") != "linear") draft.attributes.push_back({"nearest_mode", nearest_mode(draft)});
   draft.attributes.push_back({"coordinate_transformation_mode", "asymmetric"});
   draft.inputs.insert(draft.inputs.begin() + 1, ir::OperandId::none);
   if (draft.target < 13) set_input(draft, 1, tensor_from(std::vector<float>{}), "roi");
 }
 
 void resize_13(Draft& draft) {
-  if (text(draft, "coordinate_transformation_mode") == "tf_half_pixel_for_nn") {
+  if (text_attribute(draft, "coordinate_transformation_mode") == "tf_half_pixel_for_nn") {
     throw Error("`tf_half_pixel_for_nn` no longer exists");
   }
   for (ir::OperandId& input : std::span(draft.inputs).subspan(1)) {
@@ -149,14 +146,8 @@ void resize_13(Draft& draft) {
   }
 }
 
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
-
 /// Interpolates along one axis.
-Tensor resample(const Tensor& input, std::size_t axis, const std::vector<infer::Sample>& samples, double outside) {
+Tensor resample(const Tensor& input, std::size_t axis, const std::vector<Sample>& samples, double outside) {
   Extents shape = input.shape();
   shape[axis] = std::ssize(samples);
   return map_rows(input, only_axis(axis, shape.size()), shape, [&](Row row, std::span<double> output) {
@@ -174,11 +165,11 @@ void resize(Step& step) {
           "implementations interpolate integers, infinities and NaN differently");
   Tensor result = step.cells(0);
   std::size_t number = 0;
-  for (const infer::Scaling& scaling : infer::scalings(step)) {
-    const std::vector<infer::Sample> samples = infer::samples(step, number++);
+  for (const Scaling& scaling : scalings(step)) {
+    const std::vector<Sample> samples = operators::samples(step, number++);
     if (only_moves) {
       Extents positions;
-      for (const infer::Sample& sample : samples) positions.push_back(sample.taps.front().first);
+      for (const Sample& sample : samples) positions.push_back(sample.taps.front().first);
       result = take(result, scaling.axis, positions);
     } else {
       result = resample(result, scaling.axis, samples, step.real("extrapolation_value", 0));
@@ -191,16 +182,14 @@ void resize(Step& step) {
 
 std::vector<Operator> resizing_family() {
   return {
-      {"GridSample", {infer::grid_sample, 2}, nullptr, {{20, upgrade::grid_sample_20}}},
-      {"Resize", {infer::resize}, resize, {{11, upgrade::resize_11}, {13, upgrade::resize_13}}},
+      {"GridSample", {infer_grid_sample, 2}, nullptr, {{20, grid_sample_20}}},
+      {"Resize", {infer_resize}, resize, {{11, resize_11}, {13, resize_13}}},
       {"RoiAlign",
-       {infer::roi_align, 2},
+       {infer_roi_align, 2},
        nullptr,
        {{16,
-         [](upgrade::Draft& draft) {
-           draft.attributes.push_back({"coordinate_transformation_mode", "output_half_pixel"});
-         }}}},
-      {"Upsample", {infer::resize}, resize, {{10, [](upgrade::Draft& draft) { draft.spelling = "Resize"; }}}},
+         [](Draft& draft) { draft.attributes.push_back({"coordinate_transformation_mode", "output_half_pixel"}); }}}},
+      {"Upsample", {infer_resize}, resize, {{10, [](Draft& draft) { draft.spelling = "Resize"; }}}},
   };
 }
 

@@ -3,7 +3,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 struct Scaling {
   std::size_t axis = 0;
@@ -23,4 +23,4 @@ struct Sample {
 /// One for each position along the axis that is `scalings(call)[number]`. Requires static shapes and a constant `roi`.
 std::vector<Sample> samples(const Call& call, std::size_t number);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -4,7 +4,7 @@
 #include "dialects/onnx/operators/resizing.hpp"
 #include <regraft/support/error.hpp>
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// In single precision, as in ONNX Runtime, since the last bit can decide which neighbour is nearest.
@@ -105,4 +105,4 @@ std::vector<Sample> samples(const Call& call, std::size_t number) {
   return result;
 }
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -7,10 +7,10 @@
 #include "dialects/onnx/operators/contents.hpp"
 #include "dialects/onnx/operators/operator.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void center_crop_pad(Call& call) {
+void infer_center_crop_pad(Call& call) {
   Dims dims = call.copy_dims(0);
   const std::vector<std::size_t> axes = normalize_axes(call.integers("axes", first_integers(dims.size())), dims.size());
   const Dims sizes = call.list("shape", 1).value_or(Dims(axes.size(), call.undecided()));
@@ -49,7 +49,7 @@ Cut cut_axis(const Call& call, Dim size, Dim start, Dim end, Dim step) {
   return {*first, call.divide_up(distance == size ? size : shapes.maximum(distance, 0), stride), step.value()};
 }
 
-void slice(Call& call) {
+void infer_slice(Call& call) {
   Dims dims;
   bool starts_are_static = true;
   for (const Cut& cut : cuts(call)) {
@@ -75,7 +75,7 @@ void concat_contents(Call& call, std::size_t axis) {
   call.set_contents(joined);
 }
 
-void concat(Call& call) {
+void infer_concat(Call& call) {
   std::optional<Dims> dims;
   Dim total = 0;
   bool is_complete = true;
@@ -121,7 +121,7 @@ Dims split_sizes(const Call& call, Dim whole) {
   return sizes;
 }
 
-void split(Call& call) {
+void infer_split(Call& call) {
   Dims dims = call.copy_dims(0);
   const std::size_t axis = call.axis(dims.size(), 0);
   const Dims sizes = split_sizes(call, dims[axis]);
@@ -139,7 +139,7 @@ void split(Call& call) {
   }
 }
 
-void pad(Call& call) {
+void infer_pad(Call& call) {
   Dims dims = call.copy_dims(0);
   const Dims amounts = padding(call).value_or(Dims(2 * dims.size(), call.undecided()));
   for (std::size_t axis = 0; axis < dims.size(); ++axis) {
@@ -199,13 +199,10 @@ std::optional<Dims> padding(const Call& call) {
   return amounts;
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
 namespace {
 
 void pad_11(Draft& draft) {
-  const float value = take<float>(draft, "value").value_or(0);
+  const float value = take_attribute<float>(draft, "value").value_or(0);
   if (!ir::identical(value, 0.0F)) spell_out(draft, "value", value);
 }
 
@@ -213,13 +210,7 @@ void split_18(Draft& draft) {
   if (draft.inputs.size() == 1) draft.attributes.push_back({"num_outputs", std::int64_t{draft.output_count}});
 }
 
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
-
-void slice(Step& step) { step.give(read(step.cells(0), infer::slice_layout(step))); }
+void slice(Step& step) { step.give(read(step.cells(0), slice_layout(step))); }
 
 void concat(Step& step) {
   std::vector<Tensor> parts;
@@ -233,7 +224,7 @@ void split(Step& step) {
   const std::size_t axis = step.axis(step.rank(0), 0);
   std::int64_t start = 0;
   for (std::size_t result = 0; result < step.results().size(); ++result) {
-    const std::int64_t length = infer::static_extents(step, step.results()[result].shape)[axis];
+    const std::int64_t length = static_extents(step, step.results()[result].shape)[axis];
     step.give(read(whole, Layout::dense(whole.shape()).cut(axis, start, length)), result);
     start += length;
   }
@@ -272,7 +263,7 @@ std::int64_t padding_source(std::string_view mode, std::int64_t at, std::int64_t
 }
 
 void pad(Step& step) {
-  const Extents amounts = infer::static_values(infer::padding(step).value_or(infer::Dims{})).value_or(Extents{});
+  const Extents amounts = static_values(padding(step).value_or(Dims{})).value_or(Extents{});
   Tensor padded = step.cells(0);
   const std::string_view mode = step.text("mode");
   if (mode == "constant") {
@@ -287,7 +278,7 @@ void pad(Step& step) {
   for (std::size_t axis = 0; axis < step.rank(0); ++axis) {
     const auto [least, most] = std::minmax(amounts[axis], amounts[step.rank(0) + axis]);
     require(least >= 0 || most <= 0, "the specification does not say whether it crops or pads first");
-    Extents sources = infer::first_integers(step.shape()[axis]);
+    Extents sources = first_integers(step.shape()[axis]);
     for (std::int64_t& at : sources) at = padding_source(mode, at - amounts[axis], padded.shape()[axis]);
     if (least != 0 || most != 0) padded = take(padded, axis, sources);
   }
@@ -305,9 +296,11 @@ void center_crop_pad(Step& step) {
 
 std::vector<Operator> slices_family() {
   return {
-      {"CenterCropPad", {infer::center_crop_pad}, center_crop_pad}, {"Concat", {infer::concat, 0}, concat},
-      {"Pad", {infer::pad}, pad, {{11, upgrade::pad_11}}},          {"Slice", {infer::slice}, slice},
-      {"Split", {infer::split}, split, {{18, upgrade::split_18}}},
+      {"CenterCropPad", {infer_center_crop_pad}, center_crop_pad},
+      {"Concat", {infer_concat, 0}, concat},
+      {"Pad", {infer_pad}, pad, {{11, pad_11}}},
+      {"Slice", {infer_slice}, slice},
+      {"Split", {infer_split}, split, {{18, split_18}}},
   };
 }
 

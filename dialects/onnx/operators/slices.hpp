@@ -3,7 +3,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 struct Cut {
   Dim start;
@@ -19,4 +19,4 @@ Layout slice_layout(const Call& call);
 /// What Pad adds before each axis, and then after each. Nothing if the axes are unknown.
 std::optional<Dims> padding(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -5,22 +5,16 @@
 #include "dialects/onnx/operators/operator.hpp"
 #include "dialects/onnx/operators/rows.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void loss(Call& call) {
+void infer_loss(Call& call) {
   call.results()[0].shape = call.text("reduction") == "none" ? call.type(1).shape : ShapeId::scalar;
   if (call.results().size() > 1) call.results()[1].shape = call.type(0).shape;
 }
 
-}  // namespace
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::upgrade {
-namespace {
-
 /// The one axis from `first` on whose size may not be 1, if there is at most one.
-std::optional<std::int64_t> only_axis(const Shapes& shapes, ShapeId shape, std::int64_t first) {
+std::optional<std::int64_t> only_long_axis(const Shapes& shapes, ShapeId shape, std::int64_t first) {
   if (first == -1) return first;
   if (!Shapes::is_ranked(shape)) return std::nullopt;
   const std::span<const Dim> dims = shapes.dims(shape);
@@ -35,8 +29,8 @@ std::optional<std::int64_t> only_axis(const Shapes& shapes, ShapeId shape, std::
 void softmax_13(Draft& draft) {
   const ir::Graph& graph = draft.graph;
   const std::array input{draft.inputs[0]};
-  const std::int64_t first = take<std::int64_t>(draft, "axis").value_or(1);
-  const std::optional<std::int64_t> axis = only_axis(graph.shapes(), graph.type(input[0]).shape, first);
+  const std::int64_t first = take_attribute<std::int64_t>(draft, "axis").value_or(1);
+  const std::optional<std::int64_t> axis = only_long_axis(graph.shapes(), graph.type(input[0]).shape, first);
   draft.attributes.push_back({"axis", axis.value_or(-1)});
   if (axis) return;
   draft.inputs[0] = graph.output(draft.add("Flatten", input, {{"axis", first}}));
@@ -46,12 +40,6 @@ void softmax_13(Draft& draft) {
     return draft.graph.output(draft.add("Reshape", std::array{flat, shape}, std::move(given)));
   };
 }
-
-}  // namespace
-}  // namespace regraft::onnx::upgrade
-
-namespace regraft::onnx::operators {
-namespace {
 
 void log_softmax(Row row, std::span<double> output) {
   std::ranges::transform(row, output.begin(), [most = largest(row)](double value) { return value - most; });
@@ -104,11 +92,11 @@ void cross_entropy(Step& step) {
 
 std::vector<Operator> softmax_family() {
   return {
-      {"Hardmax", {infer::along_axis, 0}, over_classes<hardmax>, {{13, upgrade::softmax_13}}},
-      {"LogSoftmax", {infer::along_axis, 0}, over_classes<log_softmax>, {{13, upgrade::softmax_13}}},
-      {"NegativeLogLikelihoodLoss", {infer::loss, 0}, [](Step& step) { negative_log_likelihood(step, step.input(0)); }},
-      {"Softmax", {infer::along_axis, 0}, over_classes<softmax>, {{13, upgrade::softmax_13}}},
-      {"SoftmaxCrossEntropyLoss", {infer::loss, 0}, cross_entropy},
+      {"Hardmax", {along_axis, 0}, over_classes<hardmax>, {{13, softmax_13}}},
+      {"LogSoftmax", {along_axis, 0}, over_classes<log_softmax>, {{13, softmax_13}}},
+      {"NegativeLogLikelihoodLoss", {infer_loss, 0}, [](Step& step) { negative_log_likelihood(step, step.input(0)); }},
+      {"Softmax", {along_axis, 0}, over_classes<softmax>, {{13, softmax_13}}},
+      {"SoftmaxCrossEntropyLoss", {infer_loss, 0}, cross_entropy},
   };
 }
 

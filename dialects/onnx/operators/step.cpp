@@ -34,11 +34,11 @@ Reals to_reals(const Tensor& tensor) {
   return values;
 }
 
-Step::Step(const infer::Call& call) : Call(call), shapes_(results().size()), tensors_(results().size()) {
+Step::Step(const Call& call) : Call(call), shapes_(results().size()), tensors_(results().size()) {
   for (std::size_t result = 0; result < results().size(); ++result) {
     if (result > 0 && !wants(result)) continue;
     require(element(result) != ElementType::unknown, "the type of its result is unknown");
-    shapes_[result] = infer::static_extents(*this, results()[result].shape);
+    shapes_[result] = static_extents(*this, results()[result].shape);
     if (bounded_count(shapes_[result]) > 0) continue;
     tensors_[result] = element(result) == ElementType::string ? Tensor(shapes_[result], {})
                                                               : Tensor(element(result), shapes_[result], {});

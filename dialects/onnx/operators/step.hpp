@@ -10,8 +10,6 @@
 namespace regraft::onnx::operators {
 
 using namespace eval;  // NOLINT(*-using-namespace): operators are written in its terms
-using infer::Call;
-using infer::require;
 
 /// Turns tensors of any type into ones that can be moved, and back: narrow elements widen, and strings become numbers.
 class Cells {
@@ -28,10 +26,10 @@ using Reals = Elements<double>;
 inline constexpr double kExactIntegers = 0x1p53;
 Reals to_reals(const Tensor& tensor);
 
-class Step : public infer::Call {
+class Step : public Call {
  public:
   /// Throws unless inference has left every result with a type and a static shape.
-  explicit Step(const infer::Call& call);
+  explicit Step(const Call& call);
 
   [[nodiscard]] const Tensor& input(std::size_t position) const;
   [[nodiscard]] const Extents& input_shape(std::size_t position) const { return input(position).shape(); }

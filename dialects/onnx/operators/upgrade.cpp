@@ -14,7 +14,7 @@ namespace regraft::onnx {
 namespace {
 
 using namespace ir;
-using upgrade::Draft;
+using operators::Draft;
 
 /// ONNX has dropped some operators of older opsets, so no dialect lists them.
 constexpr int kOldestOpset = 10;

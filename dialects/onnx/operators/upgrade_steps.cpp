@@ -3,7 +3,7 @@
 #include "dialects/onnx/file/node.hpp"
 #include "ir/editor.hpp"
 
-namespace regraft::onnx::upgrade {
+namespace regraft::onnx::operators {
 namespace {
 
 ir::OperandId constant(const Draft& draft, Tensor tensor, std::string_view role) {
@@ -39,7 +39,7 @@ void move_attributes_to_inputs(Draft& draft, const ir::Schema& schema) {
   }
 }
 
-std::string_view text(const Draft& draft, std::string_view name) {
+std::string_view text_attribute(const Draft& draft, std::string_view name) {
   const auto* given = std::get_if<std::string>(ir::find(draft.attributes, name));
   return given == nullptr ? std::string_view() : *given;
 }
@@ -70,4 +70,4 @@ ir::OperatorId Draft::add(std::string_view op_type, std::span<const ir::OperandI
   return id;
 }
 
-}  // namespace regraft::onnx::upgrade
+}  // namespace regraft::onnx::operators

@@ -10,13 +10,8 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::upgrade {
+namespace regraft::onnx::operators {
 
-using infer::Dim;
-using infer::ElementType;
-using infer::ShapeId;
-using infer::Shapes;
-using infer::Tensor;
 using Integers = std::vector<std::int64_t>;
 
 /// An operator on its way to the target version. Types in the graph are still valid.
@@ -38,7 +33,7 @@ struct Draft {
 
 /// Removes the attribute.
 template <class T>
-std::optional<T> take(Draft& draft, std::string_view name) {
+std::optional<T> take_attribute(Draft& draft, std::string_view name) {
   const auto found = std::ranges::find(draft.attributes, name, &ir::Attribute::name);
   if (found == draft.attributes.end()) return std::nullopt;
   T value = std::get<T>(std::move(found->value));
@@ -46,7 +41,7 @@ std::optional<T> take(Draft& draft, std::string_view name) {
   return value;
 }
 
-std::string_view text(const Draft& draft, std::string_view name);
+std::string_view text_attribute(const Draft& draft, std::string_view name);
 /// Moves each attribute that `schema` takes as an input of the same name to that input.
 void move_attributes_to_inputs(Draft& draft, const ir::Schema& schema);
 void set_input(Draft& draft, std::size_t position, Tensor tensor, std::string_view role);
@@ -55,4 +50,4 @@ void spell_out(Draft& draft, std::string_view name, ir::AttributeValue value);
 /// Refuses if one from `first` on is read.
 void drop_outputs(Draft& draft, std::uint32_t first, std::string_view reason);
 
-}  // namespace regraft::onnx::upgrade
+}  // namespace regraft::onnx::operators

@@ -4,10 +4,10 @@
 #include "dialects/onnx/operators/contents.hpp"
 #include "dialects/onnx/operators/operator.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
-void transpose(Call& call) {
+void infer_transpose(Call& call) {
   if (!call.is_ranked(0)) {
     if (const std::size_t rank = call.integers("perm").size(); rank > 0) call.set_rank(rank);
     return;
@@ -18,7 +18,7 @@ void transpose(Call& call) {
   if (moves_contents(call)) call.set_contents(rearranged(call, 0, transpose_layout(call)));
 }
 
-void expand(Call& call) {
+void infer_expand(Call& call) {
   std::optional<Dims> target = call.list("shape", 1);
   if (!target) return;
   const std::size_t added = call.rank(0) - std::min(call.rank(0), target->size());
@@ -30,7 +30,7 @@ void expand(Call& call) {
   if (moves_contents(call)) call.set_contents(rearranged(call, 0, broadcast_layout(call, 0)));
 }
 
-void tile(Call& call) {
+void infer_tile(Call& call) {
   Dims dims = call.copy_dims(0);
   const Dims repeats = call.list("repeats", 1).value_or(Dims(dims.size(), call.undecided()));
   require(repeats.size() == dims.size(), "`repeats` must have an entry for each axis");
@@ -42,7 +42,7 @@ void tile(Call& call) {
 }
 
 template <bool kToSpace>
-void move_blocks(Call& call) {
+void infer_move_blocks(Call& call) {
   const std::span<const Dim> dims = call.dims(0);
   const std::int64_t block = call.integer("blocksize");
   require(dims.size() == 4 && block > 0, "it needs four axes and a positive block size");
@@ -69,16 +69,13 @@ Layout transpose_layout(const Call& call) {
   return Layout::dense(static_extents(call, call.type(0).shape)).permuted(permutation(call));
 }
 
-}  // namespace regraft::onnx::infer
-
-namespace regraft::onnx::operators {
 namespace {
 
 /// Exporters leave a Transpose on most weights, so folding those at once would copy nearly the whole model.
 void transpose(Step& step) {
   constexpr std::size_t kSmallestDeferred = std::size_t{1} << 16U;
   const Tensor source = step.cells(0);
-  const Layout layout = infer::transpose_layout(step);
+  const Layout layout = transpose_layout(step);
   if (source.type() != step.element() || source.bytes().size() < kSmallestDeferred)
     return step.give(read(source, layout));
   step.give(Tensor::deferred(source.type(), layout.extents, [source, layout](std::span<std::byte> target) {
@@ -120,11 +117,11 @@ void space_to_depth(Step& step) {
 
 std::vector<Operator> views_family() {
   return {
-      {"DepthToSpace", {infer::move_blocks<true>}, depth_to_space},
-      {"Expand", {infer::expand}, expand},
-      {"SpaceToDepth", {infer::move_blocks<false>}, space_to_depth},
-      {"Tile", {infer::tile}, tile},
-      {"Transpose", {infer::transpose, 0}, transpose},
+      {"DepthToSpace", {infer_move_blocks<true>}, depth_to_space},
+      {"Expand", {infer_expand}, expand},
+      {"SpaceToDepth", {infer_move_blocks<false>}, space_to_depth},
+      {"Tile", {infer_tile}, tile},
+      {"Transpose", {infer_transpose, 0}, transpose},
   };
 }
 

@@ -3,11 +3,11 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// Transpose's.
 std::vector<std::size_t> permutation(const Call& call);
 /// Requires a static shape.
 Layout transpose_layout(const Call& call);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

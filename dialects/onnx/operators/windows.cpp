@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 namespace {
 
 /// An attribute with `count` entries, each `least` by default and never less.
@@ -21,7 +21,7 @@ std::vector<Window> declared_windows(const Call& call, std::span<const Dim> kern
   const Extents dilations = per_axis(call, "dilations", count, 1);
   const Extents pads = per_axis(call, "pads", 2 * count, 0);
   const Extents spelled = per_axis(call, "kernel_shape", count, 1);
-  const std::string_view mode = call.text("auto_pad", "NOTSET");
+  const std::string_view mode = call.text("auto_pad");
   require(mode == "NOTSET" || mode == "VALID" || mode == "SAME_UPPER" || mode == "SAME_LOWER", "`auto_pad` is unknown");
   require(mode == "NOTSET" || pads == Extents(2 * count, 0), "`pads` and `auto_pad` exclude each other");
   std::vector<Window> windows;
@@ -133,4 +133,4 @@ std::vector<Window> transposed_windows(const Call& call) {
   return windows;
 }
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators

@@ -3,7 +3,7 @@
 
 #include "dialects/onnx/operators/call.hpp"
 
-namespace regraft::onnx::infer {
+namespace regraft::onnx::operators {
 
 /// One spatial axis. Position `p` of the window that starts at `w` covers `w * stride + p * dilation - before`.
 struct Window {
@@ -24,4 +24,4 @@ std::vector<Window> pool_windows(const Call& call);
 bool pads_to_same(const Call& call);
 void set_windowed(Call& call, Dim channels, const std::vector<Window>& windows);
 
-}  // namespace regraft::onnx::infer
+}  // namespace regraft::onnx::operators
