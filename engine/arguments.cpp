@@ -109,6 +109,8 @@ Value to_value(Match& m, const ir::AttributeValue& held, AttributeType type) {
     case AttributeType::real: return as(std::get_if<float>(&held), [](float real) { return Value{Float{real}}; });
     case AttributeType::string: return as(std::get_if<std::string>(&held), packed);
     case AttributeType::tensor: return as(std::get_if<TensorId>(&held), packed);
+    case AttributeType::graph:
+      return as(std::get_if<ir::RegionId>(&held), [&](ir::RegionId region) { return pack(m, m.graph[region].output); });
     case AttributeType::integers: return as(std::get_if<std::vector<Int>>(&held), packed);
     case AttributeType::strings: return as(std::get_if<std::vector<std::string>>(&held), packed);
     case AttributeType::reals:

@@ -113,15 +113,13 @@ class Builder {
     }
   }
 
-  /// One that only returns the value. It could not be taken back, so only a test may build it.
   void add_subgraph(String name, const Value& value) {
-    if (!m_.builds_verbatim || value.as<OperandId>() == nullptr) {
-      m_.fail("only a test can build a subgraph");
+    const auto* results = value.as<OperatorId>();
+    if (results == nullptr || graph_[*results].kind != KindId::output) {
+      m_.fail("`{}` of {} must be a subgraph", name, schema_.name);
       return;
     }
-    const ir::RegionId region = graph_.add_region(m_.region);
-    graph_.set_outputs({std::string(name)}, {value.as<OperandId>(), 1}, region);
-    attributes_.push_back({std::string(name), region});
+    attributes_.push_back({std::string(name), graph_[*results].region});
   }
 
   static bool overflows(const Value& value) {
@@ -141,14 +139,19 @@ class Builder {
 
   void add_rest(const Rest& rest, List<Argument> arguments) {
     const Schema* source = present(rest.source) ? graph_.kind_of(rest.source).schema : nullptr;
-    if (source == nullptr || !graph_.regions(rest.source).empty()) {
-      m_.fail("an operator with a subgraph, or a constant, cannot be built anew");
+    if (source == nullptr) {
+      m_.fail("a constant cannot be built anew");
       return;
     }
     const auto is_carried = [&](String name) {
       return !rest.names(name) && std::ranges::count(arguments, name, &Argument::name) == 0;
     };
     const ir::Attributes given = graph_.attributes(rest.source);
+    // A rule for any operator would give a loop new inputs, which its body does not expect.
+    for (const auto& [name, value] : given) {
+      const bool has_regions = std::holds_alternative<ir::RegionId>(value) || std::holds_alternative<std::vector<ir::RegionId>>(value);
+      if (has_regions && is_carried(name)) m_.fail("only a rule that names the subgraph `{}` can move it", name);
+    }
     if (source == &schema_) {
       std::ranges::copy_if(given, std::back_inserter(attributes_), is_carried, &ir::Attribute::name);
       if (!present(model_)) model_ = rest.source;

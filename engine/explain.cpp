@@ -2,8 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <climits>
+
 #include "engine/activation.hpp"
+#include "engine/partition.hpp"
+#include "engine/placement.hpp"
 #include "engine/print.hpp"
+#include "engine/query.hpp"
 #include "engine/transaction.hpp"
 #include "grammar/compilation.hpp"
 
@@ -88,56 +93,119 @@ class Narrator {
   const grammar::Compilation& compilation_;
 };
 
-bool could_be_root(Match& m, OperatorId id) {
-  return std::ranges::any_of(m.rule->entry->keys, [&](const grammar::Probe& probe) {
-    if (probe.position != grammar::Probe::kRoot) return false;
-    return probe.value == grammar::Probe::kAnyKind ||
-           m.graph[id].kind == (probe.value == grammar::Probe::kConstant ? KindId::constant : m.kind(probe.value));
-  });
-}
+class Explainer {
+ public:
+  Explainer(ir::Graph& graph, const Rule& rule, const Options& options, OperatorId only, const Target* target)
+      : result_{interpreted(rule.shelf)},
+        graph_(graph),
+        options_(options),
+        only_(only),
+        m_(graph),
+        transaction_(m_, target),
+        activation_(m_, options),
+        rule_(activation_.activate({result_.shelf, rule.index})),
+        narrator_(m_, *rule_.interpreter, *result_.shelf->compilation) {
+    transaction_.set_required(rule.is_required);
+    transaction_.rehearse();
+    transaction_.reset(0, true);
+    m_.rule = &rule_;
+  }
+
+  Explanation run() {
+    rule_.entry->strategy == grammar::Strategy::placement ? explain_placement() : explain_rule();
+    std::ranges::stable_sort(result_.misses, std::greater{}, &Miss::progress);
+    return std::move(result_);
+  }
+
+ private:
+  [[nodiscard]] Miss refusal(OperatorId id, std::string reason, int progress = 0) const {
+    return {id, id, progress, rule_.plan->span, std::move(reason)};
+  }
+
+  /// Nothing if the rule matches.
+  std::optional<Miss> attempt(OperatorId id) {
+    if (transaction_.is_pinned(id))
+      return refusal(id, "it touches a value that is changed in place, or leads up to a subgraph that would fail");
+    if (rule_.entry->strategy == grammar::Strategy::partition && !can_outline(graph_, id))
+      return refusal(id, "it is a constant, is not pure, has a subgraph, or is outlined already");
+    Miss miss{id, id};
+    const Interpreter::Observer observer = [&](const Step& step, int progress) {
+      if (progress > miss.progress) {
+        const OperatorId at = narrator_.subject_of(step);
+        miss = {id, present(at) ? at : id, progress, step.span, narrator_.narrate(step)};
+      }
+      m_.failed();
+      m_.reason.emplace();
+    };
+    m_.reason.emplace();
+    transaction_.begin(id);
+    return rule_.interpreter->match(*rule_.plan, id, &observer) ? std::nullopt : std::optional(std::move(miss));
+  }
+
+  void explain_rule() {
+    const std::optional<std::vector<KindId>> kinds = root_kinds(graph_, *rule_.linkage, *rule_.entry);
+    for (const OperatorId id : graph_.sorted()) {
+      if (graph_[id].kind < KindId::constant) continue;
+      if (present(only_) ? id == only_ : !kinds || std::ranges::count(*kinds, graph_[id].kind) > 0) {
+        std::optional<Miss> miss = attempt(id);
+        miss ? result_.misses.push_back(*std::move(miss)) : result_.matches.push_back(id);
+      }
+      if (!transaction_.is_pinned(id)) transaction_.twins().insert(id);
+    }
+  }
+
+  /// Each value of the variable is a problem of its own. An operator is explained by the one in which it got farthest.
+  void explain_placement() {
+    constexpr int kOffered = INT_MAX - 1;
+    constexpr int kTaken = INT_MAX;
+    std::map<OperatorId, Miss> farthest;
+    const auto note = [&](Miss miss) {
+      if (present(only_) && miss.root != only_) return;
+      Miss& known = farthest[miss.root];
+      if (miss.progress > known.progress) known = std::move(miss);
+    };
+    const Placement::Attempt rehearse = [&](OperatorId id) {
+      std::optional<Miss> miss = attempt(id);
+      if (miss) note(*miss);
+      return !miss;
+    };
+    Placement placement(m_, transaction_, rule_);
+    for (const Placement::Problem& problem : placement.problems()) {
+      const std::span<const Placement::Offer> offers = placement.choose(problem, rehearse, options_.takes_every_offer);
+      const std::vector<Choices::Cost> regrets = placement.regrets();
+      for (std::size_t at = 0; at < offers.size(); ++at) {
+        const OperatorId id = offers[at].op;
+        if (offers[at].is_conversion()) {
+          note(refusal(id, "it is a conversion, which stays as long as a reader needs its result", kOffered - 1));
+        } else if (offers[at].is_taken) {
+          note(refusal(id, "", kTaken));
+        } else if (regrets[at] > 0) {
+          note(refusal(id, fmt::format("it has an offer, but taking that would add {} to the cost", regrets[at]), kOffered));
+        } else {
+          note(refusal(id, "it has an offer, but no mix with that in it costs less", kOffered));
+        }
+      }
+    }
+    if (present(only_) && farthest.empty()) note(refusal(only_, "no chain of offers leads to it from where the placement starts"));
+    for (auto& [id, miss] : farthest)
+      miss.progress == kTaken ? result_.matches.push_back(id) : result_.misses.push_back(std::move(miss));
+  }
+
+  Explanation result_;
+  ir::Graph& graph_;
+  const Options& options_;
+  OperatorId only_;
+  Match m_;
+  Transaction transaction_;
+  Activation activation_;
+  RunnableRule& rule_;
+  Narrator narrator_;
+};
 
 }  // namespace
 
 Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, OperatorId only, const Target* target) {
-  Explanation result{interpreted(rule.shelf)};
-  Match m(graph);
-  Transaction transaction(m, target);
-  transaction.set_required(rule.is_required);
-  transaction.rehearse();
-  transaction.reset(0, true);
-  Activation activation(m, options);
-  const RunnableRule& active = activation.activate({result.shelf, rule.index});
-  m.rule = &active;
-  Narrator narrator(m, *active.interpreter, *result.shelf->compilation);
-
-  for (const OperatorId id : graph.sorted()) {
-    if (graph[id].kind < KindId::constant) continue;
-    if (present(only) ? id == only : could_be_root(m, id)) {
-      Miss miss{id, id};
-      const Interpreter::Observer observer = [&](const Step& step, int progress) {
-        if (progress > miss.progress) {
-          const OperatorId at = narrator.subject_of(step);
-          miss = {id, present(at) ? at : id, progress, step.span, narrator.narrate(step)};
-        }
-        m.failed();
-        m.reason.emplace();
-      };
-      m.reason.emplace();
-      transaction.begin(id);
-      if (transaction.is_pinned(id)) {
-        result.misses.push_back(
-            {id, id, 0, active.plan->span,
-             "it touches a value that is changed in place, or leads up to a subgraph that would fail"});
-      } else if (active.interpreter->match(*active.plan, id, &observer)) {
-        result.matches.push_back(id);
-      } else {
-        result.misses.push_back(std::move(miss));
-      }
-    }
-    if (!transaction.is_pinned(id)) transaction.twins().insert(id);
-  }
-  std::ranges::stable_sort(result.misses, std::greater{}, &Miss::progress);
-  return result;
+  return Explainer(graph, rule, options, only, target).run();
 }
 
 }  // namespace regraft::engine

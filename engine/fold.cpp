@@ -84,10 +84,11 @@ bool may_fold(const Graph& graph, OperatorId id) {
          (is_inferred || (kind.schema->evaluate && !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
 }
 
-std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id) {
+std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id, bool may_grow) {
   if (std::optional<Tensor> known = inferred_result(graph, id))
     return std::vector{graph.tensors().intern(*std::move(known))};
-  const std::size_t allowed = allowance(graph, id);
+  constexpr std::size_t kMostGrownBytes = std::size_t{1} << 31U;
+  const std::size_t allowed = allowance(graph, id) + (may_grow ? kMostGrownBytes : 0);
   if (expected_bytes(graph, id) > static_cast<double>(allowed)) return std::nullopt;
   std::vector<const Tensor*> inputs;
   for (const OperandId input : graph.inputs(id)) inputs.push_back(graph.constant(input));

@@ -12,7 +12,7 @@ namespace regraft::engine {
 bool may_fold(const ir::Graph& graph, ir::OperatorId id);
 
 /// One tensor for each output, `none` for an omitted one. Nothing if the evaluator refuses, or if the results would
-/// take more room than the inputs that they free.
-std::optional<std::vector<ir::TensorId>> fold(ir::Graph& graph, ir::OperatorId id);
+/// take more room than the inputs that they free and `may_grow` is not set.
+std::optional<std::vector<ir::TensorId>> fold(ir::Graph& graph, ir::OperatorId id, bool may_grow = false);
 
 }  // namespace regraft::engine

@@ -1,6 +1,7 @@
 #include "engine/hooks.hpp"
 
 #include "engine/arguments.hpp"
+#include "engine/calls.hpp"
 #include "engine/interpreter.hpp"
 #include "grammar/compilation.hpp"
 #include "grammar/dialect_image.hpp"
@@ -124,6 +125,9 @@ ir::Dialect load_dialect(const grammar::DialectEntry& entry, const std::shared_p
   for (const Hook& hook : dialect.hooks) {
     std::vector<ir::Schema>& versions = dialect.declared.operators.at(hook.spelling);
     install(*std::ranges::find(versions, hook.since, &ir::Schema::since), hook, {shelf, hook.function});
+  }
+  for (ir::Schema& schema : dialect.declared.operators | std::views::values | std::views::join) {
+    if (schema.traits.has(ir::Trait::calls_subgraph)) define_as_call(schema);
   }
   return std::move(dialect.declared);
 }

@@ -67,7 +67,7 @@ class GraphPrinter {
   std::string print(List<OperandId> outputs) {
     for (const OperandId output : outputs) count_uses(output, 0);
     const std::vector<std::string> results = expressions(outputs);
-    return lets_ + (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
+    return lets_[ir::RegionId::root] + (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
   }
 
  private:
@@ -90,18 +90,35 @@ class GraphPrinter {
     if (!present(value)) return "none";
     const ir::Graph& graph = m_.graph;
     const OperatorId id = graph.producer(value);
-    if (graph[id].kind <= KindId::constant)
-      return graph[id].kind == KindId::input ? std::string(graph.name(value)) : values_(value);
-    if (uses_[id] == 1 && graph[id].output_count == 1) return call(id);
+    if (graph[id].kind == KindId::constant) return values_(value);
+    if (graph[id].kind == KindId::input) return names_.contains(value) ? names_[value] : std::string(graph.name(value));
+    // What a subgraph reads from outside has a name, so that it shows where each operator is.
+    if (uses_[id] == 1 && graph[id].output_count == 1 && graph[id].region == region_) return call(id);
     if (!names_.contains(value)) {
+      const ir::RegionId reader_region = std::exchange(region_, graph[id].region);
       const std::string text = call(id);
+      region_ = reader_region;
       std::vector<std::string> names;
       for (const OperandId output : graph.outputs(id))
         names.push_back(names_.emplace(output, fmt::format("t{}", names_.size())).first->second);
-      lets_ += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text)
+      lets_[graph[id].region] += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text)
                                  : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
     }
     return names_[value];
+  }
+
+  /// Its arguments are named by their order, and shown by their element types.
+  std::string subgraph(ir::RegionId region) {
+    std::vector<std::string> arguments;
+    for (const OperandId argument : m_.graph[region].inputs) {
+      const std::string& name = names_.emplace(argument, fmt::format("t{}", names_.size())).first->second;
+      arguments.push_back(fmt::format("{}: {}(0)", name, ir::name(m_.graph.type(argument).element)));
+    }
+    const ir::RegionId outer = std::exchange(region_, region);
+    const std::vector<std::string> results = expressions(m_.graph.outputs(region));
+    region_ = outer;
+    return (arguments.empty() ? "" : fmt::format("({}) => ", fmt::join(arguments, ", "))) + lets_[region] +
+           (results.size() == 1 ? results[0] : fmt::format("[{}]", fmt::join(results, ", ")));
   }
 
   std::string call(OperatorId id) {
@@ -109,7 +126,7 @@ class GraphPrinter {
     std::vector<std::string> parts = expressions(m_.graph.inputs(id));
     for (const ir::Attribute& attribute : m_.graph.attributes(id)) {
       if (const auto* region = std::get_if<ir::RegionId>(&attribute.value)) {
-        parts.push_back(fmt::format("{}: {}", attribute.name, fmt::join(expressions(m_.graph.outputs(*region)), ", ")));
+        parts.push_back(fmt::format("{}: {}", attribute.name, subgraph(*region)));
         continue;
       }
       const ir::AttributeSchema* declared = kind.schema != nullptr ? kind.schema->attribute(attribute.name) : nullptr;
@@ -124,7 +141,8 @@ class GraphPrinter {
   ValuePrinter values_;
   std::map<OperatorId, int> uses_;
   std::map<OperandId, std::string> names_;
-  std::string lets_;
+  std::map<ir::RegionId, std::string> lets_;
+  ir::RegionId region_ = ir::RegionId::root;
 };
 
 }  // namespace

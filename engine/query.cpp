@@ -19,4 +19,15 @@ bool run_query(Match& m, Linkage& linkage, std::uint32_t query, OperatorId root)
   return matches;
 }
 
+std::optional<std::vector<KindId>> root_kinds(ir::Graph& graph, Linkage& linkage, const grammar::RuleEntry& entry) {
+  using grammar::Probe;
+  std::vector<KindId> kinds;
+  for (const Probe& probe : entry.keys) {
+    if (probe.position != Probe::kRoot) continue;
+    if (probe.value == Probe::kAnyKind) return std::nullopt;
+    kinds.push_back(probe.value == Probe::kConstant ? KindId::constant : linkage.kind(graph, probe.value));
+  }
+  return kinds;
+}
+
 }  // namespace regraft::engine

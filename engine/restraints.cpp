@@ -14,7 +14,7 @@ using grammar::Stance;
 namespace {
 
 bool binds(const Claim& claim, const Proposal& proposal) {
-  return claim.stance != Stance::fragile && (claim.stance != Stance::slow || !proposal.is_required);
+  return claim.stance < Stance::cost && (claim.stance != Stance::slow || !proposal.is_required);
 }
 
 }  // namespace
@@ -28,11 +28,11 @@ void Restraints::build_index() {
   const auto add = [](Candidates& list, const Linked& linked) {
     if (!list.claims.empty() && list.claims.back().claim == linked.claim) return;
     list.claims.push_back(linked);
-    if (linked.claim->stance != Stance::fragile) list.depth = std::max(list.depth, linked.claim->entry().reach.depth);
+    if (linked.claim->stance < Stance::cost) list.depth = std::max(list.depth, linked.claim->entry().reach.depth);
   };
   for (const Claim& claim : target_->claims) {
     const Linked linked{&claim, &linkages_.try_emplace(claim.shelf.get(), *claim.shelf).first->second};
-    if (claim.stance != Stance::fragile) depth_ = std::max(depth_, claim.entry().reach.depth);
+    if (claim.stance < Stance::cost) depth_ = std::max(depth_, claim.entry().reach.depth);
     for (const Probe& probe : claim.entry().keys) {
       if (probe.position != Probe::kRoot) continue;
       if (probe.value == Probe::kAnyKind) {

@@ -32,6 +32,10 @@ class Restraints {
   const Claim* objection(const Proposal& proposal);
   /// The first claim with this stance that matches at the operator, or null.
   const Claim* first_match(grammar::Stance stance, OperatorId id);
+  /// What the operator costs there, if the target says.
+  std::optional<Int> cost(OperatorId id) {
+    return first_match(grammar::Stance::cost, id) != nullptr ? unpack<Maybe<Int>>(m_, m_.answer) : std::nullopt;
+  }
 
  private:
   struct Linked {

@@ -7,6 +7,8 @@
 
 #include "engine/activation.hpp"
 #include "engine/index.hpp"
+#include "engine/partition.hpp"
+#include "engine/placement.hpp"
 #include "engine/spent_tensors.hpp"
 #include "engine/transaction.hpp"
 #include <regraft/ir/inference.hpp>
@@ -15,6 +17,7 @@
 namespace regraft::engine {
 namespace {
 
+using grammar::Strategy;
 using State = Worklist::Mark::State;
 
 class Driver {
@@ -59,11 +62,74 @@ class Driver {
   }
 
  private:
-  void run_phase(const std::vector<RunnableRule*>& rules, bool is_first) {
+  /// The ordinary rules run first, and again after each placement or partition that has changed the graph.
+  void run_phase(const std::vector<RunnableRule*>& phase, bool is_first) {
+    const auto is_ordinary = [](const RunnableRule* rule) { return rule->entry->strategy == Strategy::rule; };
+    std::vector<RunnableRule*> rules;
+    std::ranges::copy_if(phase, std::back_inserter(rules), is_ordinary);
+    run_rules(rules, is_first);
+    for (RunnableRule* rule : phase) {
+      if (is_ordinary(rule) || fuel_ == 0) continue;
+      const std::size_t changes_seen = transaction_.changes();
+      rule->entry->strategy == Strategy::placement ? place(*rule) : partition(*rule);
+      if (transaction_.changes() != changes_seen) run_rules(rules, true);
+    }
+  }
+
+  /// Neither can loop, so they need no budget.
+  void prepare_for_whole_graph(const RunnableRule& rule) {
+    transaction_.reset(0, false);
+    transaction_.set_required(rule.is_required);
+    worklist_.defer();
+    spent_ = 0;
+    budget_ = SIZE_MAX;
+  }
+
+  bool attempt(RunnableRule& rule, OperatorId id) {
+    transaction_.begin(id);
+    const bool matches = !transaction_.is_pinned(id) && rule.attempt(match_, id);
+    match_.missed_opset = 0;
+    transaction_.was_withheld();
+    return matches;
+  }
+
+  void place(RunnableRule& rule) {
+    Placement placement(match_, transaction_, rule);
+    if (!placement.may_apply()) return;
+    prepare_for_whole_graph(rule);
+    const Placement::Attempt rehearse = [&](OperatorId id) { return attempt(rule, id); };
+    for (const Placement::Problem& problem : placement.problems()) {
+      for (const Placement::Offer& offer : placement.choose(problem, rehearse, options_.takes_every_offer)) {
+        if (fuel_ > 0 && placement.carry_out(offer)) record(rule);
+      }
+    }
+    match_.missed_opset = 0;
+    transaction_.was_withheld();
+  }
+
+  void partition(RunnableRule& rule) {
+    prepare_for_whole_graph(rule);
+    std::vector<bool> is_accepted(graph_.operator_limit());
+    KindId holder = KindId::none;
+    for (const OperatorId id : graph_.sorted()) {
+      if (!can_outline(graph_, id) || !attempt(rule, id)) continue;
+      is_accepted[ir::index(id)] = true;
+      holder = unpack<KindId>(match_, match_.answer);
+    }
+    if (!present(holder) || graph_[holder].schema == nullptr) return;
+    for (const std::vector<OperatorId>& group : find_groups(graph_, is_accepted)) {
+      if (fuel_ == 0) break;
+      transaction_.outline(group, holder);
+      record(rule);
+    }
+    graph_.sorted();
+  }
+
+  /// A phase that `must_sweep` runs even with no rule to try, to remove dead code and to derive types anew.
+  void run_rules(const std::vector<RunnableRule*>& rules, bool must_sweep) {
     const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
     RuleIndex index(match_, active);
-    // The first phase runs in any case, to remove dead code.
-    if (!is_first && (index.is_empty() || fuel_ == 0)) return;
+    if (!must_sweep && (index.is_empty() || fuel_ == 0)) return;
     rules_ = rules;
     index_ = &index;
     int depth = 0;
@@ -180,7 +246,7 @@ class Driver {
     match_.missed_opset = 0;
     const Change done = transaction_.last();
     for (const OperatorId id : done.added) {
-      if (graph_[id].kind != KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
+      if (graph_[id].kind > KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
     }
     announce(done);
     ++rule.fired;

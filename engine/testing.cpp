@@ -107,6 +107,7 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
   for (std::uint32_t id = first_staged; id < graph.operator_limit(); ++id) {
     if (graph.is_live(OperatorId{id})) continue;
     ir::Editor(graph).link(OperatorId{id}, id);
+    if (graph[OperatorId{id}].kind == KindId::input) continue;
     for (const OperandId output : graph.outputs(OperatorId{id}))
       graph.set_name(output, graph.add_name(fmt::format("t{}", ir::index(output))));
   }

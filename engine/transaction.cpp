@@ -6,6 +6,7 @@
 
 #include "engine/broadcasts.hpp"
 #include "ir/editor.hpp"
+#include <regraft/ir/inference.hpp>
 
 namespace regraft::engine {
 
@@ -53,6 +54,10 @@ List<OperandId> Transaction::wide_outputs(OperatorId id) {
 bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
   if (from == to || graph_[from].use_count == 0) return true;
   if (!present(to)) return m_.fail("the rule has no value for an output that is read");
+  if (!new_outputs_.empty() && is_new_output({from, to})) {
+    replacements_.push_back({from, to});
+    return true;
+  }
   const ir::Type& before = graph_.type(from);
   const ir::Type& after = graph_.type(to);
   const bool both_known = before.element != DType::unknown && after.element != DType::unknown;
@@ -83,14 +88,21 @@ bool Transaction::replace(OperandId from, OperandId to, bool prove_shape) {
 }
 
 bool Transaction::finish(bool wanted) {
-  const bool is_safe = wanted && check();
+  const bool is_safe = wanted && check() && (!judge_ || judge_(replacements_));
   facts_.forget_staged();
   if (is_safe && !is_rehearsal_) {
     apply();
     applied_.swap(replacements_);
   } else {
+    // A staged loop may have derived the types in the root's body anew.
+    const bool may_have_retyped = graph_.operator_limit() > first_staged_ && !graph_.regions(root_).empty();
     ir::Editor(graph_).discard_staged(first_staged_);
+    ir::Editor(graph_).discard_regions(first_staged_region_);
+    if (may_have_retyped) ir::infer(graph_, root_);
   }
+  takeovers_.clear();
+  new_inputs_.clear();
+  new_outputs_.clear();
   replacements_.clear();
   hoisted_ = ir::RegionId::none;
   return is_safe;
@@ -100,13 +112,13 @@ bool Transaction::is_replaced(OperandId value) const {
   return std::ranges::binary_search(replacements_, value, {}, &Replacement::from);
 }
 
+bool Transaction::goes(OperatorId id) const {
+  const auto is_unread = [&](OperandId value) { return graph_[value].use_count == 0 || is_replaced(value); };
+  return std::ranges::all_of(graph_.outputs(id), is_unread) && !graph_.has_effects(id);
+}
+
 bool Transaction::check() {
   if (replacements_.empty()) return m_.fail("the rule would change nothing");
-  const auto goes = [&](OperandId value) {
-    return graph_[value].use_count == 0 || std::ranges::count(replacements_, value, &Replacement::from) > 0;
-  };
-  if (hoisted_ != ir::RegionId::none && !std::ranges::all_of(graph_.outputs(root_), goes))
-    return m_.fail("the root would stay, without its subgraph");
   if (replacements_.size() > 1) {
     std::ranges::sort(replacements_, {}, &Replacement::from);
     if (std::ranges::adjacent_find(replacements_, {}, &Replacement::from) != replacements_.end())
@@ -114,6 +126,7 @@ bool Transaction::check() {
   }
   added_.clear();
   reused_.clear();
+  claimed_.clear();
   is_added_.assign(graph_.operator_limit() - first_staged_, false);
   rank_ = UINT32_MAX;
   for (const auto& [from, to] : replacements_) {
@@ -127,7 +140,7 @@ bool Transaction::check() {
   };
   if (depth > 0 && !std::ranges::all_of(replacements_, keeps_shape) && !keeps_broadcasts(m_, root_, depth, reused_))
     return false;
-  return check_order() && check_restraints();
+  return check_reshaping() && check_order() && check_restraints();
 }
 
 bool Transaction::check_restraints() {
@@ -142,7 +155,7 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region, int depth
   if (!present(value)) return true;
   const OperatorId id = graph_.producer(value);
   const ir::RegionId region = graph_[id].region;
-  if (region != hoisted_ && !graph_.encloses(region, reader_region))
+  if (region != reader_region && !is_in_scope(region, reader_region))
     return m_.fail([&] { return m_.describe(value) + " is not in scope where the result is read"; });
   if (!is_staged(id)) {
     reused_.push_back(id);
@@ -155,6 +168,9 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region, int depth
   if (depth == kDeepestBuilt) return m_.fail("a replacement may be at most {} operators deep", kDeepestBuilt);
   const auto collect_input = [&](OperandId input) { return collect(input, region, depth + 1); };
   if (!std::ranges::all_of(graph_.inputs(id), collect_input)) return false;
+  for (const ir::RegionId inner : graph_.regions(id)) {
+    if (!collect_subgraph(inner, id, depth)) return false;
+  }
   added_.push_back(id);
   return true;
 }
@@ -190,13 +206,7 @@ void Transaction::apply() {
   ++changes_;
   moved_.clear();
   erased_.clear();
-  if (hoisted_ != ir::RegionId::none) {
-    for (const OperatorId member : graph_[hoisted_].members) {
-      worklist_.touch(member);
-      if (graph_.is_live(member) && member != graph_[hoisted_].output) moved_.push_back(member);
-    }
-    ir::Editor(graph_).hoist(hoisted_);
-  }
+  if (hoisted_ != ir::RegionId::none || !takeovers_.empty()) move_regions();
   std::ranges::sort(advanced_, {}, [&](OperatorId id) { return std::pair(graph_[id].rank, id); });
   for (const OperatorId id : advanced_) {
     ir::Editor(graph_).set_rank(id, rank_);
@@ -209,11 +219,13 @@ void Transaction::apply() {
     ir::Editor(graph_).derive(id, root_);
     for (const OperandId input : graph_.inputs(id)) facts_.readers_changed(input);
     worklist_.add(id);
+    if (!graph_.regions(id).empty()) worklist_.touch(id, true);
   }
+  if (!new_inputs_.empty() || !new_outputs_.empty()) change_interface();
   for (const auto& [from, to] : replacements_) {
     const ir::Type before = graph_.type(from);
     ir::Type after = graph_.type(to);
-    if (is_staged(graph_.producer(to))) {
+    if (is_staged(graph_.producer(to)) && new_outputs_.empty()) {
       // The rule says that they are equal, so what was known of the old value holds for the new.
       if (after.element == DType::unknown)
         std::tie(after.element, after.container) = std::pair(before.element, before.container);
@@ -235,6 +247,7 @@ void Transaction::apply() {
     if (is_dead(old)) erase(old);
     if (graph_.is_live(old)) worklist_.touch(old);
   }
+  for (const Replacement& inputs : new_inputs_) erase(graph_.producer(inputs.from));
 }
 
 /// A result takes the names of what it replaces. An operator on the way to it adds its kind to those of the root.
@@ -256,7 +269,7 @@ void Transaction::name_added() {
     return graph_.add_name(fmt::format("{:.{}}_{}", graph_.name(stem), kLongestStem, graph_.kind_of(id).name()));
   };
   for (const OperatorId id : added_) {
-    if (graph_[id].name == ir::NameId::empty && graph_[id].kind != KindId::constant)
+    if (graph_[id].name == ir::NameId::empty && graph_[id].kind > KindId::constant)
       graph_.set_name(id, derive(operator_stem, id));
     for (const OperandId output : graph_.outputs(id)) {
       if (graph_[output].name == ir::NameId::empty && !graph_[output].omitted)
@@ -274,8 +287,9 @@ void Transaction::erase(OperatorId id) {
     if (!graph_.is_live(next)) continue;
     ir::Editor(graph_).erase(next);
     erased_.push_back(next);
-    for (const ir::RegionId region : graph_.regions(next))
-      dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
+    for (const ir::RegionId region : graph_.regions(next)) {
+      if (graph_[region].owner == next) dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
+    }
     for (const OperandId input : graph_.inputs(next)) {
       if (present(input)) release(input);
     }

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "engine/conversions.hpp"
 #include "engine/restraints.hpp"
 #include "engine/twins.hpp"
 #include "engine/worklist.hpp"
@@ -25,6 +26,7 @@ class Transaction {
   void begin(OperatorId root) {
     root_ = root;
     first_staged_ = graph_.operator_limit();
+    first_staged_region_ = graph_.region_limit();
     m_.region = graph_[root].region;
     m_.restart();
   }
@@ -40,12 +42,25 @@ class Transaction {
   bool hoist(ir::RegionId region) {
     return graph_[region].owner == root_ && std::exchange(hoisted_, region) == ir::RegionId::none;
   }
+  /// Notes that a staged subgraph is to have the inputs and the operators of one of the root's.
+  void take_over(ir::RegionId old, ir::RegionId staged) { takeovers_.push_back({old, staged}); }
+  /// Notes that a staged input is to take the place of one of the graph's.
+  void exchange_input(Replacement inputs) { new_inputs_.push_back(inputs); }
+  /// Lets the value replace an output of the graph that has another type.
+  void allow_as_output(OperandId value) { new_outputs_.push_back(value); }
   /// Applies what was noted if that is wanted and safe, and otherwise forgets it.
   bool finish(bool wanted);
   /// What the last `finish` that succeeded did.
   [[nodiscard]] Change last() const { return {m_.rule->entry, root_, moved_, added_, applied_, erased_}; }
-  /// `finish` then only says whether it would have succeeded.
-  void rehearse() { is_rehearsal_ = true; }
+  /// `finish` then only says whether it would have succeeded. Returns the old setting.
+  bool rehearse(bool is_rehearsal = true) { return std::exchange(is_rehearsal_, is_rehearsal); }
+  /// The judge sees each rewrite that has passed every check, while it is still staged, and may refuse it.
+  using Judge = std::function<bool(std::span<const Replacement>)>;
+  void set_judge(Judge judge) { judge_ = std::move(judge); }
+
+  /// Moves the operators into the subgraph of a new one of that kind, which takes their place. They must be in order
+  /// and in one region, and no path between two of them may lead through another operator.
+  void outline(std::span<const OperatorId> members, KindId kind);
 
   /// Removes an operator that nothing needs, and then those that only it needed. Returns them all.
   std::span<const OperatorId> erase_if_dead(OperatorId id) {
@@ -67,6 +82,7 @@ class Transaction {
   List<OperandId> wide_outputs(OperatorId id);
 
   Restraints& restraints() { return restraints_; }
+  Conversions& conversions() { return conversions_; }
   Facts& facts() { return facts_; }
   Worklist& worklist() { return worklist_; }
   TwinTable& twins() { return twins_; }
@@ -83,6 +99,16 @@ class Transaction {
     return std::ranges::none_of(graph_.outputs(id), is_read) && op.state == ir::Operator::State::live &&
            !graph_.has_effects(id);
   }
+
+  [[nodiscard]] bool goes(OperatorId id) const;
+
+  // reshaping.cpp: the changes to subgraphs and to the interface.
+  [[nodiscard]] bool is_in_scope(ir::RegionId region, ir::RegionId reader_region) const;
+  [[nodiscard]] bool is_new_output(Replacement replacement) const;
+  bool collect_subgraph(ir::RegionId region, OperatorId owner, int depth);
+  bool check_reshaping();
+  void move_regions();
+  void change_interface();
 
   bool check();
   bool collect(OperandId value, ir::RegionId reader_region, int depth = 0);
@@ -105,6 +131,8 @@ class Transaction {
   std::map<OperatorId, std::vector<OperandId>> wide_inputs_;
   std::map<OperatorId, std::vector<OperandId>> wide_outputs_;
   std::vector<bool> pinned_;
+  Conversions conversions_;
+  Judge judge_;
   bool is_rehearsal_ = false;
   bool is_required_ = false;
   bool was_withheld_ = false;
@@ -112,7 +140,16 @@ class Transaction {
 
   OperatorId root_ = OperatorId::none;
   ir::RegionId hoisted_ = ir::RegionId::none;
+  struct Takeover {
+    ir::RegionId old;
+    ir::RegionId staged;
+  };
+  std::vector<Takeover> takeovers_;
+  std::vector<ir::RegionId> claimed_;  ///< The root's subgraphs that the results move or take over.
+  std::vector<Replacement> new_inputs_;
+  std::vector<OperandId> new_outputs_;
   std::uint32_t first_staged_ = 0;
+  std::uint32_t first_staged_region_ = 0;
   std::uint32_t rank_ = 0;  ///< Of the earliest operator replaced, where the new ones go.
   std::vector<Replacement> replacements_;
   std::vector<Replacement> applied_;

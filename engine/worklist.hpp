@@ -34,8 +34,12 @@ class Worklist {
   void reset(int depth) {
     depth_ = static_cast<std::uint8_t>(std::min(depth, UINT8_MAX));
     marks_.reserve(2 * std::size_t{graph_.operator_limit()});
-    marks_.assign(graph_.operator_limit(), Mark{});
+    if (!std::exchange(is_deferred_, false)) marks_.clear();
+    marks_.resize(graph_.operator_limit());
   }
+
+  /// Until the next `reset` nothing is queued, as a sweep will follow. It still learns whose types are stale.
+  void defer() { is_deferred_ = true; }
 
   /// Something that a pattern could see has changed at this operator.
   void touch(ir::OperatorId id, bool retype = false) { touch(id, depth_, retype); }
@@ -58,6 +62,7 @@ class Worklist {
   /// For an operator that is new, or that has been moved behind the sweep.
   void add(ir::OperatorId id) {
     if (marks_.size() <= ir::index(id)) marks_.resize(graph_.operator_limit());
+    if (is_deferred_) return;
     if (mark(id).state == Mark::State::ahead) mark(id).state = Mark::State::settled;
     touch(id, 0, false);
   }
@@ -82,6 +87,7 @@ class Worklist {
   std::vector<ir::OperatorId> wide_;
   std::uint32_t sequence_ = 0;
   std::uint8_t depth_ = 0;
+  bool is_deferred_ = false;
 };
 
 }  // namespace regraft::engine

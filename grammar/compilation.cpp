@@ -40,7 +40,7 @@ Catalog make_catalog(Compilation& compilation) {
                      storage.copy<Probe>(keys_of(rule, program)),
                      parameters,
                      storage.copy<int>(externals_of(rule, program)),
-                     rule.is_required};
+                     rule.is_required, rule.strategy, rule.seed, rule.costs};
   };
   return {
       table(storage, compilation.modules,

@@ -81,10 +81,10 @@ std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
   });
   const Reach& reach = rule.reach;
-  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}}}",
+  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}, Strategy::{}, {}, {}}}",
                      cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity), rule.priority,
                      cpp_string(rule.path), rule.line, rule.last_line, reach.depth, reach.readers, reach.sideways,
-                     reach.twins, keys, parameters, tables.add(rule.externals), rule.is_required);
+                     reach.twins, keys, parameters, tables.add(rule.externals), rule.is_required, name(rule.strategy), rule.seed, tables.add(rule.costs));
 }
 
 std::string emit_target_entry(const TargetEntry& target, Tables& tables) {

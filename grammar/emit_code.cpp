@@ -221,7 +221,7 @@ std::string cpp_string(std::string_view text) {
 std::string cpp_type(Type type, std::string_view generic) {
   constexpr auto kNames =
       std::to_array<std::string_view>({"Value", "Nothing", "", "Value", "bool", "Int", "Float", "String", "DType",
-                                       "Dim", "OperandId", "OperatorId", "KindId", "TensorId", "Rest"});
+                                       "Dim", "OperandId", "OperatorId", "KindId", "TensorId", "Rest", "OperatorId"});
   std::string result(type.base == Base::generic ? generic : kNames.at(static_cast<std::size_t>(type.base)));
   for (int level = 0; level < type.depth; ++level) result = fmt::format("List<{}>", result);
   return type.optional ? fmt::format("Maybe<{}>", result) : result;
@@ -265,7 +265,7 @@ std::string emit_function(const Compilation& compilation, std::uint32_t index) {
 
 std::string emit_rule(const Compilation& compilation, std::uint32_t index) {
   const plan::Rule& rule = compilation.program.rules[index];
-  return emit_matcher(compilation, rule, cpp_name(rule, index), "false");
+  return emit_matcher(compilation, rule, cpp_name(rule, index), rule.strategy == Strategy::partition ? "true" : "false");
 }
 
 std::string emit_query(const Compilation& compilation, std::uint32_t index) {

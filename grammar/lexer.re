@@ -86,6 +86,7 @@ Parser::symbol_type yylex(ParseState& state) {
       "sole"            { return plain(Token::SOLE); }
       "where"           { return plain(Token::WHERE); }
 
+      "around"          { return spelled(Token::AROUND); }
       "as"              { return spelled(Token::AS); }
       "before"          { return spelled(Token::BEFORE); }
       "builtin"         { return spelled(Token::BUILTIN); }
@@ -99,8 +100,10 @@ Parser::symbol_type yylex(ParseState& state) {
       "fragile"         { return spelled(Token::FRAGILE); }
       "lossy"           { return spelled(Token::LOSSY); }
       "op"              { return spelled(Token::OP); }
+      "partition"       { return spelled(Token::PARTITION); }
       "pattern"         { return spelled(Token::PATTERN); }
       "pipeline"        { return spelled(Token::PIPELINE); }
+      "placement"       { return spelled(Token::PLACEMENT); }
       "priority"        { return spelled(Token::PRIORITY); }
       "required"        { return spelled(Token::REQUIRED); }
       "rounding"        { return spelled(Token::ROUNDING); }

@@ -52,6 +52,7 @@ std::vector<T> prepend(T item, std::vector<T> items) {
 %token CONST "`const`" EACH "`each`" FOR "`for`" IF "`if`" IN "`in`" IS "`is`" LET "`let`" SOLE "`sole`" WHERE "`where`"
 // Words that are names wherever a name can stand.
 %token <std::string>
+  AROUND "`around`" PARTITION "`partition`" PLACEMENT "`placement`"
   AS "`as`" BEFORE "`before`" BUILTIN "`builtin`" BY "`by`" DIALECT "`dialect`" EXACT "`exact`" EXTEND "`extend`"
   EXTERN "`extern`" FACT "`fact`" FN "`fn`" FRAGILE "`fragile`" LOSSY "`lossy`" OP "`op`" PATTERN "`pattern`"
   PIPELINE "`pipeline`" PRIORITY "`priority`" REQUIRED "`required`" ROUNDING "`rounding`" RULE "`rule`" SET "`set`"
@@ -68,7 +69,8 @@ std::vector<T> prepend(T item, std::vector<T> items) {
 %type <syntax::Parameters> parameters some_parameters rule_parameters results
 %type <syntax::Form> arity
 %type <Fidelity> fidelity
-%type <syntax::Rule> rule_head
+%type <syntax::Rule> rule_head placement_head lines
+%type <syntax::Nodes> outcome
 %type <syntax::Test> test
 %type <std::vector<syntax::Test>> tests
 %type <syntax::Function> signature fact
@@ -103,6 +105,7 @@ item
       state.file.rules.push_back(std::move(rule));
     }
   | rule_head '{' error ';' tests '}' {}
+  | lines '}' { state.file.rules.push_back($1); }
   | PATTERN name '(' arguments ')' '=' expression guards ';' {
       state.file.patterns.push_back({state.item(@$, $2), $4, $7, $8});
     }
@@ -112,7 +115,7 @@ item
   | fact '=' statements ';' { state.file.functions.emplace_back($1).body = $3; }
   | fact '{' cases '}' { state.file.functions.emplace_back($1).cases = $3; }
   | target '}' { state.file.targets.push_back($1); }
-  | FRAGILE expression guards ';' { state.file.fragile.push_back({state.item(@$, {$1, @1}), $2, $3}); }
+  | FRAGILE expression guards ';' { state.file.fragile.push_back({state.item(@$, {$1, @1}), {$2, $3}}); }
   | SET name '{' members '}' { state.file.groups.push_back({state.item(@$, $2), false, $4}); }
   | PIPELINE name '{' members '}' { state.file.groups.push_back({state.item(@$, $2), true, $4}); }
   | dialect '}' { state.file.dialects.push_back($1); }
@@ -142,7 +145,13 @@ rule_parameters: %empty {} | '(' parameters ')' { $$ = $2; };
 priority: %empty {} | PRIORITY expression { $$ = $2; };
 
 roots: root { $$ = append({}, $1); } | roots ',' root { $$ = append($1, $3); };
-root: expression | EACH expression sharing filter order { $$ = state.node(Form::each, @$, "", $2, $3, $4, $5); };
+root
+  : expression
+  | EACH expression sharing filter order { $$ = state.node(Form::each, @$, "", $2, $3, $4, $5); }
+  | EACH expression FOR word IN expression filter {
+      $$ = state.node(Form::each_for, @$, "", $2, state.node(Form::name, @4, $4), $7, $6);
+    }
+  ;
 sharing: %empty {} | SHARING expression { $$ = $2; };
 filter: %empty {} | IF expression { $$ = $2; };
 order: %empty {} | BY expression { $$ = $2; };
@@ -159,6 +168,35 @@ test
   ;
 broken_test: TEST error ';';
 test_options: %empty {} | WITH some_arguments { $$ = $2; };
+
+// Placements and partitions.
+
+placement_head
+  : fidelity PLACEMENT name rule_parameters {
+      $$ = {state.item(@$, $3), $1, $4};
+      $$.strategy = Strategy::placement;
+    }
+  | REQUIRED fidelity PLACEMENT name rule_parameters {
+      $$ = {state.item(@$, $4), $2, $5};
+      $$.strategy = Strategy::placement, $$.is_required = true;
+    }
+  | PLACEMENT name rule_parameters {
+      state.diagnostics.error(@1, "a placement states its fidelity: write `exact`, `rounding` or `lossy` before `placement`");
+    }
+  ;
+lines
+  : placement_head '{' { $$ = $1; }
+  | PARTITION name rule_parameters '{' {
+      $$ = {state.item(@$, $2), Fidelity::exact, $3};
+      $$.strategy = Strategy::partition;
+    }
+  | lines NAME expression guards outcome ';' { $$ = $1; $$.lines.push_back({state.item(@2, {$2, @2}), {$3, $4, $5}}); }
+  | lines NAME expression '=' statements ';' { $$ = $1; $$.conversions.push_back({{$2, @2}, $3, $5}); }
+  | lines FOR name IN expression AROUND expression guards ';' { $$ = $1; $$.seeds.push_back({{$7, $8, append({}, $5)}, $3}); }
+  | lines test { $$ = $1; $$.tests.push_back($2); }
+  | lines error ';' { $$ = $1; }
+  ;
+outcome: %empty {} | BECOMES statements { $$ = $2; };
 
 // Functions.
 
@@ -181,7 +219,7 @@ cases
 target
   : TARGET name '{' { $$ = {state.item(@$, $2)}; }
   | target name ';' { $$ = $1; $$.included.push_back($2); }
-  | target name expression guards ';' { $$ = $1; $$.claims.push_back({state.item(@2, $2), $3, $4}); }
+  | target name expression guards outcome ';' { $$ = $1; $$.claims.push_back({state.item(@2, $2), {$3, $4, $5}}); }
   | target error ';' { $$ = $1; }
   ;
 
@@ -271,6 +309,9 @@ argument
   : maybe_optional
   | expression SPREAD { $$ = state.node(Form::spread, @$, "", $1); }
   | label ':' maybe_optional { $$ = state.node(Form::labelled, @$, $1, $3); }
+  | label ':' '(' arguments ')' BECOMES expression {
+      $$ = state.node(Form::labelled, @$, $1, state.node(Form::subgraph, {@3.begin, @7.end}, "", prepend($7, $4)));
+    }
   | REST { $$ = state.node(Form::rest, @$); }
   | REST word { $$ = state.node(Form::rest, @$, $2); }
   ;
@@ -280,7 +321,7 @@ name: word { $$ = {$1, @1}; };
 word
   : NAME | AS | BEFORE | BUILTIN | BY | DIALECT | EXACT | EXTEND | EXTERN | FACT | FN | FRAGILE | LOSSY | OP | PATTERN
   | PIPELINE | PRIORITY | REQUIRED | ROUNDING | RULE | SET | SHARING | SINCE | TARGET | TEST | TRAIT | UNCHANGED | USE
-  | WITH
+  | WITH | AROUND | PARTITION | PLACEMENT
   ;
 // An attribute or an operator may have any name at all.
 label

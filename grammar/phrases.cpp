@@ -66,7 +66,7 @@ class Reader {
         token.kind == Class::reserved && (next_->text == ":" || (next_->text == "?" && next_[1].text == ":") ||
                                           (position() > 0 && phrases_.back().token->text == "."));
     const bool is_keyword = token.kind == Class::word &&
-                            ((after_operand && is_any(token, {"with", "sharing", "by", "priority", "unchanged"}) &&
+                            ((after_operand && is_any(token, {"with", "sharing", "by", "priority", "unchanged", "around"}) &&
                               (position() > 2 || !holds_statements_ || !follows_declaring_word())) ||
                              (position() == 0 && holds_statements_ && token.text == "test"));
     const bool is_postfix =
@@ -86,7 +86,7 @@ class Reader {
       phrase.joint = Joint::comma;
     if (begins_with("test") && position() == 2) phrase.joint = Joint::heading;
     if (position() > 0 && phrases_.back().token->text == "=" &&
-        (begins_with("fn") || begins_with("fact") || begins_with("pattern")) &&
+        (begins_with("fn") || begins_with("fact") || begins_with("pattern") || begins_with("into") || begins_with("back")) &&
         !std::exchange(statement_.has_definition, true))
       phrase.joint = Joint::definition;
 
@@ -100,12 +100,12 @@ class Reader {
   }
 
   [[nodiscard]] bool follows_declaring_word() const {
-    return is_any(*phrases_.back().token, {"rule", "fn", "fact", "pattern", "op", "dialect"});
+    return is_any(*phrases_.back().token, {"rule", "fn", "fact", "pattern", "op", "dialect", "placement", "partition"});
   }
 
   static Joint joint_of(const Token& token, bool is_keyword, bool is_else) {
     if (is_any(token, {"where", "=>"}) || (is_keyword && is_any(token, {"with", "unchanged"}))) return Joint::section;
-    if (is_any(token, {"for", "if"}) || (is_keyword && is_any(token, {"sharing", "by"}))) return Joint::clause;
+    if (is_any(token, {"for", "if"}) || (is_keyword && is_any(token, {"sharing", "by", "around"}))) return Joint::clause;
     if (token.text == "?" || is_else) return Joint::choice;
     if (is_any(token, {"|", "||"})) return Joint::alternative;
     if (token.text == "&&") return Joint::conjunction;

@@ -85,7 +85,8 @@ std::string dump(const Function& function, const Program& program) {
 
 std::string dump(const Rule& rule, const Program& program) {
   const bool rewrites = !rule.steps.empty() && rule.steps.back().action == Action::rewrite;
-  const std::string heading = rewrites ? fmt::format("{} rule", name(rule.fidelity)) : "query";
+  const bool is_query = !rewrites && rule.strategy == Strategy::rule;
+  const std::string heading = is_query ? "query" : fmt::format("{} {}", name(rule.fidelity), name(rule.strategy));
   return fmt::format("{} {}\n{}", heading, rule.name, Dumper(program, rule.slots).show(rule.steps, 2));
 }
 

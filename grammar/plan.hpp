@@ -126,7 +126,7 @@ struct Parameter {
   bool required = false;
 };
 
-/// Slot 0 holds the root.
+/// Slot 0 holds the root. A placement or a partition is one `either`, with a branch for each of its lines.
 struct Rule {
   std::string name;
   std::string doc;
@@ -137,6 +137,9 @@ struct Rule {
   Slots slots;
   Steps steps;
   bool is_required = false;
+  Strategy strategy = Strategy::rule;
+  int seed = RuleEntry::kNoSeed;
+  std::vector<int> costs;
 };
 
 struct Target {

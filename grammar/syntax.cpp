@@ -18,6 +18,8 @@ std::string dump(const Test& test);
 std::string dump(const Clause& clause);
 std::string dump(const Case& line);
 std::string dump(const Claim& claim);
+std::string dump(const Conversion& conversion);
+std::string dump(const Seed& seed);
 
 /// `(label items…)` after a separator, or nothing if there are no items.
 template <class Items>
@@ -45,8 +47,15 @@ std::string dump(const Case& line) {
 }
 
 std::string dump(const Claim& claim) {
-  return fmt::format("({} {}{})", claim.name.text, dump(claim.pattern), section("where", claim.guards, " "));
+  return fmt::format("({} {}{}{})", claim.name.text, dump(claim.pattern), section("where", claim.guards, " "),
+                     section("=>", claim.result, " "));
 }
+
+std::string dump(const Conversion& conversion) {
+  return fmt::format("({} {}{})", conversion.name.text, dump(conversion.parameter), section("=", conversion.body, " "));
+}
+
+std::string dump(const Seed& seed) { return fmt::format("({} {})", seed.variable.text, dump(static_cast<const Case&>(seed))); }
 
 std::string dump(const Dialect& dialect) {
   std::string text = fmt::format("(dialect {}{}{}{}", dialect.name.text, section("options", dialect.options),
@@ -67,7 +76,7 @@ std::string dump(const Dialect& dialect) {
 std::string dump(const Node& node) {
   constexpr auto kForms = std::to_array<std::string_view>(
       {"()",    "name", "integer", "real", "string", "$",        "operators", "call", "index", "member", "list",
-       "tuple", "",     "",        "?:",   "for",    "optional", "spread",    "rest", "label", "let",    "each"});
+       "tuple", "",     "",        "?:",   "for",    "optional", "spread",    "rest", "label", "let",    "each", "each", "subgraph"});
   if (node.form == Form::string) return fmt::format("{:?}", node.text);
   if (node.form == Form::absent) return "()";
   if (node.form < Form::string) return node.text;
@@ -91,10 +100,10 @@ std::string dump(const File& file) {
                         dump(pattern.body), section("where", pattern.guards));
   }
   for (const Rule& rule : file.rules) {
-    text += fmt::format("(rule {} {}{} {}{}{}{}{}{})\n", rule.name.text, rule.is_required ? "required " : "",
+    text += fmt::format("({} {} {}{} {}{}{}{}{}{}{}{}{})\n", name(rule.strategy), rule.name.text, rule.is_required ? "required " : "",
                         name(rule.fidelity), dump(rule.priority), section("parameters", rule.parameters),
                         section("match", rule.roots), section("where", rule.guards), section("=>", rule.result),
-                        section("tests", rule.tests));
+                        section("for", rule.seeds), section("conversions", rule.conversions), section("lines", rule.lines), section("tests", rule.tests));
   }
   for (const Group& group : file.groups) {
     text += fmt::format("({} {}{})\n", group.is_pipeline ? "pipeline" : "set", group.name.text,

@@ -35,6 +35,8 @@ struct Node {
     labelled,       ///< `text: x`
     let,            ///< `let target = value`
     each,           ///< `each pattern sharing names if filter by key`
+    each_for,       ///< `each pattern for name in list if filter`, with the filter before the list
+    subgraph,       ///< `(name: like, …) => results`, with the results first
   };
 
   Form form = Form::absent;
@@ -84,6 +86,29 @@ struct Test {
   Nodes options;
 };
 
+/// `pattern where guards => result;`
+struct Case {
+  Node pattern;
+  Nodes guards;
+  Nodes result;
+};
+
+/// `verb pattern where guards [=> result];`, whose name is the verb.
+struct Claim : Item, Case {};
+
+/// `name(parameter) = body;`
+struct Conversion {
+  Name name;
+  Node parameter;
+  Nodes body;
+};
+
+/// `for variable in values around pattern where guards;`
+struct Seed : Case {
+  Name variable;
+};
+
+/// A placement or a partition has lines in place of roots, guards and a result.
 struct Rule : Item {
   Fidelity fidelity = Fidelity::exact;
   Parameters parameters;
@@ -93,19 +118,16 @@ struct Rule : Item {
   Nodes result;
   std::vector<Test> tests;
   bool is_required = false;
+  Strategy strategy = Strategy::rule;
+  std::vector<Claim> lines;
+  std::vector<Conversion> conversions;
+  std::vector<Seed> seeds;
 };
 
 struct Pattern : Item {
   Nodes parameters;
   Node body;
   Nodes guards;
-};
-
-/// One line of a fact: `pattern where guards => result;`
-struct Case {
-  Node pattern;
-  Nodes guards;
-  Nodes result;
 };
 
 struct Function : Item {
@@ -116,12 +138,6 @@ struct Function : Item {
   Node result;
   Nodes body;
   std::vector<Case> cases;  ///< Of a fact that has no body.
-};
-
-/// `verb pattern where guards;`, whose name is the verb.
-struct Claim : Item {
-  Node pattern;
-  Nodes guards;
 };
 
 struct Target : Item {

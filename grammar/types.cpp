@@ -8,7 +8,7 @@ namespace {
 
 constexpr auto kNames =
     std::to_array<std::string_view>({"?", "none", "T", "any", "bool", "int", "float", "string", "dtype", "dim", "value",
-                                     "operator", "kind", "tensor", "attributes"});
+                                     "operator", "kind", "tensor", "attributes", "graph"});
 
 struct Conversion {
   Base from;

@@ -26,6 +26,18 @@ class Editor {
   /// Moves the operators of a subgraph without inputs to the region around it. Only its output stays.
   void hoist(RegionId id) { graph_.hoist(id); }
 
+  /// Forgets the regions from this id on, none of which may have a live operator.
+  void discard_regions(std::uint32_t from) { graph_.regions_.resize(from); }
+  /// For setting the inputs and outputs of a region that is being built.
+  Region& region(RegionId id) { return graph_.regions_[index(id)]; }
+  /// Puts a live operator into a subgraph. The caller takes it off the list of its old region.
+  void move(OperatorId id, RegionId to) {
+    graph_.operators_[index(id)].region = to;
+    region(to).members.push_back(id);
+    for (const RegionId nested : graph_.regions(id)) region(nested).parent = to;
+    graph_.order_is_current_ = false;
+  }
+
  private:
   Graph& graph_;
 };

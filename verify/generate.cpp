@@ -84,8 +84,11 @@ class Generator {
   Instance run() {
     made_.instance.opset = proposer_.opset();
     const Slot slot{{proposer_.type(), proposer_.shape(random_.pick({0, 1, 1, 2, 2, 3, 3, 4, 4, 4}))}};
-    const grammar::syntax::Nodes& roots = subject_.syntax->roots;
-    const Scope scope{.guards = subject_.syntax->guards};
+    // A placement or a partition has a pattern on each line.
+    const grammar::syntax::Rule& rule = *subject_.syntax;
+    const grammar::syntax::Claim* line = rule.lines.empty() ? nullptr : &random_.pick(rule.lines);
+    const std::span<const Pattern> roots = line != nullptr ? std::span(&line->pattern, 1) : std::span(rule.roots);
+    const Scope scope{.guards = line != nullptr ? line->guards : rule.guards};
     // A root that says where a value of the first one comes from is built before it.
     for (const Pattern& root : roots | std::views::drop(1)) {
       if (is_producer(root)) value(root, scope, slot);
@@ -116,7 +119,24 @@ class Generator {
            });
   }
 
+  /// Makes the pattern anew, as each of its repeats binds its own values.
+  Use repeated(const Pattern& pattern, const Scope& scope, const Slot& slot) {
+    const auto outer = made_.values;
+    const Use use = value(pattern, scope, slot);
+    made_.values = outer;
+    return use;
+  }
+
+  void add_readers(const Pattern& root, const Scope& scope, const Slot& slot) {
+    for (const Use element : std::vector(made_.values[scope.prefix + root[3].text])) {
+      made_.values[scope.prefix + root[1].text] = {element};
+      const Use use = repeated(root[0], scope, slot);
+      if (use) made_.instance.outputs.push_back(use);
+    }
+  }
+
   void add_root(const Pattern& root, const Scope& scope, const Slot& slot) {
+    if (root.form == Form::each_for) return add_readers(root, scope, slot);
     const bool is_group = root.form == Form::each;
     for (std::int64_t left = is_group ? random_.between(1, 3) : 1; left > 0; --left) {
       Use use = value(is_group ? root[0] : root, scope, slot);
@@ -225,6 +245,8 @@ class Generator {
   Use call(const Pattern& pattern, const Scope& scope, const Slot& slot) {
     const Pattern& callee = pattern[0].form == Form::operators ? random_.pick(pattern[0].children) : pattern[0];
     if (const auto* declared = callee.form == Form::name ? subject_.pattern_named(callee.text) : nullptr) {
+      constexpr int kMostScopes = 200;
+      if (scopes_ > kMostScopes) throw Error("a recursive pattern does not end");
       Scope inner{fmt::format("{}.", ++scopes_), {}, &scope, {}, declared->guards};
       for (std::size_t at = 0; at < declared->parameters.size(); ++at)
         inner.arguments[declared->parameters[at].text] = &pattern.arguments()[at];
@@ -323,6 +345,10 @@ class Generator {
       if (op.input(position) || !is_due(input)) continue;
       Slot slot = slot_at(op, position, outer);
       slot.is_constant = input.form == Form::spread && input[0].is(Form::unary, "const");
+      if (input.form == Form::spread && input[0].form != Form::name && !slot.is_constant) {
+        op.set_input(position, repeated(input[0], scope, slot));
+        continue;
+      }
       op.set_input(position, input.form == Form::spread ? made_.instance.add(leaf(slot)) : value(input, scope, slot));
     }
   }
@@ -382,7 +408,7 @@ class Generator {
     for (const ir::AttributeSchema& declared : op.schema->attributes) {
       if (declared.required) propose(op, declared);
       if (declared.type == ir::AttributeType::graph)
-        op.branches[declared.name] = made_.instance.add(leaf({outer.layout}));
+        op.branches[declared.name] = {{made_.instance.add(leaf({outer.layout}))}};
     }
     for (std::size_t position = 0; position < op.schema->inputs.size(); ++position) {
       const ir::Port& port = op.schema->inputs[position];

@@ -5,6 +5,7 @@
 #include "engine/arguments.hpp"
 #include "engine/print.hpp"
 #include "ir/editor.hpp"
+#include "verify/subgraphs.hpp"
 #include <regraft/engine/build.hpp>
 #include <regraft/ir/inference.hpp>
 #include <regraft/support/error.hpp>
@@ -41,6 +42,7 @@ class Realiser {
     for (const Use use : instance_.outputs) {
       if (!expose(operand(use), outputs)) return false;
     }
+    if (has_stray_arguments(instance_, made_)) return false;
     std::vector<std::string> names;
     while (names.size() < outputs.size()) names.push_back(fmt::format("output{}", names.size()));
     graph_.set_outputs(std::move(names), outputs);
@@ -66,6 +68,7 @@ class Realiser {
   }
 
   OperandId add_leaf(const Node& node) {
+    if (node.is_argument && !node.is_input) return add_argument(node, graph_);
     if (!node.is_input) return graph_.add_constant(graph_.tensors().intern(node.value));
     std::vector<ir::Dim> dims(node.value.shape().begin(), node.value.shape().end());
     for (const auto& [axis, number] : node.symbols) {
@@ -113,7 +116,11 @@ class Realiser {
                                              : to_value(m_, std::get<ir::AttributeValue>(setting), declared->type),
                            name});
     }
-    for (const auto& [name, result] : node.branches) arguments.push_back({Role::named, operand(result), name});
+    for (const auto& [name, subgraph] : node.branches) {
+      const OperatorId results = enclose(instance_, subgraph, made_);
+      if (results == OperatorId::none) return OperatorId::none;
+      arguments.push_back({Role::named, results, name});
+    }
     return add(kind, arguments);
   }
 
@@ -201,7 +208,10 @@ void Instance::tidy() {
     if (!use) return;
     if (places[use.node] < 0) {
       for (Use& input : nodes[use.node].inputs) self(self, input);
-      for (auto& [name, result] : nodes[use.node].branches) self(self, result);
+      for (auto& [name, subgraph] : nodes[use.node].branches) {
+        for (Use& argument : subgraph.arguments) self(self, argument);
+        for (Use& result : subgraph.results) self(self, result);
+      }
       places[use.node] = static_cast<int>(ordered.size());
       ordered.push_back(std::move(nodes[use.node]));
     }
@@ -297,13 +307,15 @@ Instance capture(ir::Graph& graph, Random& random) {
     if (graph[id].kind == ir::KindId::output) continue;
     Node node{.dialect = graph.kind_of(id).dialect, .schema = graph.kind_of(id).schema};
     if (graph[id].kind == ir::KindId::input) node = capture_input(graph, graph.output(id), symbols, random);
+    if (graph[id].region != ir::RegionId::root) node.is_argument = std::exchange(node.is_input, false);
     if (graph[id].kind == ir::KindId::constant) node.value = *graph.constant(graph.output(id));
     if (!node.is_leaf()) {
       node.results.resize(graph[id].output_count);
       for (const OperandId input : graph.inputs(id)) node.inputs.push_back(uses[input]);
       for (const auto& [name, value] : graph.attributes(id)) {
         if (const auto* region = std::get_if<ir::RegionId>(&value)) {
-          node.branches.emplace(name, uses[graph.outputs(*region).front()]);
+          for (const OperandId result : graph.outputs(*region)) node.branches[name].results.push_back(uses[result]);
+          for (const OperandId input : graph[*region].inputs) node.branches[name].arguments.push_back(uses[input]);
           continue;
         }
         const auto* tensor = std::get_if<ir::TensorId>(&value);

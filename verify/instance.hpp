@@ -26,10 +26,17 @@ struct Layout {
 
 using Setting = std::variant<ir::AttributeValue, Tensor>;
 
+/// Its operators are the nodes that nothing else needs.
+struct Subgraph {
+  std::vector<Use> results;
+  std::vector<Use> arguments;
+};
+
 /// An operator if it has a schema, and otherwise a leaf: a constant, or an input with a sample of its value.
 struct Node {
   Tensor value;
   bool is_input = false;
+  bool is_argument = false;  ///< Of a subgraph. The sample then only gives its type.
   bool hides_rank = false;
   bool hides_type = false;
   /// By axis, and 0 where it is fixed. Two axes have one symbol if they have the same size and the same number here.
@@ -40,7 +47,7 @@ struct Node {
   const ir::Schema* schema = nullptr;
   std::vector<Use> inputs;
   std::map<std::string, Setting> attributes;
-  std::map<std::string, Use> branches;  ///< The subgraphs, each of which just returns a value.
+  std::map<std::string, Subgraph> branches;
   /// One for each output, as of the last `annotate`.
   std::vector<Layout> results;
 

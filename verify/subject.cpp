@@ -54,6 +54,10 @@ Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject)
   if (dialects.empty()) throw Error("`{}` sees no dialect", rule.entry().name);
   std::set<std::string> seen;
   for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) collect(*this, *part, seen);
+  for (const grammar::syntax::Claim& line : syntax->lines) {
+    for (const std::span<const Node> part : {std::span(&line.pattern, 1), std::span(line.guards), std::span(line.result)})
+      collect(*this, part, seen);
+  }
 }
 
 const grammar::syntax::Pattern* Subject::pattern_named(std::string_view name) const {

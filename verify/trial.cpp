@@ -27,7 +27,7 @@ bool breaks_assumptions(const Instance& instance, Realisation& realisation) {
 engine::Options options_for(const Subject& subject, const Instance& instance, const engine::Options& host) {
   // A few rewrites, since the first may be at a dull place, and the rule may apply to its own result for ever.
   constexpr std::size_t kFuel = 3;
-  engine::Options options{.lossy = true, .externals = host.externals, .fuel = kFuel};
+  engine::Options options{.lossy = true, .externals = host.externals, .fuel = kFuel, .takes_every_offer = true};
   for (auto [name, text] : instance.parameters) {
     std::erase(text, '"');
     options.settings.emplace(fmt::format("{}.{}", subject.rule.entry().name, name), std::move(text));

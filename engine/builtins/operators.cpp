@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "engine/fold.hpp"
+#include "engine/narrow_floats.hpp"
 #include "engine/transaction.hpp"
 #include <regraft/engine/builtins/graphs.hpp>
 #include <regraft/ir/inference.hpp>
@@ -90,22 +91,29 @@ List<OperandId> folded(Match& m, OperatorId y) {
   return map(m, *results, [&](TensorId value) { return constant(m, value); });
 }
 
+OperandId precomputed(Match& m, OperandId x) {
+  if (!present(x) || m.is_failing() || is_constant(m, x)) return x;
+  const OperatorId y = m.graph.producer(x);
+  const std::optional<std::vector<TensorId>> results = may_fold(m.graph, y) ? fold(m.graph, y, true) : std::nullopt;
+  if (!results) return m.fail<OperandId>([&] { return m.describe(x) + " cannot be folded"; });
+  const OperandId value = constant(m, (*results)[output_index(m, x)]);
+  if (has_overflowed(m.graph, y, *m.graph.constant(value)) || has_underflowed(m.graph, y, *m.graph.constant(value)))
+    return m.fail<OperandId>("folding {} would make constants too large or too small for their type", m.graph.kind_of(y).name());
+  return value;
+}
+
+bool computes_the_same(Match& m, OperatorId a, OperatorId b) {
+  return exists(m, a) && exists(m, b) && m.graph.is_pure(a) && m.graph[a].kind == m.graph[b].kind &&
+         m.graph[a].attributes == m.graph[b].attributes && m.graph[a].output_count == m.graph[b].output_count &&
+         std::ranges::equal(m.graph.inputs(a), m.graph.inputs(b));
+}
+
 List<OperandId> expanded(Match& m, OperatorId y) {
   const ir::Schema* schema = exists(m, y) ? m.graph.kind_of(y).schema : nullptr;
   const std::vector<OperandId> results =
       schema != nullptr && schema->body ? schema->body(m.graph, y) : std::vector<OperandId>{};
   return results.empty() ? m.fail<List<OperandId>>("it has no body, or that cannot be built")
                          : m.arena.copy<OperandId>(results);
-}
-
-List<OperandId> branch(Match& m, OperatorId y, String name) {
-  const ir::AttributeValue* held = exists(m, y) ? ir::find(m.graph.attributes(y), name) : nullptr;
-  const auto* region = std::get_if<ir::RegionId>(held);
-  if (region == nullptr || !m.graph[*region].inputs.empty() || m.transaction == nullptr ||
-      !m.transaction->hoist(*region))
-    return m.fail<List<OperandId>>("`{}` is not the one subgraph of the root, without inputs, that the rule takes",
-                                   name);
-  return m.arena.copy(m.graph.outputs(*region));
 }
 
 }  // namespace regraft::engine::builtin

@@ -233,6 +233,16 @@ List<Float> row_maxima(Match& m, TensorId x) {
   });
 }
 
+Float largest_magnitude(Match& m, TensorId x) {
+  const ir::Tensor* held = numbers_of(m, x);
+  Float peak = 0;
+  for (Int at = 0; held != nullptr && at < held->size(); ++at) {
+    const Float magnitude = std::abs(held->number(at));
+    if (magnitude > peak && std::isfinite(magnitude)) peak = magnitude;
+  }
+  return peak;
+}
+
 TensorId packed(Match& m, TensorId x) {
   const ir::Tensor* held = numbers_of(m, x);
   if (held == nullptr) return TensorId::none;

@@ -148,7 +148,7 @@ Expression Expressions::build(const Node& node, const Callee& callee, Expression
       add(Role::outputs, check(argument[0], kInt));
     } else if (!callee.operators.empty() &&
                callee.operators[0]->attribute_type(argument.text) == ir::AttributeType::graph) {
-      add(Role::named, check(argument[0], kValue), argument.text);
+      add(Role::named, subgraph(argument[0]), argument.text);
     } else if (const Named named = resolve_named(callee, argument); named.type == kValue) {
       add(Role::named, input(argument[0]), argument.text);
     } else {

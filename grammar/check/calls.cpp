@@ -106,7 +106,9 @@ Expression Expressions::call(std::string_view name, Span span, std::vector<Expre
   }
   for (std::size_t at = 0; at < arguments.size(); ++at)
     arguments[at] = convert(std::move(arguments[at]), best->signature.parameters[at]);
-  const bool builds = name == "constant" || name == "folded" || name == "expanded";
+  constexpr auto kBuilding = std::to_array<std::string_view>(
+      {"constant", "folded", "expanded", "precomputed", "new_input", "new_output", "_step_out", "_step_in", "_step_to"});
+  const bool builds = std::ranges::count(kBuilding, name) > 0;
   return apply(Op::builtin, best->index, best->signature.result, span, std::move(arguments), builds);
 }
 
@@ -150,9 +152,11 @@ Expression Expressions::call(const Node& node, const OutputHint* hint) {
     return tensor_literal(node, check(callee[0], kDtype), check(shape, kInt.list()));
   }
   if (callee.form == Form::name) {
+    if (conversions.contains(callee.text)) return conversion(node, hint);
     if (const auto* entry = context.functions.find(module, callee.text, callee.span, context.diagnostics)) {
       return call_function(node, *entry->module, *entry->item);
     }
+    if (std::optional<Expression> built = region_form(node, hint)) return *std::move(built);
     if (callee.text[0] != '_' && context.builtins.contains(callee.text)) {
       Expression called = call(callee.text, node.span, arguments(node));
       const std::uint32_t overload =

@@ -19,6 +19,7 @@ constexpr auto kAttributeTypes = std::to_array<std::pair<AttributeType, Type>>({
     {AttributeType::boolean, kBool},
     {AttributeType::element_type, kDtype},
     {AttributeType::tensor, kTensor},
+    {AttributeType::graph, kGraph},
     {AttributeType::integers, kInt.list()},
     {AttributeType::reals, kFloat.list()},
     {AttributeType::strings, kString.list()},
@@ -181,7 +182,7 @@ Type Context::resolve_type(const Node& node, bool in_prelude) {
   if (in_prelude && node.text == "any") return {Base::any};
   if (const std::optional<Type> named = type_named(node.text); named && node.form == Form::name) return *named;
   diagnostics.error(node.span,
-                    "expected a type: bool, int, float, string, dtype, dim, value, operator, kind, ops, tensor, "
+                    "expected a type: bool, int, float, string, dtype, dim, value, operator, kind, ops, tensor, graph, "
                     "or a list such as [int]");
   return kError;
 }

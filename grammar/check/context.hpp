@@ -108,6 +108,8 @@ struct Context {
   std::map<std::string, std::map<std::string, OperatorInfo>> operators;
   /// Empty while the function's own body is being checked.
   std::map<const syntax::Function*, std::optional<CheckedFunction>> checked_functions;
+  /// The first of the queries, one for each parameter, that a recursive pattern compiles to.
+  std::map<const syntax::Pattern*, std::uint32_t> recursive_patterns;
   std::map<const OperatorInfo*, std::uint32_t> kind_indices;
   int nesting = 0;
   bool is_too_deep = false;  ///< Once it is, nothing more is checked.
@@ -150,7 +152,7 @@ class Nesting {
   bool is_allowed_;
 };
 
-/// Nothing for the attributes that rules cannot read, such as subgraphs.
+/// Nothing for the attributes that rules cannot read, which are the opaque ones.
 std::optional<Type> type_of(ir::AttributeType type);
 std::optional<ir::AttributeType> attribute_type_of(Type type);
 

@@ -139,7 +139,7 @@ void check_module(const Module& module, Groups& groups, Context& context) {
   for (const syntax::Rule& rule : file.rules) {
     groups.declare_rule(module, rule, static_cast<int>(program.rules.size()));
     program.rules.push_back(check_rule(module, rule, context));
-    tried.push_back(&rule);
+    if (rule.strategy == Strategy::rule) tried.push_back(&rule);
   }
   const auto index_of = [&](const syntax::Rule* rule) { return first + static_cast<int>(rule - file.rules.data()); };
   std::ranges::stable_sort(tried, std::greater{},

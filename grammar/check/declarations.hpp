@@ -1,7 +1,7 @@
 // The entry points of the checker, one for each sort of declaration.
 #pragma once
 
-#include "grammar/check/context.hpp"
+#include "grammar/check/expressions.hpp"
 
 namespace regraft::grammar::check {
 
@@ -12,6 +12,21 @@ void check_modules(const std::deque<Module>& modules, Context& context);
 void check_dialects(const std::deque<Module>& modules, Context& context);
 
 plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context);
+
+/// Binds the names of the rule's parameters.
+std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, Expressions& e);
+
+/// The step that replaces `roots` with `result`.
+plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, Expressions& e);
+
+/// These fill in the steps of a rule that has lines.
+void check_placement(const Module& module, const syntax::Rule& placement, plan::Rule& checked, Context& context);
+void check_partition(const Module& module, const syntax::Rule& partition, plan::Rule& checked, Context& context);
+
+/// Makes a query of a line, and returns its index. A `cost` answers with its result, and any other with `true`.
+int check_claim(const Module& module, const syntax::Claim& claim, Stance stance, Context& context);
+/// Call it once a query has all its steps.
+void finish_query(plan::Rule& query, const Module& module, Expressions& e);
 
 void check_fact(const Module& module, const syntax::Function& fact, Context& context);
 

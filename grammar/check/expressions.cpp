@@ -38,13 +38,13 @@ std::vector<std::string> element_type_names() {
   return names;
 }
 
+}  // namespace
+
 Expression let(const Expression& slot, Expression value, Expression body) {
   const Type type = body.type;
   const Span span = body.span;
   return combine(Op::let, type, span, {std::move(value), std::move(body)}, slot.index);
 }
-
-}  // namespace
 
 Expression literal(Type type, Expression::Literal value, Span span) {
   return {.op = Op::literal, .type = type, .span = span, .literal = std::move(value)};

@@ -14,6 +14,9 @@ inline Expression integer(std::size_t value, Span span) {
 inline Expression invalid(Span span) { return literal(kError, {}, span); }
 Expression combine(plan::Op op, Type type, Span span, std::vector<Expression> operands, std::uint32_t index = 0);
 
+/// `body`, with the slot set to `value`.
+Expression let(const Expression& slot, Expression value, Expression body);
+
 enum class Presence : std::uint8_t {
   always,
   optional,   ///< Bound by `x?`, perhaps to `none`.
@@ -57,6 +60,8 @@ class Expressions {
   Context& context;
   Scope scope;
   Building building;
+  /// In the offers of a placement: `into` and `back`, as indices into `Program::functions`.
+  std::map<std::string, std::uint32_t, std::less<>> conversions;
 
   Expression check(const Node& node, const OutputHint* hint = nullptr);
   Expression check(const Node& node, Type wanted) { return convert(check(node), wanted); }
@@ -90,7 +95,17 @@ class Expressions {
   void check_arguments(const Callee& callee, const Node& call, bool is_pattern);
   Expression read_attribute(Expression op, const std::string& name, ir::AttributeType type, Span span);
 
+  /// `body`, whose operators are built in the region to which `step` leads.
+  Expression within(Expression step, Expression body);
+
  private:
+  // regions.cpp
+  Expression subgraph(const Node& node);
+  Expression results(const Node& node);
+  std::optional<Expression> region_form(const Node& node, const OutputHint* hint);
+  // placements.cpp
+  Expression conversion(const Node& node, const OutputHint* hint);
+
   Expression name(const Node& node);
   Expression member(const Node& node);
   Expression unary(const Node& node);

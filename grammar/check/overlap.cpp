@@ -99,11 +99,39 @@ bool is_unconditional(const syntax::Rule& rule) {
   return rule.roots.size() == 1 && rule.guards.empty() && rule.parameters.empty();
 }
 
+/// Whether `rule` matches whatever `other` builds.
+bool matches_result(const Module& module, const syntax::Rule& rule, const syntax::Rule& other, Context& context,
+                    int& steps) {
+  return other.result.size() == 1 && other.result[0].form == Form::call &&
+         Cover(module, context, steps).covers(rule.roots.front(), other.result[0]);
+}
+
+using RulesByRoot = std::map<std::string, std::vector<const syntax::Rule*>>;
+
+void warn_of_undoing(const Module& module, const syntax::Rule& rule, RulesByRoot& earlier_by_root, Context& context) {
+  const Node& result = rule.result.front();
+  if (result.form != Form::call) return;
+  int steps = kMostSteps;
+  for (const std::string& key : {result[0].text, std::string()}) {
+    for (const syntax::Rule* earlier : earlier_by_root[key] | std::views::take(kMostSteps)) {
+      if (!matches_result(module, *earlier, rule, context, steps) || !matches_result(module, rule, *earlier, context, steps))
+        continue;
+      context.diagnostics
+          .warning(kEndlessRule, result.span, "`{}` and `{}` undo each other, so in one phase they would never stop",
+                   rule.name.text, earlier->name.text)
+          .note(earlier->result.front().span, "this is the other's replacement");
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 void check_overlap(const Module& module, std::span<const syntax::Rule* const> rules, Context& context) {
   // Grouped by the name at the root, so that a thousand rules are not compared in pairs.
-  std::map<std::string, std::vector<const syntax::Rule*>> earlier_by_root;
+  RulesByRoot earlier_by_root;
+  // A file with sets or pipelines may well keep a rule and its reverse apart.
+  const bool runs_as_one_phase = module.file.groups.empty();
   for (const syntax::Rule* rule : rules) {
     int steps = kMostSteps;
     const Node& root = rule->roots.front().unnamed();
@@ -123,13 +151,14 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
       break;
     }
     if (!is_unconditional(*rule)) continue;
-    earlier_by_root[key].push_back(rule);
     steps = kMostSteps;
-    if (rule->result.size() == 1 && rule->result[0].form == Form::call &&
-        Cover(module, context, steps).covers(rule->roots.front(), rule->result[0])) {
+    if (matches_result(module, *rule, *rule, context, steps)) {
       context.diagnostics.warning(kEndlessRule, rule->result[0].span,
                                   "`{}` matches its own replacement, so it would never stop", rule->name.text);
+    } else if (runs_as_one_phase) {
+      warn_of_undoing(module, *rule, earlier_by_root, context);
     }
+    earlier_by_root[key].push_back(rule);
   }
 }
 

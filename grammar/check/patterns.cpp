@@ -185,9 +185,10 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
   constexpr std::size_t kMostExpansions = 1000;
   Diagnostics& diagnostics = e_.context.diagnostics;
   e_.context.refer(use, [&] { return describe(pattern); });
+  if (is_recursive(pattern)) return ask_recursive(module, pattern, subject, use);
   std::vector<std::optional<Binding>> bound(pattern.parameters.size());
   if (std::ranges::count(expanding_, &pattern) > 0) {
-    diagnostics.error(use, "`{}` contains itself, and patterns may not be recursive", pattern.name.text);
+    diagnostics.error(use, "`{}` contains itself through another pattern; only its own body may name it", pattern.name.text);
     return bound;
   }
   if (++expansions_ > kMostExpansions) {
@@ -196,6 +197,15 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
     return bound;
   }
   expanding_.push_back(&pattern);
+  bound = match_body(module, pattern, subject);
+  expanding_.pop_back();
+  return bound;
+}
+
+std::vector<std::optional<Binding>> Patterns::match_body(const Module& module, const syntax::Pattern& pattern,
+                                                         const Subject& subject) {
+  Diagnostics& diagnostics = e_.context.diagnostics;
+  std::vector<std::optional<Binding>> bound(pattern.parameters.size());
   const Scope outer = std::exchange(e_.scope, {&module});
   match(pattern.body, subject);
   guards(pattern.guards);
@@ -209,7 +219,6 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
     }
   }
   e_.scope = outer;
-  expanding_.pop_back();
   return bound;
 }
 
@@ -299,10 +308,7 @@ void Patterns::match_spread(const Node& node, const Expression& list) {
   const Expression part = add(Action::note, list);
   const bool is_constant = node[0].is(Form::unary, "const");
   const Node& name = is_constant ? node[0][0] : node[0];
-  if (name.form != Form::name) {
-    e_.context.diagnostics.error(node.span, "only `name...` and `const name...` match several elements");
-    return;
-  }
+  if (name.form != Form::name || literal_of(name, e_.context.diagnostics)) return match_repeated(node[0], part);
   if (is_constant) {
     const Expression element = e_.new_slot("", part.type.element());
     const Expression each = e_.call("is_constant", node.span, {element}, "const");

@@ -44,6 +44,8 @@ class Patterns {
   void compare(const Node& node, Expression expected, const Subject& subject);
   void match_optional(const Node& node, const Subject& subject);
   void match_named(const Node& node, const Module& module, const syntax::Pattern& pattern, const Subject& subject);
+  std::vector<std::optional<Binding>> match_body(const Module& module, const syntax::Pattern& pattern,
+                                                 const Subject& subject);
   void match_type(const Node& node, const Expression& value);
   void match_list(std::span<const Node> elements, Span span, const Subject& subject);
   void match_spread(const Node& node, const Expression& list);
@@ -64,6 +66,17 @@ class Patterns {
   std::optional<int> depth_of(const Node& node, const std::string& name, const Module& module, int nesting = 0);
   void check_sole(std::size_t from);
 
+  // repetition.cpp
+  /// Matches one element, and returns what else is to be gathered besides the names that it binds.
+  using MatchOne = std::function<std::vector<Expression>(const Expression& element)>;
+  std::vector<Binding> gather(Expression list, const MatchOne& match_one);
+  Expression repeat(const Node& pattern, const Expression& list, const MatchOne& match_one);
+  void match_repeated(const Node& pattern, const Expression& list);
+  Expression match_each_for(const Node& node, const Expression& root);
+  std::vector<std::optional<Binding>> ask_recursive(const Module& module, const syntax::Pattern& pattern,
+                                                    const Subject& subject, Span use);
+  void declare_columns(std::span<const Binding> columns);
+
   // steps.cpp
   Expression add(plan::Action action, Expression value, std::string_view name = {});
   void require(Expression condition, std::string subject = {});
@@ -81,5 +94,8 @@ class Patterns {
   std::size_t choices_ = 0;
   bool is_scouting_ = false;  ///< Nothing will be built from what is bound now, so broadcasts need no checks.
 };
+
+/// Whether the pattern names itself.
+bool is_recursive(const syntax::Pattern& pattern);
 
 }  // namespace regraft::grammar::check

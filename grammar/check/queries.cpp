@@ -14,27 +14,9 @@ plan::Step answer(Expression value, Expressions& e) {
   return {Action::check, span, 0, e.call("_answer", span, {std::move(value)})};
 }
 
-void finish(plan::Rule& query, const Module& module, Expressions& e) {
-  if (module.is_root) e.warn_of_unused();
-  if (e.context.diagnostics.has_errors()) return;
-  if (!externals_of(query, e.context.program).empty())
-    e.context.diagnostics.error(query.span, "only a rule can call an `extern fn`");
-  schedule(query);
-}
-
 /// An answer outlives the match that found it, so it cannot be a list or a part of the graph.
 bool can_remember(Type type) {
   return type == kBool || type == kInt || type == kFloat || type == kDtype || type == kDim;
-}
-
-ClaimEntry check_claim(const Module& module, const syntax::Claim& claim, Stance stance, Context& context) {
-  plan::Rule query{claim.name.text, claim.doc, claim.name.span, Fidelity::rounding};
-  Expressions e(context, module, query.slots, Building::forbidden);
-  Patterns(e, query.steps).match_query(claim.pattern, claim.guards, e.new_slot("", kOperator, claim.pattern.span));
-  query.steps.push_back(answer(literal(kBool, true, claim.pattern.span), e));
-  finish(query, module, e);
-  context.program.queries.push_back(std::move(query));
-  return {stance, static_cast<int>(context.program.queries.size() - 1)};
 }
 
 void include(const Module& module, const syntax::Name& name, plan::Target& target, Context& context) {
@@ -57,8 +39,8 @@ plan::Target check_target(const Module& module, const syntax::Target& target, Co
   for (const syntax::Name& name : target.included) include(module, name, checked, context);
   for (const syntax::Claim& claim : target.claims) {
     const auto stance = static_cast<Stance>(std::ranges::find(kStanceNames, claim.name.text) - kStanceNames.begin());
-    if (stance >= Stance::fragile) context.diagnostics.error(claim.name.span, "expected `lacks`, `differs` or `slow`");
-    checked.claims.push_back(check_claim(module, claim, stance, context));
+    if (stance >= Stance::fragile) context.diagnostics.error(claim.name.span, "expected `lacks`, `differs`, `slow` or `cost`");
+    checked.claims.push_back({stance, check_claim(module, claim, stance, context)});
   }
   std::ranges::sort(checked.claims);
   checked.claims.erase(std::ranges::unique(checked.claims).begin(), checked.claims.end());
@@ -66,6 +48,28 @@ plan::Target check_target(const Module& module, const syntax::Target& target, Co
 }
 
 }  // namespace
+
+void finish_query(plan::Rule& query, const Module& module, Expressions& e) {
+  if (module.is_root) e.warn_of_unused();
+  if (e.context.diagnostics.has_errors()) return;
+  if (!externals_of(query, e.context.program).empty())
+    e.context.diagnostics.error(query.span, "only a rule can call an `extern fn`");
+  schedule(query);
+}
+
+int check_claim(const Module& module, const syntax::Claim& claim, Stance stance, Context& context) {
+  plan::Rule query{claim.name.text, claim.doc, claim.name.span, Fidelity::rounding};
+  Expressions e(context, module, query.slots, Building::forbidden);
+  Patterns(e, query.steps).match_query(claim.pattern, claim.guards, e.new_slot("", kOperator, claim.pattern.span));
+  if (claim.result.empty() == (stance == Stance::cost))
+    context.diagnostics.error(claim.name.span, "a `cost` ends in `=> number`, and no other claim does");
+  query.steps.push_back(answer(claim.result.empty() ? literal(kBool, true, claim.pattern.span)
+                                                    : e.sequence(claim.result, [&](const Node& last) { return e.check(last, kInt); }),
+                               e));
+  finish_query(query, module, e);
+  context.program.queries.push_back(std::move(query));
+  return static_cast<int>(context.program.queries.size() - 1);
+}
 
 void check_fact(const Module& module, const syntax::Function& fact, Context& context) {
   const CheckedFunction declared = context.check_function(module, fact, fact.name.span);
@@ -98,7 +102,7 @@ void check_fact(const Module& module, const syntax::Function& fact, Context& con
     e.scope.bindings.resize(outer);
   }
   query.steps.push_back(fact.body.empty() ? std::move(cases) : result(fact.body));
-  finish(query, module, e);
+  finish_query(query, module, e);
 }
 
 void check_targets(const Module& module, Context& context) {
@@ -110,7 +114,7 @@ void check_targets(const Module& module, Context& context) {
   if (module.file.fragile.empty()) return;
   plan::Target everywhere{.span = module.file.fragile.front().name.span};
   for (const syntax::Claim& claim : module.file.fragile)
-    everywhere.claims.push_back(check_claim(module, claim, Stance::fragile, context));
+    everywhere.claims.push_back({Stance::fragile, check_claim(module, claim, Stance::fragile, context)});
   targets.push_back(std::move(everywhere));
 }
 

@@ -29,6 +29,9 @@ std::vector<Expression> Patterns::match_roots(const syntax::Nodes& roots, const 
   for (const Node& root : roots) {
     if (root.form == Form::each) {
       found.push_back(match_siblings(root, first, found.empty()));
+    } else if (root.form == Form::each_for) {
+      if (found.empty()) e_.context.diagnostics.error(root.span, "an earlier root must bind the list that this goes over");
+      found.push_back(match_each_for(root, first));
     } else if (found.empty()) {
       match(root, {first});
       found.push_back(first);
@@ -195,26 +198,11 @@ Expression Patterns::match_siblings(const Node& node, const Expression& root, bo
   const Expression shared = anchor ? anchor->first.value : invalid(span);
   if (is_first) require(e_.call("_is_new_group", span, {root, shared}));
 
-  const std::size_t outer = e_.scope.bindings.size();
-  const Expression member = e_.new_slot("", kOperator, span);
-  std::vector<Binding> columns;
-  plan::Steps body = nested([&] {
-    match_sibling(node, member);
-    columns.assign(e_.scope.bindings.begin() + static_cast<std::ptrdiff_t>(outer), e_.scope.bindings.end());
-    if (node[3]) columns.push_back({"", add(Action::let, e_.check(node[3], kInt))});
-    columns.push_back({"", member});
-    for (Binding& column : columns)
-      column.value = add(Action::let, e_.convert(column.value, column.value.type.required()));
-    for (Binding& column : columns) {
-      const Expression list = e_.new_slot(column.name, column.value.type.list(), span);
-      assign(list, e_.call("_push", span, {list, column.value}));
-      column.value = list;
-    }
-  });
-  e_.scope.bindings.resize(outer);
-  for (const Binding& column : columns) assign(column.value, e_.list_of({}, span));
   Expression readers = e_.call("_readers", span, {shared, integer(anchor ? anchor->second : 0, span), root});
-  steps_->push_back({Action::gather, span, member.index, std::move(readers), {std::move(body)}});
+  std::vector<Binding> columns = gather(std::move(readers), [&](const Expression& member) {
+    match_sibling(node, member);
+    return node[3] ? std::vector{add(Action::let, e_.check(node[3], kInt)), member} : std::vector{member};
+  });
   require(e_.call("_close_group", span, {columns.back().value, shared}));
 
   if (node[3]) {
@@ -223,9 +211,7 @@ Expression Patterns::match_siblings(const Node& node, const Expression& root, bo
     for (Binding& column : columns)
       column.value = add(Action::note, e_.call("pick", span, {column.value, order}), column.name);
   }
-  for (const Binding& column : columns) {
-    if (!column.name.empty()) e_.scope.bindings.push_back({column.name, column.value, Presence::always, column.places});
-  }
+  declare_columns(columns);
   return columns.back().value;
 }
 

@@ -8,17 +8,17 @@ namespace {
 
 using plan::Op;
 
-void declare_parameter(const syntax::Parameter& parameter, plan::Rule& rule, Expressions& e) {
+plan::Parameter declare_parameter(const syntax::Parameter& parameter, std::size_t position, Expressions& e) {
   const Type type = e.context.resolve_type(parameter.type);
   const bool comes_from_a_graph = type.base >= Base::dim && type.base != Base::kind;
   if (comes_from_a_graph || type.depth > 1 || type.optional || parameter.arity != Form::absent) {
     e.context.diagnostics.error(parameter.type.span,
                                 "a rule's parameter is a bool, int, float, string, dtype or kind, or a list of one");
   }
-  Expression value{Op::parameter, type, parameter.name.span, static_cast<std::uint32_t>(rule.parameters.size())};
+  Expression value{Op::parameter, type, parameter.name.span, static_cast<std::uint32_t>(position)};
   if (parameter.fallback) value.operands.push_back(e.check(parameter.fallback, type));
-  rule.parameters.push_back({parameter.name.text, type, !parameter.fallback});
   e.declare(parameter.name, std::move(value));
+  return {parameter.name.text, type, !parameter.fallback};
 }
 
 /// Replaces one root, or the siblings of one `each`.
@@ -56,21 +56,37 @@ Expression replace_roots(std::span<const Expression> roots, const Node& node, Ex
 
 }  // namespace
 
+std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, Expressions& e) {
+  std::vector<plan::Parameter> declared;
+  for (const syntax::Parameter& parameter : rule.parameters)
+    declared.push_back(declare_parameter(parameter, declared.size(), e));
+  return declared;
+}
+
+plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, Expressions& e) {
+  e.building = Building::allowed;
+  Expression value = e.sequence(result, [&](const Node& last) { return replace_roots(roots, last, e); });
+  e.building = Building::forbidden;
+  return {plan::Action::rewrite, result.back().span, 0, std::move(value)};
+}
+
 plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context) {
   plan::Rule checked{rule.name.text, rule.doc, rule.name.span, rule.fidelity};
   checked.is_required = rule.is_required;
+  checked.strategy = rule.strategy;
+  if (rule.strategy != Strategy::rule) {
+    (rule.strategy == Strategy::placement ? check_placement : check_partition)(module, rule, checked, context);
+    return checked;
+  }
   if (rule.priority) checked.priority = small_integer(rule.priority, context.diagnostics);
   Expressions e(context, module, checked.slots, Building::forbidden);
   const Expression root = e.new_slot("", kOperator, rule.roots.front().span);
-  for (const syntax::Parameter& parameter : rule.parameters) declare_parameter(parameter, checked, e);
+  checked.parameters = declare_parameters(rule, e);
 
   Patterns patterns(e, checked.steps);
   const std::vector<Expression> roots = patterns.match_roots(rule.roots, root);
   patterns.guards(rule.guards);
-
-  e.building = Building::allowed;
-  Expression result = e.sequence(rule.result, [&](const Node& last) { return replace_roots(roots, last, e); });
-  checked.steps.push_back({plan::Action::rewrite, rule.result.back().span, 0, std::move(result)});
+  checked.steps.push_back(check_replacement(roots, rule.result, e));
   if (module.is_root) e.warn_of_unused();
   if (!context.diagnostics.has_errors()) {
     protect_broadcasts(checked, context.program);

@@ -13,7 +13,8 @@ void print_rule(const grammar::RuleEntry& rule) {
   std::vector<std::string> parameters;
   for (const grammar::ParameterEntry& parameter : rule.parameters)
     parameters.push_back(fmt::format("{}: {}", parameter.name, to_string(parameter.type)));
-  fmt::print("  {:8} {}{}\n", name(rule.fidelity), rule.name,
+  const std::string strategy = rule.strategy == grammar::Strategy::rule ? "" : fmt::format("{} ", name(rule.strategy));
+  fmt::print("  {:8} {}{}{}\n", name(rule.fidelity), strategy, rule.name,
              parameters.empty() ? "" : fmt::format("({})", fmt::join(parameters, ", ")));
   if (!rule.doc.empty()) fmt::print("  {:8}   {}\n", "", rule.doc);
 }

@@ -48,6 +48,13 @@ const GraphEnvelope& envelope_of(const Envelope& envelope, RegionId region) {
   return found == envelope.graphs.end() ? kNew : found->second;
 }
 
+/// Of the node that a rule has replaced.
+void inherit_notes(std::string_view original, Encoder& node) {
+  for_each_field(original, [&](const Field& field) {
+    if (field.tag == NodeField::kDocString || field.tag == NodeField::kMetadata) node.append(field.whole());
+  });
+}
+
 }  // namespace
 
 GraphWriter::GraphWriter(Model& model, std::int64_t ir_version)
@@ -56,6 +63,18 @@ GraphWriter::GraphWriter(Model& model, std::int64_t ir_version)
       lists_initializers_(ir_version < kUnlistedInitializersSince),
       layout_(model, lists_initializers_) {
   find_true_declarations();
+  find_custom_results();
+}
+
+/// No other tool can derive their types.
+void GraphWriter::find_custom_results() {
+  for (std::uint32_t at = envelope_.operand_limit; at < graph_.operand_limit(); ++at) {
+    const OperandId value{at};
+    const OperatorId id = graph_.producer(value);
+    if (layout_.home(value) != RegionId::none && graph_[id].kind > KindId::constant && !graph_.kind_of(id).domain.empty() &&
+        graph_.type(value).element != ElementType::unknown && envelope_.declarations[value].empty())
+      declared_[layout_.home(value)].push_back(value);
+  }
 }
 
 /// One that is proved wrong shows that they are left from another version of the model, so none is believed, except
@@ -80,6 +99,7 @@ void GraphWriter::find_true_declarations() {
 Encoder GraphWriter::write(ExternalWriter* external) {
   external_ = external;
   identities_ = 0;
+  functions_.clear();
   return write_graph(RegionId::root);
 }
 
@@ -111,6 +131,7 @@ Encoder GraphWriter::write_graph(RegionId region) {
 
 void GraphWriter::write_node(OperatorId id, Encoder& node) {
   const Kind& kind = graph_.kind_of(id);
+  if (kind.traits.has(Trait::local_function) && graph_.regions(id).size() == 1) return write_call(id, node);
   for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, layout_.name(value));
   for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, layout_.name(value));
   if (const std::string_view name = graph_.name(id); !name.empty()) node.add(NodeField::kName, name);
@@ -119,7 +140,7 @@ void GraphWriter::write_node(OperatorId id, Encoder& node) {
   for (const Attribute& attribute : graph_.attributes(id)) write_attribute(attribute, original, node);
   if (!kind.domain.empty()) node.add(NodeField::kDomain, kind.domain);
   if (!kind.overload.empty() && kind.overload != kWithUnknownAttribute) node.add(NodeField::kOverload, kind.overload);
-  if (original.empty()) return;
+  if (original.empty()) return inherit_notes(envelope_.nodes[graph_.origin(id)], node);
   node.append_except(
       original, {NodeField::kInput, NodeField::kOutput, NodeField::kName, NodeField::kOpType, NodeField::kAttribute,
                  NodeField::kDomain, NodeField::kOverload, NodeField::kDeviceConfiguration});
@@ -128,6 +149,59 @@ void GraphWriter::write_node(OperatorId id, Encoder& node) {
     return position < graph_[id].output_count ? layout_.name(graph_.output(id, position)) : std::string_view();
   };
   copy_device_configurations(original, name_now, node);
+}
+
+/// A function sees nothing around it, so what its subgraph reads from there, constants above all, is passed to it too.
+void GraphWriter::write_call(OperatorId id, Encoder& node) {
+  const RegionId region = graph_.regions(id).front();
+  const Kind& kind = graph_.kind_of(id);
+  std::string name = kind.spelling + "_" + std::to_string(index(region));
+  const auto has_name = [&](std::string_view other) { return find_field(other, FunctionField::kName).bytes() == name; };
+  while (std::ranges::any_of(envelope_.functions, has_name)) name += '_';
+
+  Encoder function;
+  function.add(FunctionField::kName, name);
+  for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, layout_.name(value));
+  for (const OperandId value : graph_[region].inputs) function.add(FunctionField::kInput, layout_.name(value));
+  std::unordered_set<OperandId> passed;
+  for (std::vector regions{region}; !regions.empty();) {
+    const RegionId next = regions.back();
+    regions.pop_back();
+    for (const OperatorId member : graph_[next].members) {
+      if (!graph_.is_live(member)) continue;
+      std::ranges::copy(graph_.regions(member), std::back_inserter(regions));
+      for (const OperandId value : graph_.inputs(member)) {
+        if (value == OperandId::none || graph_.encloses(region, layout_.home(value)) || !passed.insert(value).second) continue;
+        node.add(NodeField::kInput, layout_.name(value));
+        function.add(FunctionField::kInput, layout_.name(value));
+      }
+    }
+  }
+  const Layout::Body& body = layout_[region];
+  for (const Layout::Output& output : body.outputs) function.add(FunctionField::kOutput, graph_.name(output.name));
+  for (const OperandId value : body.constants) {
+    Encoder constant;
+    constant.add(NodeField::kOutput, layout_.name(value));
+    constant.add(NodeField::kOpType, "Constant");
+    write_attribute(graph_.attributes(graph_.producer(value)).front(), {}, constant);
+    function.add(FunctionField::kNode, constant);
+  }
+  for (const OperatorId member : body.operators) {
+    Encoder inner;
+    write_node(member, inner);
+    function.add(FunctionField::kNode, inner);
+  }
+  for (const Layout::Output& output : body.outputs) {
+    if (output.is_copy) function.add(FunctionField::kNode, identity(output));
+  }
+  function.add(FunctionField::kDomain, kind.domain);
+  functions_.push_back(std::move(function));
+
+  for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, layout_.name(value));
+  node.add(NodeField::kName, graph_.name(id));
+  node.add(NodeField::kOpType, name);
+  node.add(NodeField::kDomain, kind.domain);
+  inherit_notes(envelope_.nodes[graph_.origin(id)], node);
 }
 
 void GraphWriter::write_attribute(const Attribute& attribute, std::string_view original, Encoder& node) {
@@ -177,12 +251,16 @@ void GraphWriter::write_copy(const Layout::Output& output, Encoder& graph) {
     write_constant(output.value, graph_.name(output.name), graph);
     return;
   }
+  graph.add(GraphField::kNode, identity(output));
+}
+
+Encoder GraphWriter::identity(const Layout::Output& output) {
   Encoder node;
   node.add(NodeField::kInput, layout_.name(output.value));
   node.add(NodeField::kOutput, graph_.name(output.name));
   node.add(NodeField::kOpType, "Identity");
-  graph.add(GraphField::kNode, node);
   ++identities_;
+  return node;
 }
 
 void GraphWriter::write_sparse(OperandId value, Encoder& graph) {
@@ -240,16 +318,19 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
     const Type& type = graph_.type(outputs[position].value);
     const bool is_better_known = has_new_inputs && type.container == Container::tensor &&
                                  type.element != ElementType::unknown && graph_.shapes().extents(type.shape);
+    const bool is_retyped = std::ranges::count(graph_[region].retyped_outputs, position) > 0;
     // ONNX's checker takes a missing type to contradict that of an initializer.
     const bool lacks_type = graph_.constant(outputs[position].value) != nullptr &&
                             find_field(declaration, ValueField::kType).bytes().empty();
-    graph.add(GraphField::kOutput, declaration.empty() || is_better_known || lacks_type
+    graph.add(GraphField::kOutput, declaration.empty() || is_better_known || lacks_type || is_retyped
                                        ? encode_declaration(name, declaration, graph_.shapes(), type)
                                        : encode_declaration(name, declaration));
   }
   for (const OperandId value : declared_[region]) {
     if (names.contains(layout_.name(value))) continue;
-    graph.add(GraphField::kValueInfo, encode_declaration(layout_.name(value), envelope_.declarations[value]));
+    const std::string_view declaration = envelope_.declarations[value];
+    graph.add(GraphField::kValueInfo, declaration.empty() ? encode_declaration(layout_.name(value), declaration, graph_.shapes(), graph_.type(value))
+                                                          : encode_declaration(layout_.name(value), declaration));
   }
 }
 

@@ -19,18 +19,23 @@ class GraphWriter {
   Encoder write(ExternalWriter* external);
   /// How many Identity nodes the last `write` added.
   [[nodiscard]] std::size_t identities() const { return identities_; }
+  /// The FunctionProtos, but for their imports, that the last `write` made of subgraphs.
+  [[nodiscard]] const std::vector<Encoder>& functions() const { return functions_; }
 
  private:
   Encoder write_graph(ir::RegionId region);
   void write_node(ir::OperatorId id, Encoder& node);
+  void write_call(ir::OperatorId id, Encoder& node);
   void write_attribute(const ir::Attribute& attribute, std::string_view original, Encoder& node);
   void write_constant(ir::OperandId value, std::string_view name, Encoder& graph);
   void write_copy(const Layout::Output& output, Encoder& graph);
+  Encoder identity(const Layout::Output& output);
   void write_inputs(ir::RegionId region, Encoder& graph);
   void write_outputs(ir::RegionId region, Encoder& graph);
   void write_quantization(const QuantizationNote& note, Encoder& graph);
   void write_sparse(ir::OperandId value, Encoder& graph);
   void find_true_declarations();
+  void find_custom_results();
   [[nodiscard]] bool was_retyped(ir::OperandId input);
 
   ir::Graph& graph_;
@@ -39,6 +44,7 @@ class GraphWriter {
   Layout layout_;
   std::unordered_map<ir::RegionId, std::vector<ir::OperandId>> declared_;
   ExternalWriter* external_ = nullptr;
+  std::vector<Encoder> functions_;
   std::size_t identities_ = 0;
 };
 

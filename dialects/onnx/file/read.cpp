@@ -24,6 +24,15 @@ void read_import(std::string_view message, Model& model) {
   model.graph.set_version(domain, version);
 }
 
+std::string_view find_metadata(std::string_view node, std::string_view key) {
+  std::string_view found;
+  for_each_field(node, [&](const Field& field) {
+    if (field.tag == NodeField::kMetadata && find_field(field.bytes(), EntryField::kKey).bytes() == key)
+      found = find_field(field.bytes(), EntryField::kValue).bytes();
+  });
+  return found;
+}
+
 Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
                    std::shared_ptr<const ir::Dialects> dialects, const ReadOptions& options) {
   Model model{ir::Graph(std::move(dialects)), {.source = source.owner}};
@@ -60,6 +69,11 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
   reader.read(graphs.front());
   if (!inlines || reader.left_calls()) {
     for (const std::string_view body : bodies) envelope.functions.push_back(tensors.embed(body, Holder::function));
+  }
+  if (envelope.nodes.limit() > 0) {
+    model.graph.set_metadata([nodes = envelope.nodes, owner = source.owner](ir::OperatorId id, std::string_view key) {
+      return find_metadata(nodes[id], key);
+    });
   }
   envelope.data_files = tensors.data_files();
   envelope.external_data = !envelope.data_files.empty();

@@ -39,7 +39,7 @@ std::vector<std::string> imported_domains(const Model& model) {
   return domains;
 }
 
-/// As it was read, unless a new constant has a type that came later.
+/// As it was read, unless a new constant has a type that came later, or it now has functions.
 std::int64_t ir_version_of(const Model& model) {
   const Graph& graph = model.graph;
   std::int64_t version = model.envelope.ir_version;
@@ -49,6 +49,11 @@ std::int64_t ir_version_of(const Model& model) {
     if (tensor != nullptr && graph.is_live(graph.producer(OperandId{at}))) {
       version = std::max(version, ir_version_for(tensor->type()));
     }
+  }
+  constexpr std::int64_t kFunctionsSince = 8;
+  for (std::uint32_t at = 0; at < graph.kind_count(); ++at) {
+    if (graph[KindId{at}].traits.has(Trait::local_function) && graph.operator_count(KindId{at}) > 0)
+      version = std::max(version, kFunctionsSince);
   }
   return version;
 }
@@ -100,12 +105,15 @@ class EncodedModel {
   void encode_tail() {
     if (domains_.empty() || (identities() > 0 && std::ranges::count(domains_, "") == 0)) domains_.emplace_back();
     tail_.clear();
+    std::vector<Encoder> functions = writer_.functions();
     for (const std::string& domain : domains_) {
       Encoder import;
       import.add(OpsetField::kDomain, domain);
       import.add(OpsetField::kVersion, version_of(model_.graph, domain));
       if (ir_version_ >= kImportsSince || !model_.envelope.domains.empty()) tail_.add(ModelField::kOpsetImport, import);
+      for (Encoder& function : functions) function.add(FunctionField::kOpsetImport, import);
     }
+    for (const Encoder& function : functions) tail_.add(ModelField::kFunction, function);
     for (const std::string& function : model_.envelope.functions) tail_.add_view(ModelField::kFunction, {function});
   }
 

@@ -25,7 +25,7 @@ struct Change {
   /// Null for what the engine does by itself: removing dead code, and deriving types anew.
   const grammar::RuleEntry* rule = nullptr;
   OperatorId root = OperatorId::none;
-  /// They left a subgraph of the root for the region around it, or now run before all that is replaced.
+  /// They are now in another region, or run before all that is replaced.
   std::span<const OperatorId> moved;
   std::span<const OperatorId> added;          ///< Each after its inputs.
   std::span<const Replacement> replacements;  ///< Every use has moved.
@@ -47,6 +47,8 @@ struct Options {
   std::size_t budget = kDefaultBudget;
   /// Hears of every change, and must make none.
   std::function<void(const ir::Graph&, const Change&)> listener;
+  /// Placements take every offer, whatever it costs, so that a check of their results sees them all.
+  bool takes_every_offer = false;
 };
 
 struct Outcome {

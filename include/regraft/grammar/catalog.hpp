@@ -75,7 +75,20 @@ struct ParameterEntry {
   bool required = false;
 };
 
+/// How the engine decides where a rule fires.
+enum class Strategy : std::uint8_t {
+  rule,       ///< Wherever it matches.
+  placement,  ///< Its matches are offers, of which a minimum cut picks the cheapest mix.
+  partition,  ///< Its matches are gathered into groups, and each group is outlined.
+};
+
+constexpr std::string_view name(Strategy strategy) {
+  return std::array<std::string_view, 3>{"rule", "placement", "partition"}.at(static_cast<std::size_t>(strategy));
+}
+
 struct RuleEntry {
+  static constexpr int kNoSeed = -1;
+
   std::string_view name;
   std::string_view doc;
   Fidelity fidelity = Fidelity::exact;
@@ -88,12 +101,16 @@ struct RuleEntry {
   std::span<const ParameterEntry> parameters;
   std::span<const int> externals;  ///< The host's functions that it calls, as indices into `Catalog::externals`.
   bool is_required = false;        ///< It fires even on what is fragile, and where its result is slow.
+  Strategy strategy = Strategy::rule;
+  // A placement's `for` line and `cost` lines, as indices into `Catalog::queries`.
+  int seed = kNoSeed;
+  std::span<const int> costs;
 };
 
 /// What is said of the operators that match a pattern. `fragile` holds on every target.
-enum class Stance : std::uint8_t { lacks, differs, slow, fragile };
+enum class Stance : std::uint8_t { lacks, differs, slow, cost, fragile };
 
-inline constexpr auto kStanceNames = std::to_array<std::string_view>({"lacks", "differs", "slow", "fragile"});
+inline constexpr auto kStanceNames = std::to_array<std::string_view>({"lacks", "differs", "slow", "cost", "fragile"});
 
 struct ClaimEntry {
   Stance stance = Stance::lacks;

@@ -14,7 +14,7 @@ enum class Base : std::uint8_t {
   generic,  ///< `T` in the signature of a built-in function.
   any,      ///< The result of a built-in function whose caller knows its type.
   // clang-format off
-  boolean, integer, real, string, dtype, dim, value, op, kind, tensor, rest,
+  boolean, integer, real, string, dtype, dim, value, op, kind, tensor, rest, graph,
   // clang-format on
 };
 
@@ -48,6 +48,7 @@ inline constexpr Type kOperator{Base::op};
 inline constexpr Type kKind{Base::kind};
 inline constexpr Type kTensor{Base::tensor};
 inline constexpr Type kRest{Base::rest};
+inline constexpr Type kGraph{Base::graph};  ///< At run time, the operator that reads the subgraph's results.
 
 /// As rules spell it.
 std::string to_string(Type type);

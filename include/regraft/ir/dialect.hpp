@@ -33,11 +33,13 @@ enum class Trait : std::uint8_t {
   modal_outputs,         ///< What it computes depends on which optional outputs it has.
   vector_inputs,         ///< A number that became an input is a tensor of shape [1], not a scalar.
   unfolded,              ///< It stays even on constant inputs, since a runtime gives it a meaning of its own.
+  calls_subgraph,        ///< It passes its inputs to its one subgraph, and returns that one's results.
+  local_function,        ///< A file holds its subgraph as a function of the model, and the operator as a call of that.
 };
 
-inline constexpr auto kTraitNames =
-    std::to_array<std::string_view>({"pure", "random", "writes", "view", "commutative", "commutative_in_value",
-                                     "elementwise", "same_shape", "modal_outputs", "vector_inputs", "unfolded"});
+inline constexpr auto kTraitNames = std::to_array<std::string_view>(
+    {"pure", "random", "writes", "view", "commutative", "commutative_in_value", "elementwise", "same_shape",
+     "modal_outputs", "vector_inputs", "unfolded", "calls_subgraph", "local_function"});
 
 std::optional<Trait> trait_named(std::string_view name);
 

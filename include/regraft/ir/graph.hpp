@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <ranges>
@@ -70,6 +71,8 @@ struct Region {
   std::vector<std::string> output_names;
   /// Every operator that a subgraph has had, erased ones too. Not kept for the main graph.
   std::vector<OperatorId> members;
+  /// The positions of the outputs to which a lossy rule has given another type.
+  std::vector<std::size_t> retyped_outputs;
 };
 
 struct OperatorSpec {
@@ -208,6 +211,13 @@ class Graph {
   /// For an operator that a rule made, the host's own at which its chain of rewrites began, and otherwise itself. A
   /// host takes the source location from there.
   [[nodiscard]] OperatorId origin(OperatorId id) const;
+  /// What the file or the host has noted of an operator under a key, or the empty string. The text must stay in place.
+  using Metadata = std::function<std::string_view(OperatorId, std::string_view key)>;
+  void set_metadata(Metadata metadata) { metadata_ = std::move(metadata); }
+  /// An operator that a rule made has that of its origin.
+  [[nodiscard]] std::string_view metadata(OperatorId id, std::string_view key) const {
+    return metadata_ ? metadata_(origin(id), key) : std::string_view();
+  }
 
   // The interned tables.
 
@@ -291,6 +301,7 @@ class Graph {
   // These two reach only as far as they have been set.
   LargeVector<void*> handles_;
   LargeVector<OperatorId> origins_;
+  Metadata metadata_;
 
   Shapes shapes_;
   TensorTable tensors_;

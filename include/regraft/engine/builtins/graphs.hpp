@@ -23,6 +23,14 @@ List<OperatorId> readers(Match& m, OperandId x);
 OperandId input_with(Match& m, Dim size);
 OperandId earlier_equal(Match& m, OperandId x);
 
+String name(Match& m, OperandId x);
+String name(Match& m, OperatorId y);
+String metadata(Match& m, OperatorId y, String key);
+bool is_input(Match& m, OperandId x);
+bool is_output(Match& m, OperandId x);
+OperandId new_input(Match& m, OperandId x, OperandId like);
+OperandId new_output(Match& m, OperandId x);
+
 TensorId tensor(Match& m, OperandId x);
 DType dtype(Match& m, TensorId x);
 Int size(Match& m, TensorId x);
@@ -36,6 +44,8 @@ TensorId packed(Match& m, TensorId x);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements);
 OperandId constant(Match& m, TensorId x);
+Float largest_magnitude(Match& m, TensorId x);
+OperandId precomputed(Match& m, OperandId x);
 
 KindId kind(Match& m, OperatorId y);
 List<OperandId> inputs(Match& m, OperatorId y);
@@ -51,7 +61,14 @@ Int opset(Match& m, KindId op);
 bool is_foldable(Match& m, OperatorId y);
 List<OperandId> folded(Match& m, OperatorId y);
 List<OperandId> expanded(Match& m, OperatorId y);
+bool computes_the_same(Match& m, OperatorId a, OperatorId b);
+
+// A subgraph is known by the operator that reads its results.
 List<OperandId> branch(Match& m, OperatorId y, String name);
+OperatorId subgraph(Match& m, OperatorId y);
+List<OperandId> arguments(Match& m, OperatorId graph);
+List<OperandId> results(Match& m, OperatorId graph);
+bool is_invariant(Match& m, OperatorId y);
 
 /// Whether the operator would compute the same without its outputs from `count` on, and nothing reads those.
 bool can_drop_outputs(Match& m, OperatorId y, std::size_t count);

@@ -1,4 +1,5 @@
-// The built-in functions on lists, and equality. Generated code uses them at each type, the interpreter at `Value`.
+// The built-in functions on lists and strings, and equality. Generated code uses the templates at each type, the
+// interpreter at `Value`.
 #pragma once
 
 #include <bit>
@@ -98,9 +99,19 @@ inline List<Int> range(Match& m, Int end) { return range(m, 0, end); }
 List<Int> sorted(Match& m, List<Int> list);
 inline bool all(Match& m, List<bool> list) { return !contains(m, list, false); }
 inline bool any(Match& m, List<bool> list) { return contains(m, list, true); }
+inline Float max(Match& m, List<Float> list) {
+  return list.empty() ? m.fail<Float>("an empty list has no `max`") : std::ranges::max(list);
+}
 Int sum(Match& m, List<Int> list);
 Int product(Match& m, List<Int> list);
 inline Dim product(Match& m, List<Dim> list) { return m.spend(list.size()) ? m.graph.shapes().product(list) : Dim(0); }
+
+String add(Match& m, String a, String b);
+inline Int len(Match& /*m*/, String text) { return std::ssize(text); }
+inline bool contains(Match& /*m*/, String text, String part) { return text.find(part) != String::npos; }
+inline bool starts_with(Match& /*m*/, String text, String start) { return text.starts_with(start); }
+inline bool ends_with(Match& /*m*/, String text, String end) { return text.ends_with(end); }
+bool fits_glob(Match& m, String text, String glob);
 
 }  // namespace regraft::engine::builtin
 

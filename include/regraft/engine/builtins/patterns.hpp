@@ -58,6 +58,27 @@ bool answer(Match& m, const T& value) {
   return true;
 }
 
+// Each of these changes the region in which operators are built, and returns the one that it was.
+Int step_out(Match& m);
+Int step_to(Match& m, OperandId x);
+/// Into a new subgraph.
+Int step_in(Match& m);
+/// The same, where that takes over the inputs and the operators of one of the root's.
+Int step_in(Match& m, OperatorId taken);
+
+template <class T>
+T step_back(Match& m, Int region, const T& result) {
+  m.region = static_cast<ir::RegionId>(region);
+  return result;
+}
+OperandId add_argument(Match& m, OperandId like, String name);
+OperatorId end_subgraph(Match& m, List<OperandId> results);
+
+/// What a placement already has of `x` in its second form, or `none`.
+OperandId second_form(Match& m, OperandId x);
+OperandId note_conversion(Match& m, OperandId x, OperandId result, bool is_into);
+bool offer(Match& m, bool is_binding);
+
 bool replace(Match& m, OperatorId y, List<OperandId> results, bool prove_shape);
 inline bool replace(Match& m, OperatorId y, OperandId result, bool prove_shape) {
   return replace(m, y, List<OperandId>(&result, 1), prove_shape);
