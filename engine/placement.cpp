@@ -311,12 +311,25 @@ std::vector<Cost> Placement::regrets() const {
   return choices_.regrets(answers);
 }
 
+/// A constant keeps its name in its second form. So does the operator, which would otherwise lose it to `back`.
+void Placement::pass_on_names(OperatorId root) {
+  for (const auto& [from, to, is_into] : conversions_.notes) {
+    if (graph_.is_live(graph_.producer(to))) continue;
+    if (is_into && graph_.constant(to) != nullptr) graph_.set_name(to, graph_[from].name);
+    if (is_into || graph_.is_live(graph_.producer(from)) || graph_[root].name == ir::NameId::empty) continue;
+    graph_.set_name(graph_.producer(from), graph_[root].name);
+    graph_.set_name(graph_.producer(to), graph_[graph_.output(root)].name);
+  }
+}
+
 bool Placement::carry_out(const Offer& offer) {
   if (!offer.is_taken || !graph_.is_live(offer.op)) return false;
   const auto commit = [&] {
     // Matching may come first upon an offer that only rebuilds the conversion.
     transaction_.set_judge([&](std::span<const Replacement> replacements) {
-      return lone_conversion(offer.op, replacements) == nullptr;
+      if (lone_conversion(offer.op, replacements) != nullptr) return false;
+      pass_on_names(offer.op);
+      return true;
     });
     transaction_.begin(offer.op);
     const bool is_done = rule_.attempt(m_, offer.op);

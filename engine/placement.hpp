@@ -78,6 +78,7 @@ class Placement {
   Choices::Cost cost_of(OperatorId id, Choices::Cost fallback);
   Choices::Cost cost_of(const Conversions::Note& note);
   void price_conversions();
+  void pass_on_names(OperatorId root);
   [[nodiscard]] const Offer* offer_at(OperatorId id) const {
     return offer_of_[ir::index(id)] == kNone ? nullptr : &offers_[offer_of_[ir::index(id)]];
   }

@@ -46,10 +46,11 @@ class Driver {
     for (const std::vector<RunnableRule*>& phase : phases) {
       const auto settled = settled_at.find(phase);
       if (settled != settled_at.end() && settled->second == transaction_.changes()) continue;
-      run_phase(phase, settled_at.empty());
-      while (transaction_.unpin()) run_phase(phase, false);
+      run_phase(phase);
+      while (transaction_.unpin()) run_phase(phase);
       settled_at[phase] = transaction_.changes();
     }
+    remove_dead_code();
     for (const auto& [key, rule] : activation_.rules()) {
       if (rule.fired > 0) outcome_.fired[std::string(rule.entry->name)] += rule.fired;
     }
@@ -63,11 +64,11 @@ class Driver {
 
  private:
   /// The ordinary rules run first, and again after each placement or partition that has changed the graph.
-  void run_phase(const std::vector<RunnableRule*>& phase, bool is_first) {
+  void run_phase(const std::vector<RunnableRule*>& phase) {
     const auto is_ordinary = [](const RunnableRule* rule) { return rule->entry->strategy == Strategy::rule; };
     std::vector<RunnableRule*> rules;
     std::ranges::copy_if(phase, std::back_inserter(rules), is_ordinary);
-    run_rules(rules, is_first);
+    if (!rules.empty()) run_rules(rules, !has_swept_);
     for (RunnableRule* rule : phase) {
       if (is_ordinary(rule) || fuel_ == 0) continue;
       const std::size_t changes_seen = transaction_.changes();
@@ -76,8 +77,14 @@ class Driver {
     }
   }
 
+  /// Any sweep does that too.
+  void remove_dead_code() {
+    if (!has_swept_) run_rules({}, true);
+  }
+
   /// Neither can loop, so they need no budget.
   void prepare_for_whole_graph(const RunnableRule& rule) {
+    remove_dead_code();
     transaction_.reset(0, false);
     transaction_.set_required(rule.is_required);
     worklist_.defer();
@@ -130,6 +137,7 @@ class Driver {
     const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
     RuleIndex index(match_, active);
     if (!must_sweep && (index.is_empty() || fuel_ == 0)) return;
+    has_swept_ = true;
     rules_ = rules;
     index_ = &index;
     int depth = 0;
@@ -274,6 +282,7 @@ class Driver {
   SpentTensors spent_tensors_;
   Outcome outcome_;
   std::size_t fuel_;
+  bool has_swept_ = false;
 
   // Of the phase that is running.
   std::span<RunnableRule* const> rules_;

@@ -45,6 +45,7 @@ SlotSet kept_slots(const plan::Rule& rule, const plan::Program& program) {
       const bool repeats = step.action == Action::gather && step.value.op == Op::slot;
       const bool defines = step.action == Action::let || step.action == Action::note || step.action == Action::assign || repeats;
       if (defines && kept.contains(step.slot) && carries_values(step.value.type)) add_kept(step.value, program, kept);
+      if (repeats && kept.contains(step.value.index)) kept.insert(step.slot);
       if (step.action != Action::check) return;
       step.value.walk([&](const Expression& part) {
         if (!program.calls(part, "equal") || !carries_values(part.operands[0].type)) return;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "ir/editor.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::verify {
 namespace {
@@ -73,6 +74,20 @@ bool has_stray_arguments(const Instance& instance, const Realisation& made) {
   for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
     const Node& node = instance.nodes[at];
     if (node.is_argument && !node.is_input && made.graph[made.operators[at]].region == RegionId::root) return true;
+  }
+  return false;
+}
+
+bool runs_too_long(const Instance& instance, ir::Graph& graph) {
+  if (std::ranges::none_of(instance.nodes, &Node::is_argument)) return false;
+  constexpr int kMostValues = 500;
+  int values = 0;
+  try {
+    eval::run(graph, instance.samples(), [&](OperandId /*id*/, const Tensor& /*value*/) {
+      if (++values > kMostValues) throw Error("it runs too long");
+    });
+  } catch (const Error&) {
+    return values > kMostValues;
   }
   return false;
 }

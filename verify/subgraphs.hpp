@@ -15,4 +15,7 @@ ir::OperatorId enclose(const Instance& instance, const Subgraph& subgraph, Reali
 /// Whether an argument has lost its subgraph.
 bool has_stray_arguments(const Instance& instance, const Realisation& made);
 
+/// Whether a loop goes round too often on these samples for the instance to be compared.
+bool runs_too_long(const Instance& instance, ir::Graph& graph);
+
 }  // namespace regraft::verify

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "verify/subgraphs.hpp"
+
 namespace regraft::verify {
 namespace {
 
@@ -50,6 +52,7 @@ std::optional<Trial> Trial::of(const Subject& subject, const Instance& instance,
 }
 
 Comparison Trial::compare(const Instance& instance) {
+  if (runs_too_long(instance, before.graph)) return {Comparison::Result::undefined, "a loop runs too long"};
   Comparison comparison = verify::compare(before.graph, after, instance.samples(), claim);
   if (comparison.result == Comparison::Result::differ && breaks_assumptions(instance, before)) {
     return {Comparison::Result::undefined, "an empty tensor has another shape than inference assumes"};
