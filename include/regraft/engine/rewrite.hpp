@@ -51,6 +51,9 @@ struct Options {
   bool takes_every_offer = false;
 };
 
+/// The function that the options or else a plug-in supplies for an `extern fn`, or null.
+const External* find_external(const Shelf& shelf, const Options& options, std::string_view name);
+
 struct Outcome {
   std::map<std::string, std::size_t> fired;  ///< How often, by rule.
   /// The operators that rules made and that are still live, each with its rule's name.
