@@ -6,6 +6,7 @@
 #include "engine/fold.hpp"
 #include "engine/narrow_floats.hpp"
 #include "engine/print.hpp"
+#include "engine/transaction.hpp"
 #include "ir/editor.hpp"
 #include <regraft/engine/builtins/graphs.hpp>
 #include <regraft/engine/builtins/lists.hpp>
@@ -326,7 +327,13 @@ OperatorId build(Match& m, KindId kind, List<Argument> arguments) {
     m.missed_opset = later_opset(m.graph, wanted, any);
     return m.fail<OperatorId>([&] { return needs_opset(m.graph, wanted, wanted.name(), any); });
   }
-  return Builder(m, kind, *wanted.schema).build(arguments);
+  const bool is_offer = m.transaction != nullptr && m.rule->entry->strategy == grammar::Strategy::placement;
+  if (!is_offer) return Builder(m, kind, *wanted.schema).build(arguments);
+  BuildCache& cache = m.transaction->conversions().cache;
+  if (const OperatorId copy = cache.find(m, kind, arguments); present(copy)) return copy;
+  const OperatorId y = Builder(m, kind, *wanted.schema).build(arguments);
+  if (present(y) && !m.is_failing()) cache.insert(m, y, arguments);
+  return y;
 }
 
 }  // namespace regraft::engine

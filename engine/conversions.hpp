@@ -1,8 +1,7 @@
 // What `into` and `back` tell the placement that is running, and what they ask of it.
 #pragma once
 
-#include <regraft/engine/value.hpp>
-#include <regraft/ir/graph.hpp>
+#include "engine/build_cache.hpp"
 
 namespace regraft::engine {
 
@@ -17,6 +16,8 @@ class Conversions {
   // Of the offer that is being built.
   std::vector<Note> notes;
   bool is_binding = false;
+
+  BuildCache cache;
 
   /// `none` unless the graph or the offer has it already.
   [[nodiscard]] OperandId second_form(const ir::Graph& graph, OperandId x) const {

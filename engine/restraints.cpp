@@ -186,7 +186,7 @@ OperatorId Restraints::copy_onto_heirs(OperatorId id, std::span<const Replacemen
 
 const Claim* Restraints::joined(const Proposal& proposal) {
   find_readers(proposal);
-  if (readers_.empty()) return nullptr;
+  if (std::ranges::none_of(readers_, [&](OperatorId reader) { return candidates(reader).depth > 0; })) return nullptr;
   copies_.clear();
   const std::uint32_t first_copy = graph_.operator_limit();
   const Claim* found = nullptr;

@@ -266,7 +266,10 @@ void Transaction::name_added() {
   const auto derive = [&](ir::NameId stem, OperatorId id) {
     // Names are cut short so that a long chain of rewrites cannot make them grow without end.
     constexpr std::size_t kLongestStem = 160;
-    return graph_.add_name(fmt::format("{:.{}}_{}", graph_.name(stem), kLongestStem, graph_.kind_of(id).name()));
+    const std::string_view text = graph_.name(stem);
+    name_ = text;
+    if (text.size() > kLongestStem) name_ = fmt::format("{:.{}}", text, kLongestStem);
+    return graph_.add_name(name_.append("_").append(graph_.kind_of(id).name()));
   };
   for (const OperatorId id : added_) {
     if (graph_[id].name == ir::NameId::empty && graph_[id].kind > KindId::constant)

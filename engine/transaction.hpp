@@ -160,6 +160,7 @@ class Transaction {
   std::vector<OperatorId> moved_;     ///< Those, and the ones hoisted.
   std::vector<OperatorId> dying_;
   std::vector<OperatorId> erased_;
+  std::string name_;
 };
 
 /// For each operator, whether it touches a value that some operator changes in place, or leads up to an operator that
