@@ -6,6 +6,7 @@
 #include "engine/fold.hpp"
 #include "engine/narrow_floats.hpp"
 #include "engine/print.hpp"
+#include "engine/transaction.hpp"
 #include "ir/editor.hpp"
 #include <regraft/engine/builtins/graphs.hpp>
 #include <regraft/engine/builtins/lists.hpp>
@@ -113,15 +114,13 @@ class Builder {
     }
   }
 
-  /// One that only returns the value. It could not be taken back, so only a test may build it.
   void add_subgraph(String name, const Value& value) {
-    if (!m_.builds_verbatim || value.as<OperandId>() == nullptr) {
-      m_.fail("only a test can build a subgraph");
+    const auto* results = value.as<OperatorId>();
+    if (results == nullptr || graph_[*results].kind != KindId::output) {
+      m_.fail("`{}` of {} must be a subgraph", name, schema_.name);
       return;
     }
-    const ir::RegionId region = graph_.add_region(m_.region);
-    graph_.set_outputs({std::string(name)}, {value.as<OperandId>(), 1}, region);
-    attributes_.push_back({std::string(name), region});
+    attributes_.push_back({std::string(name), graph_[*results].region});
   }
 
   static bool overflows(const Value& value) {
@@ -141,14 +140,19 @@ class Builder {
 
   void add_rest(const Rest& rest, List<Argument> arguments) {
     const Schema* source = present(rest.source) ? graph_.kind_of(rest.source).schema : nullptr;
-    if (source == nullptr || !graph_.regions(rest.source).empty()) {
-      m_.fail("an operator with a subgraph, or a constant, cannot be built anew");
+    if (source == nullptr) {
+      m_.fail("a constant cannot be built anew");
       return;
     }
     const auto is_carried = [&](String name) {
       return !rest.names(name) && std::ranges::count(arguments, name, &Argument::name) == 0;
     };
     const ir::Attributes given = graph_.attributes(rest.source);
+    // A rule for any operator would give a loop new inputs, which its body does not expect.
+    for (const auto& [name, value] : given) {
+      const bool has_regions = std::holds_alternative<ir::RegionId>(value) || std::holds_alternative<std::vector<ir::RegionId>>(value);
+      if (has_regions && is_carried(name)) m_.fail("only a rule that names the subgraph `{}` can move it", name);
+    }
     if (source == &schema_) {
       std::ranges::copy_if(given, std::back_inserter(attributes_), is_carried, &ir::Attribute::name);
       if (!present(model_)) model_ = rest.source;
@@ -323,7 +327,13 @@ OperatorId build(Match& m, KindId kind, List<Argument> arguments) {
     m.missed_opset = later_opset(m.graph, wanted, any);
     return m.fail<OperatorId>([&] { return needs_opset(m.graph, wanted, wanted.name(), any); });
   }
-  return Builder(m, kind, *wanted.schema).build(arguments);
+  const bool is_offer = m.transaction != nullptr && m.rule->entry->strategy == grammar::Strategy::placement;
+  if (!is_offer) return Builder(m, kind, *wanted.schema).build(arguments);
+  BuildCache& cache = m.transaction->conversions().cache;
+  if (const OperatorId copy = cache.find(m, kind, arguments); present(copy)) return copy;
+  const OperatorId y = Builder(m, kind, *wanted.schema).build(arguments);
+  if (present(y) && !m.is_failing()) cache.insert(m, y, arguments);
+  return y;
 }
 
 }  // namespace regraft::engine

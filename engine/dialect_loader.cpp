@@ -1,5 +1,6 @@
 #include "engine/dialect_loader.hpp"
 
+#include "engine/calls.hpp"
 #include "engine/hooks.hpp"
 #include "grammar/dialect_image.hpp"
 #include <regraft/support/error.hpp>
@@ -93,6 +94,9 @@ void DialectLoader::load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects
     for (const grammar::plan::Hook& hook : added.hooks) {
       if (!seen.contains(added.files[hook.file]))
         install_hook(*version_of(*dialect, hook.spelling, hook.since), hook, shelf);
+    }
+    for (Schema& schema : std::views::values(dialect->operators) | std::views::join) {
+      if (schema.traits.has(ir::Trait::calls_subgraph) && !schema.body) define_as_call(schema);
     }
     seen.insert(added.files.begin(), added.files.end());
     seen.insert(added.fingerprint);

@@ -7,6 +7,8 @@
 
 #include "engine/activation.hpp"
 #include "engine/index.hpp"
+#include "engine/partition.hpp"
+#include "engine/placement.hpp"
 #include "engine/spent_tensors.hpp"
 #include "engine/transaction.hpp"
 #include <regraft/ir/inference.hpp>
@@ -15,6 +17,7 @@
 namespace regraft::engine {
 namespace {
 
+using grammar::Strategy;
 using State = Worklist::Mark::State;
 
 class Driver {
@@ -43,10 +46,11 @@ class Driver {
     for (const std::vector<RunnableRule*>& phase : phases) {
       const auto settled = settled_at.find(phase);
       if (settled != settled_at.end() && settled->second == transaction_.changes()) continue;
-      run_phase(phase, settled_at.empty());
-      while (transaction_.unpin()) run_phase(phase, false);
+      run_phase(phase);
+      while (transaction_.unpin()) run_phase(phase);
       settled_at[phase] = transaction_.changes();
     }
+    remove_dead_code();
     for (const auto& [key, rule] : activation_.rules()) {
       if (rule.fired > 0) outcome_.fired[std::string(rule.entry->name)] += rule.fired;
     }
@@ -59,11 +63,81 @@ class Driver {
   }
 
  private:
-  void run_phase(const std::vector<RunnableRule*>& rules, bool is_first) {
+  /// The ordinary rules run first, and again after each placement or partition that has changed the graph.
+  void run_phase(const std::vector<RunnableRule*>& phase) {
+    const auto is_ordinary = [](const RunnableRule* rule) { return rule->entry->strategy == Strategy::rule; };
+    std::vector<RunnableRule*> rules;
+    std::ranges::copy_if(phase, std::back_inserter(rules), is_ordinary);
+    if (!rules.empty()) run_rules(rules, !has_swept_);
+    for (RunnableRule* rule : phase) {
+      if (is_ordinary(rule) || fuel_ == 0) continue;
+      const std::size_t changes_seen = transaction_.changes();
+      rule->entry->strategy == Strategy::placement ? place(*rule) : partition(*rule);
+      if (transaction_.changes() != changes_seen) run_rules(rules, true);
+    }
+  }
+
+  /// Any sweep does that too.
+  void remove_dead_code() {
+    if (!has_swept_) run_rules({}, true);
+  }
+
+  /// Neither can loop, so they need no budget.
+  void prepare_for_whole_graph(const RunnableRule& rule) {
+    remove_dead_code();
+    transaction_.reset(0, false);
+    transaction_.set_required(rule.is_required);
+    worklist_.defer();
+    spent_ = 0;
+    budget_ = SIZE_MAX;
+  }
+
+  bool attempt(RunnableRule& rule, OperatorId id) {
+    transaction_.begin(id);
+    const bool matches = !transaction_.is_pinned(id) && rule.attempt(match_, id);
+    match_.missed_opset = 0;
+    transaction_.was_withheld();
+    return matches;
+  }
+
+  void place(RunnableRule& rule) {
+    Placement placement(match_, transaction_, rule);
+    if (!placement.may_apply()) return;
+    prepare_for_whole_graph(rule);
+    const Placement::Attempt rehearse = [&](OperatorId id) { return attempt(rule, id); };
+    for (const Placement::Problem& problem : placement.problems()) {
+      for (const Placement::Offer& offer : placement.choose(problem, rehearse, options_.takes_every_offer)) {
+        if (fuel_ > 0 && placement.carry_out(offer)) record(rule);
+      }
+    }
+    match_.missed_opset = 0;
+    transaction_.was_withheld();
+  }
+
+  void partition(RunnableRule& rule) {
+    prepare_for_whole_graph(rule);
+    std::vector<bool> is_accepted(graph_.operator_limit());
+    KindId holder = KindId::none;
+    for (const OperatorId id : graph_.sorted()) {
+      if (!can_outline(graph_, id) || !attempt(rule, id)) continue;
+      is_accepted[ir::index(id)] = true;
+      holder = unpack<KindId>(match_, match_.answer);
+    }
+    if (!present(holder) || graph_[holder].schema == nullptr) return;
+    for (const std::vector<OperatorId>& group : find_groups(graph_, is_accepted)) {
+      if (fuel_ == 0) break;
+      transaction_.outline(group, holder);
+      record(rule);
+    }
+    graph_.sorted();
+  }
+
+  /// A phase that `must_sweep` runs even with no rule to try, to remove dead code and to derive types anew.
+  void run_rules(const std::vector<RunnableRule*>& rules, bool must_sweep) {
     const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
     RuleIndex index(match_, active);
-    // The first phase runs in any case, to remove dead code.
-    if (!is_first && (index.is_empty() || fuel_ == 0)) return;
+    if (!must_sweep && (index.is_empty() || fuel_ == 0)) return;
+    has_swept_ = true;
     rules_ = rules;
     index_ = &index;
     int depth = 0;
@@ -180,7 +254,7 @@ class Driver {
     match_.missed_opset = 0;
     const Change done = transaction_.last();
     for (const OperatorId id : done.added) {
-      if (graph_[id].kind != KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
+      if (graph_[id].kind > KindId::constant) outcome_.created.emplace_back(id, rule.entry->name);
     }
     announce(done);
     ++rule.fired;
@@ -208,6 +282,7 @@ class Driver {
   SpentTensors spent_tensors_;
   Outcome outcome_;
   std::size_t fuel_;
+  bool has_swept_ = false;
 
   // Of the phase that is running.
   std::span<RunnableRule* const> rules_;

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "verify/subgraphs.hpp"
+
 namespace regraft::verify {
 namespace {
 
@@ -27,7 +29,7 @@ bool breaks_assumptions(const Instance& instance, Realisation& realisation) {
 engine::Options options_for(const Subject& subject, const Instance& instance, const engine::Options& host) {
   // A few rewrites, since the first may be at a dull place, and the rule may apply to its own result for ever.
   constexpr std::size_t kFuel = 3;
-  engine::Options options{.lossy = true, .externals = host.externals, .fuel = kFuel};
+  engine::Options options{.lossy = true, .externals = host.externals, .fuel = kFuel, .takes_every_offer = true};
   for (auto [name, text] : instance.parameters) {
     std::erase(text, '"');
     options.settings.emplace(fmt::format("{}.{}", subject.rule.entry().name, name), std::move(text));
@@ -50,6 +52,7 @@ std::optional<Trial> Trial::of(const Subject& subject, const Instance& instance,
 }
 
 Comparison Trial::compare(const Instance& instance) {
+  if (runs_too_long(instance, before.graph)) return {Comparison::Result::undefined, "a loop runs too long"};
   Comparison comparison = verify::compare(before.graph, after, instance.samples(), claim);
   if (comparison.result == Comparison::Result::differ && breaks_assumptions(instance, before)) {
     return {Comparison::Result::undefined, "an empty tensor has another shape than inference assumes"};
