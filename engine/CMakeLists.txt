@@ -6,5 +6,6 @@ regraft_library(engine
   activation.cpp arguments.cpp broadcasts.cpp build.cpp explain.cpp facts.cpp fold.cpp hooks.cpp index.cpp interpreter.cpp
   match.cpp narrow_floats.cpp pinning.cpp print.cpp query.cpp restraints.cpp rewrite.cpp rulebook.cpp
   spent_tensors.cpp testing.cpp transaction.cpp twins.cpp value.cpp builtins/lists.cpp builtins/numbers.cpp
-  builtins/operators.cpp builtins/patterns.cpp builtins/values.cpp ${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp
+  builtins/operators.cpp builtins/patterns.cpp builtins/values.cpp builtins/weights.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp
   PUBLIC regraft::grammar)

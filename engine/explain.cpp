@@ -104,6 +104,7 @@ Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, 
   Transaction transaction(m, target);
   transaction.set_required(rule.is_required);
   transaction.rehearse();
+  transaction.keep(options.kept);
   transaction.reset(0, true);
   Activation activation(m, options);
   const RunnableRule& active = activation.activate({result.shelf, rule.index});
@@ -127,7 +128,7 @@ Explanation explain(ir::Graph& graph, const Rule& rule, const Options& options, 
       if (transaction.is_pinned(id)) {
         result.misses.push_back(
             {id, id, 0, active.plan->span,
-             "it touches a value that is changed in place, or leads up to a subgraph that would fail"});
+             "it is to be kept, touches a value that is changed in place, or leads up to a subgraph that would fail"});
       } else if (active.interpreter->match(*active.plan, id, &observer)) {
         result.matches.push_back(id);
       } else {

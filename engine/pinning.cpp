@@ -79,9 +79,11 @@ void pin_before_failures(ir::Graph& graph, std::vector<bool>& pinned) {
 
 }  // namespace
 
-std::vector<bool> find_pinned(ir::Graph& graph) {
+std::vector<bool> find_pinned(ir::Graph& graph, std::span<const OperatorId> kept) {
   std::vector<bool> pinned = find_written(graph);
   pin_before_failures(graph, pinned);
+  if (!kept.empty()) pinned.resize(graph.operator_limit());
+  for (const OperatorId id : kept) pinned.at(ir::index(id)) = true;
   return pinned;
 }
 

@@ -31,6 +31,7 @@ class Driver {
 
   Outcome run(const Pipeline& pipeline) {
     activation_.check_names(pipeline);
+    transaction_.keep(options_.kept);
     std::vector<std::vector<RunnableRule*>> phases;
     for (const Phase& phase : pipeline.phases) {
       std::vector<RunnableRule*>& enabled = phases.emplace_back();

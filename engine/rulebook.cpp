@@ -139,8 +139,11 @@ std::shared_ptr<const Target> Rulebook::target(std::string_view name) const {
   for (const auto& shelf : shelves_ | std::views::reverse) {
     for (const grammar::TargetEntry& entry : shelf->library.catalog.targets | std::views::reverse) {
       if (entry.name.empty()) continue;
-      if (entry.name == name && !std::exchange(is_found, true)) add_claims(target, shelf, entry);
       known.emplace_back(entry.name);
+      if (entry.name != name || std::exchange(is_found, true)) continue;
+      add_claims(target, shelf, entry);
+      target.pipeline = entry.pipeline;
+      target.opset = entry.opset;
     }
   }
   if (!is_found) throw Error("there is no target `{}`{}", name, grammar::did_you_mean(name, known));

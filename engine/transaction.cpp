@@ -28,12 +28,12 @@ void Transaction::reset(int depth, bool with_twins) {
   if (with_twins) twins_.reset();
   tried_groups_.clear();
   facts_.clear();
-  pinned_ = find_pinned(graph_);
+  pinned_ = find_pinned(graph_, kept_);
 }
 
 bool Transaction::unpin() {
   if (pinned_.empty()) return false;
-  const std::vector<bool> before = std::exchange(pinned_, find_pinned(graph_));
+  const std::vector<bool> before = std::exchange(pinned_, find_pinned(graph_, kept_));
   return std::ranges::any_of(std::views::iota(0U, static_cast<std::uint32_t>(before.size())), [&](std::uint32_t at) {
     return before[at] && graph_.is_live(OperatorId{at}) && !is_pinned(OperatorId{at});
   });

@@ -56,6 +56,8 @@ class Transaction {
   /// Counts rewrites and removals, so that a caller can tell whether anything has happened.
   [[nodiscard]] std::size_t changes() const { return changes_; }
 
+  /// Pins these in every phase from now on.
+  void keep(std::span<const OperatorId> ids) { kept_ = ids; }
   /// No pattern matches a pinned operator. See `find_pinned`.
   [[nodiscard]] bool is_pinned(OperatorId id) const { return ir::index(id) < pinned_.size() && pinned_[ir::index(id)]; }
 
@@ -105,6 +107,7 @@ class Transaction {
   std::map<OperatorId, std::vector<OperandId>> wide_inputs_;
   std::map<OperatorId, std::vector<OperandId>> wide_outputs_;
   std::vector<bool> pinned_;
+  std::span<const OperatorId> kept_;
   bool is_rehearsal_ = false;
   bool is_required_ = false;
   bool was_withheld_ = false;
@@ -127,6 +130,6 @@ class Transaction {
 
 /// For each operator, whether it touches a value that some operator changes in place, or leads up to an operator that
 /// would fail if its subgraph ran. Empty if none does.
-std::vector<bool> find_pinned(ir::Graph& graph);
+std::vector<bool> find_pinned(ir::Graph& graph, std::span<const OperatorId> kept);
 
 }  // namespace regraft::engine

@@ -70,7 +70,7 @@ Catalog make_catalog(Compilation& compilation) {
       table(storage, program.targets,
             [&](const plan::Target& target) {
               return TargetEntry{target.name, target.doc, paths[compilation.sources.locate(target.span).file],
-                                 target.claims};
+                                 target.claims, target.pipeline, target.opset};
             }),
   };
 }

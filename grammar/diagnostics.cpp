@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <ranges>
 
 namespace regraft::grammar {
 namespace {
@@ -137,6 +138,20 @@ std::string did_you_mean(std::string_view wrong, std::span<const std::string> ca
     }
   }
   return best == nullptr ? "" : fmt::format("; did you mean `{}`?", *best);
+}
+
+std::string nearest_names(std::string_view wrong, std::span<const std::string_view> candidates) {
+  constexpr std::size_t kMost = 3;
+  constexpr std::size_t kLongest = 256;
+  std::set<std::tuple<bool, std::size_t, std::string_view>> nearest;
+  for (const std::string_view candidate : candidates) {
+    const bool is_apart = candidate.find(wrong) == std::string_view::npos;
+    nearest.emplace(is_apart, edit_distance(wrong.substr(0, kLongest), candidate.substr(0, kLongest)), candidate);
+    if (nearest.size() > kMost) nearest.erase(std::prev(nearest.end()));
+  }
+  if (nearest.empty()) return "";
+  return fmt::format("; the nearest {} `{}`", nearest.size() == 1 ? "is" : "are",
+                     fmt::join(nearest | std::views::elements<2>, "`, `"));
 }
 
 }  // namespace regraft::grammar

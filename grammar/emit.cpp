@@ -91,8 +91,8 @@ std::string emit_target_entry(const TargetEntry& target, Tables& tables) {
   const std::string claims = tables.add("ClaimEntry", target.claims, [](const ClaimEntry& claim) {
     return fmt::format("{{Stance{{{}}}, {}}}", static_cast<int>(claim.stance), claim.query);
   });
-  return fmt::format("{{{}, {}, {}, {}}}", cpp_string(target.name), cpp_string(target.doc), cpp_string(target.path),
-                     claims);
+  return fmt::format("{{{}, {}, {}, {}, {}, {}}}", cpp_string(target.name), cpp_string(target.doc), cpp_string(target.path),
+                     claims, cpp_string(target.pipeline), target.opset);
 }
 
 std::string emit_library(const Compilation& compilation) {

@@ -144,6 +144,8 @@ struct Target {
   std::string doc;
   Span span;
   std::vector<ClaimEntry> claims;
+  std::string pipeline;
+  int opset = 0;
 };
 
 struct Group {

@@ -25,6 +25,11 @@ class Editor {
   void set_rank(OperatorId id, std::uint32_t rank) { graph_.set_rank(id, rank); }
   /// Moves the operators of a subgraph without inputs to the region around it. Only its output stays.
   void hoist(RegionId id) { graph_.hoist(id); }
+  /// Takes an unread input out of the main graph's interface.
+  void remove_input(OperandId input) {
+    std::erase(graph_.regions_.front().inputs, input);
+    graph_.erase(graph_.producer(input));
+  }
 
  private:
   Graph& graph_;

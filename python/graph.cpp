@@ -4,11 +4,14 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
 #include <sys/mman.h>
 
 #include "python/values.hpp"
 #include "tools/tasks/check.hpp"
 #include "tools/tasks/explain.hpp"
+#include "tools/tasks/overview.hpp"
 #include "tools/tasks/show.hpp"
 #include "tools/tasks/summary.hpp"
 #include <regraft/dialects/onnx/evaluation.hpp>
@@ -18,21 +21,35 @@ namespace {
 
 using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 
-Graph read(const std::filesystem::path& path, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
-           bool trust_shapes, bool copies) {
-  const tasks::Preparation preparation{
-      opset,       sizes, true, copies ? FileAccess::copied : FileAccess::shared, rules.rules.pipeline.target,
-      trust_shapes};
+tasks::Preparation prepare(std::optional<int> opset, Sizes sizes, bool trust_shapes,
+                           std::map<std::string, std::vector<tasks::Size>> shapes, std::vector<std::string> from,
+                           std::vector<std::string> to, bool constant_initializers, bool value_info,
+                           std::optional<std::string> external_data) {
+  return {.opset = opset,
+          .dimensions = std::move(sizes),
+          .trust_shapes = trust_shapes,
+          .surgery = {std::move(shapes), std::move(from), std::move(to), constant_initializers},
+          .value_info = value_info,
+          .external_data = std::move(external_data)};
+}
+
+tasks::Preparation for_rules(tasks::Preparation preparation, const Rules& rules, bool at_own_opset) {
+  preparation.target = rules.rules.pipeline.target;
+  return at_own_opset ? preparation.at_own_opset() : preparation;
+}
+
+Graph read(const std::filesystem::path& path, const Rules& rules, const tasks::Preparation& given, bool at_own_opset,
+           bool copies) {
+  tasks::Preparation preparation = for_rules(given, rules, at_own_opset);
+  preparation.access = copies ? ir::FileAccess::copied : ir::FileAccess::shared;
   return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }
 
 /// The weights stay in the bytes.
-Graph parse(const nb::bytes& model, const Rules& rules, std::optional<int> opset, const Sizes& sizes,
-            bool trust_shapes) {
+Graph parse(const nb::bytes& model, const Rules& rules, const tasks::Preparation& given, bool at_own_opset) {
   const std::string_view bytes(model.c_str(), model.size());
   const std::shared_ptr<const void> owner = share(model);
-  const tasks::Preparation preparation{
-      .opset = opset, .dimensions = sizes, .target = rules.rules.pipeline.target, .trust_shapes = trust_shapes};
+  const tasks::Preparation preparation = for_rules(given, rules, at_own_opset);
   return {{without_gil([&] { return tasks::parse_model(bytes, owner, rules.rules.book, preparation); })}, rules};
 }
 
@@ -88,7 +105,7 @@ nb::dict counts(const tasks::Census& census) {
 /// With `original`, which loads the model anew, it also checks that the results stay the same. `runtime` is the
 /// folder of the package `onnxruntime`, or empty.
 nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::optional<std::size_t> fuel,
-                  nb::handle listener, nb::handle original, const std::string& runtime) {
+                  const std::vector<std::string>& kept, nb::handle listener, nb::handle original, const std::string& runtime, std::optional<double> tolerance) {
   graph.p->check_dialects(rules);
   engine::Options options = rules.options_for(graph.h);
   options.fuel = fuel;
@@ -101,18 +118,28 @@ nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::
     return std::move(nb::cast<Graph&>(fresh).change());
   };
   tasks::Census before;
+  std::array<onnx::Work, 2> work;
+  std::vector<tasks::Loss> losses;
   const engine::Outcome outcome = work_on_whole(*graph.p, [&](tasks::Model& model) {
     before = tasks::census(model.graph());
-    engine::Outcome done = engine::rewrite(model.graph(), rules.rules.pipeline, options);
-    if (!original.is_none())
-      tasks::check(model, done, rules.rules.pipeline, options, {.read = read_again, .package = runtime});
+    work.front() = onnx::measure_work(model.graph());
+    options.kept = tasks::nodes_matching(model.graph(), kept);
+    engine::Outcome done = model.rewrite(rules.rules.pipeline, options);
+    work.back() = onnx::measure_work(model.graph());
+    if (!original.is_none()) {
+      losses = tasks::check(model, done, rules.rules.pipeline, options,
+                            {.read = read_again, .package = runtime, .tolerance = tolerance});
+    }
     return done;
   });
   const tasks::Census after = tasks::census(graph.p->read());
   nb::dict needs;
   for (const auto& [opset, rule] : outcome.missed | std::views::keys) needs[text(rule)] = opset;
+  nb::dict errors;
+  for (const tasks::Loss& loss : losses) errors[text(loss.output)] = loss.is_resized ? std::nan("") : loss.error;
   return nb::make_tuple(counts(before), counts(after), counts(outcome.fired), needs,
-                        printable(tasks::summary(before, after, outcome) + tasks::unknown_versions(graph.p->read())));
+                        printable(tasks::work_table(work) + tasks::summary(before, after, outcome) + tasks::unknown_versions(graph.p->read())),
+                        tasks::figures_of(work.front()), tasks::figures_of(work.back()), errors);
 }
 
 nb::tuple explain(nb::pointer_and_handle<Graph> graph, const Rules& rules, const std::string& rule,
@@ -195,20 +222,27 @@ Loan::~Loan() {
 
 void bind_graph(nb::module_& module) {
   module.def("is_pnnx", [](const std::filesystem::path& path) { return tasks::format_of(path) == Format::pnnx; });
+  nb::class_<tasks::Preparation>(module, "Preparation")
+      .def_static("make", prepare, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+                  nb::arg(), nb::arg().none());
   nb::class_<Graph>(module, "Graph", collected<Graph>())
-      .def_static("read", read, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg())
-      .def_static("parse", parse, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg())
+      .def_static("read", read)
+      .def_static("parse", parse)
       .def("serialize", serialize)
       .def("write",
            [](Graph& graph, const std::filesystem::path& path) {
              work_on_whole(graph, [&](tasks::Model& model) { model.write(path); });
            })
-      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg().none(), nb::arg())
+      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none())
       .def("explain", explain)
       .def("evaluate", evaluate)
       .def("show",
            [](Graph& graph) {
              return printable(graph.work([](tasks::Model& model) { return tasks::show_text(model.graph()); }));
+           })
+      .def("summary",
+           [](Graph& graph) {
+             return printable(work_on_whole(graph, [](tasks::Model& model) { return tasks::overview(model.graph()); }));
            })
       .def("operators", operators)
       .def("inputs",

@@ -67,7 +67,7 @@ void check_externs(const Rules& rules) {
 
 Rules make_rules(const std::vector<Source>& given, bool for_pnnx, std::vector<std::string> folders,
                  const nb::callable& review, nb::dict externs, const std::map<std::string, std::string>& settings,
-                 std::vector<std::string> disabled, bool lossy, const Source& target) {
+                 const std::vector<std::string>& disabled, bool lossy, const Source& target) {
   std::vector<tasks::RuleSource> sources(given.size());
   std::ranges::transform(given, sources.begin(), rule_source);
   const tasks::LoadOptions loading{.folders = std::move(folders), .review = [&](const grammar::Compilation& done) {
@@ -77,9 +77,10 @@ Rules make_rules(const std::vector<Source>& given, bool for_pnnx, std::vector<st
   Rules rules{without_gil([&] {
                 return tasks::Rules(sources, loading, for_pnnx ? Format::pnnx : Format::onnx, rule_source(target));
               }),
-              {.lossy = lossy, .disabled = std::move(disabled), .settings = {settings.begin(), settings.end()}},
+              {.lossy = lossy, .settings = {settings.begin(), settings.end()}},
               for_pnnx,
               std::move(externs)};
+  rules.options.disabled = rules.rules.rules_of(disabled);
   check_externs(rules);
   return rules;
 }

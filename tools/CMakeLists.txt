@@ -26,7 +26,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 regraft_library(tasks
   tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/runtime_judge.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
-  tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp
+  tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp tasks/losses.cpp tasks/overview.cpp tasks/surgery.cpp
   PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
 
 regraft_program(regraft

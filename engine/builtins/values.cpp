@@ -165,6 +165,12 @@ OperandId input_with(Match& m, Dim size) {
   return found != inputs.end() ? *found : OperandId::none;
 }
 
+OperandId input_named(Match& m, String name) {
+  const std::vector<OperandId>& inputs = m.graph[ir::RegionId::root].inputs;
+  const auto found = std::ranges::find(inputs, name, [&](OperandId x) { return m.graph.name(x); });
+  return found != inputs.end() ? *found : OperandId::none;
+}
+
 OperandId earlier_equal(Match& m, OperandId x) {
   const ir::Type type = type_of(m, x);
   if (type.contents == ir::ShapeId::none || m.transaction == nullptr) return unknown<OperandId>(m, "value", x);

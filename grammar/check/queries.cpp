@@ -52,10 +52,26 @@ void include(const Module& module, const syntax::Name& name, plan::Target& targe
   target.claims.insert(target.claims.end(), other.claims.begin(), other.claims.end());
 }
 
+/// `pipeline NAME;` and `opset N;`, which parse as claims do. The name is looked up when the target is chosen, so that
+/// a file that wants only its claims need not import its rules.
+bool take_preference(const syntax::Claim& line, plan::Target& target, Context& context) {
+  if (line.name.text == "opset") {
+    target.opset = small_integer(line.pattern, context.diagnostics);
+  } else if (line.name.text == "pipeline") {
+    target.pipeline = line.pattern.text;
+    if (line.pattern.form != syntax::Form::name) context.diagnostics.error(line.pattern.span, "expected a name");
+  } else {
+    return false;
+  }
+  if (!line.guards.empty()) context.diagnostics.error(line.guards.front().span, "this line takes no guards");
+  return true;
+}
+
 plan::Target check_target(const Module& module, const syntax::Target& target, Context& context) {
   plan::Target checked{target.name.text, target.doc, target.name.span};
   for (const syntax::Name& name : target.included) include(module, name, checked, context);
   for (const syntax::Claim& claim : target.claims) {
+    if (take_preference(claim, checked, context)) continue;
     const auto stance = static_cast<Stance>(std::ranges::find(kStanceNames, claim.name.text) - kStanceNames.begin());
     if (stance >= Stance::fragile) context.diagnostics.error(claim.name.span, "expected `lacks`, `differs` or `slow`");
     checked.claims.push_back(check_claim(module, claim, stance, context));

@@ -2,7 +2,7 @@
 
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import SupportsIndex, TypeAlias, TypeVar
 
 Path: TypeAlias = str | os.PathLike[str]
@@ -35,3 +35,10 @@ def by_name(values: Mapping[str, T] | None, name: str) -> dict[str, T]:
     if not isinstance(values, Mapping) or not all(isinstance(key, str) for key in values):
         raise TypeError(f"{name} must be a mapping whose keys are names")
     return dict(values)
+
+
+def names_of(given: str | Iterable[str], what: str) -> list[str]:
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(name, str) for name in names):
+        raise TypeError(f"{what} takes a name, or several")
+    return names

@@ -10,6 +10,7 @@ from regraft import _core
 from regraft._arguments import Path, by_name, count, path_of
 from regraft._errors import Error
 from regraft._graph import Graph, read
+from regraft._preparation import prepare
 from regraft._rules import RulesLike
 
 if TYPE_CHECKING:
@@ -28,8 +29,8 @@ def _scratch(model: Model | Graph, rules: RulesLike, dims: Mapping[str, int] | N
     if isinstance(model, Graph):
         if model._rules._format != "onnx":
             raise Error("the backend runs only ONNX models")
-        return read(model.to_bytes(), model._rules if rules is None else rules, None, dims, lasting=False)
-    return read(model, rules, None, dims, lasting=False)
+        return read(model.to_bytes(), model._rules if rules is None else rules, prepare({"dims": dims}), lasting=False, at_own_opset=True)
+    return read(model, rules, prepare({"dims": dims}), lasting=False, at_own_opset=True)
 
 
 def _prepare(

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias, Unpack
 
 from regraft import _core
-from regraft._arguments import Path, by_name, count, optional_count, path_of
+from regraft._arguments import Path, by_name, count, names_of, optional_count, path_of
 from regraft._core import Operator, Value
 from regraft._errors import Error
+from regraft._preparation import Preparation, prepare
 from regraft._rules import RulesLike, as_rules
 
 if TYPE_CHECKING:
@@ -36,6 +37,11 @@ class Report:
     needs_opset: dict[str, int]
     """The rules that matched but whose result the model's opset lacks, and the opset that has it."""
     text: str = field(repr=False)
+    work_before: dict[str, float]
+    """`bytes` and `parameters`, and for a run with each dynamic size at 1, `multiply_adds` and `bytes_moved`."""
+    work_after: dict[str, float]
+    errors: dict[str, float]
+    """After a check of lossy rules, each output's largest difference over its largest magnitude."""
 
     def __str__(self) -> str:
         return self.text.rstrip("\n")
@@ -164,16 +170,23 @@ class Graph:
         return self._core.operators()
 
     def rewrite(
-        self, rules: RulesLike = None, *, listener: Callable[[Change], object] | None = None, fuel: int | None = None
+        self, rules: RulesLike = None, *, listener: Callable[[Change], object] | None = None, fuel: int | None = None, keep: str | Iterable[str] = (),
     ) -> Report:
-        """Rewrites the graph in place, at most `fuel` times. The listener hears of every change."""
+        """Rewrites the graph in place, at most `fuel` times. The listener hears of every change.
+
+        The nodes whose name or output fits a shell pattern in `keep` are left alone.
+        """
         chosen = self._rules if rules is None else as_rules(rules, self._rules._format)
         tell = None if listener is None else lambda *parts: listener(Change(*parts))
-        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), tell, None, ""))
+        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), names_of(keep, "keep"), tell, None, "", None))
 
     def explain(self, rule: str, *, at: str = "") -> Explanation:
         """Tries one of its rules on the graph as it is, everywhere or at one node or output, and changes nothing."""
         return Explanation(*self._core.explain(self._rules._core, rule, at, True))
+
+    def summary(self) -> str:
+        """The model on one screen, as `regraft show --summary` prints it."""
+        return self._core.summary().rstrip("\n")
 
     def evaluate(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         """Computes the outputs with the reference evaluator."""
@@ -197,50 +210,29 @@ class Graph:
         return self._core.show()
 
 
-def load(
-    model: Model,
-    rules: RulesLike = None,
-    *,
-    opset: int | None = None,
-    dims: Mapping[str, int] | None = None,
-    trust_shapes: bool = False,
-) -> Graph:
+def load(model: Model, rules: RulesLike = None, **preparation: Unpack[Preparation]) -> Graph:
     """Reads an .onnx, .onnxtxt or .pnnx.param file, an ONNX model's bytes or a ModelProto.
 
     The graph owns its weights, so the files may then be changed or removed.
-
-    Args:
-        opset: One to upgrade the model to.
-        dims: The sizes at which to fix dynamic dimensions, by name.
-        trust_shapes: Whether to believe the names of dimensions, and the declared shapes of unknown operators.
     """
-    return read(model, rules, opset, dims, lasting=True, trust_shapes=trust_shapes)
+    return read(model, rules, prepare(preparation), lasting=True)
 
 
 def read(
-    model: Model,
-    rules: RulesLike,
-    opset: int | None,
-    dims: Mapping[str, int] | None,
-    *,
-    lasting: bool,
-    trust_shapes: bool = False,
+    model: Model, rules: RulesLike, preparation: _core.Preparation, *, lasting: bool, at_own_opset: bool = False
 ) -> Graph:
     """A graph that lasts only for the caller's call leaves the weights in their files."""
-    opset = optional_count(opset, "opset")
-    sizes = {name: count(size, f"the size of `{name}`") for name, size in by_name(dims, "dims").items()}
     graph = Graph.__new__(Graph)
     graph._names = set()
     if isinstance(model, str | os.PathLike):
         path = path_of(model, "the model")
         graph._rules = as_rules(rules, "pnnx" if _core.is_pnnx(path) else "onnx")
         # An `extern fn` may keep what it is shown.
-        graph._core = _core.Graph.read(
-            path, graph._rules._core, opset, sizes, bool(trust_shapes), lasting or graph._rules._has_externs
-        )
+        copies = lasting or graph._rules._has_externs
+        graph._core = _core.Graph.read(path, graph._rules._core, preparation, at_own_opset, copies)
     else:
         graph._rules = as_rules(rules, "onnx")
-        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, opset, sizes, bool(trust_shapes))
+        graph._core = _core.Graph.parse(_bytes_of(model), graph._rules._core, preparation, at_own_opset)
     return graph
 
 

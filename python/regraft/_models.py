@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, TypedDict, Unpack, overload
+from typing import TYPE_CHECKING, Unpack, overload
 
-from regraft._arguments import Path
+from regraft._arguments import Path, names_of
 from regraft._graph import Explanation, Report, load, read
+from regraft._preparation import Preparation, prepare
 from regraft._rules import RulesLike
 
 if TYPE_CHECKING:
@@ -18,11 +19,10 @@ if TYPE_CHECKING:
     from regraft._graph import Model
 
 
-class Options(TypedDict, total=False):
-    opset: int | None
-    dims: Mapping[str, int] | None
-    trust_shapes: bool
+class Options(Preparation, total=False):
+    keep: str | Iterable[str]
     check: bool
+    tolerance: float | None
 
 
 @overload
@@ -36,31 +36,35 @@ def optimize(
     rules: RulesLike = None,
     *,
     output: Path | None = None,
-    opset: int | None = None,
-    dims: Mapping[str, int] | None = None,
-    trust_shapes: bool = False,
+    keep: str | Iterable[str] = (),
     check: bool = False,
+    tolerance: float | None = None,
+    **preparation: Unpack[Preparation],
 ) -> Report | bytes | ModelProto:
     """Returns a rewritten copy of the model, of the same type, or bytes for a path.
 
     Args:
         rules: Rules, or one or more sources of them. By default they are the standard ones.
         output: A file to write instead. The result is then a report.
-        opset: One to upgrade the model to first.
-        dims: The sizes at which to fix dynamic dimensions, by name.
-        trust_shapes: Whether to believe the names of dimensions, and the declared shapes of unknown operators.
+        keep: Shell patterns for the names or outputs of nodes to leave alone.
         check: Whether to compare the results before and after, and raise an Error that names the rule if they differ.
+        tolerance: The error that the check allows, as a share of each output's largest magnitude.
+        preparation: As for `load`.
     """
-    graph = read(model, rules, opset, dims, lasting=False, trust_shapes=trust_shapes)
+    if tolerance is not None and not (check and tolerance >= 0):
+        raise ValueError("a tolerance needs check=True, and cannot be negative")
+    if output is None and preparation.get("external_data"):
+        raise ValueError("external data needs an output file to lie beside")
+    prepared = prepare(preparation)
+    graph = read(model, rules, prepared, lasting=False)
 
     def original(is_upgraded: bool) -> _core.Graph:
-        return read(
-            model, graph._rules, opset if is_upgraded else None, dims, lasting=False, trust_shapes=trust_shapes
-        )._core
+        return read(model, graph._rules, prepared, lasting=False, at_own_opset=not is_upgraded)._core
 
     runtime = find_spec("onnxruntime") if check else None
     package = next(iter(runtime.submodule_search_locations or ()), "") if runtime else ""
-    report = Report(*graph._core.rewrite(graph._rules._core, None, None, original if check else None, package))
+    kept, judge = names_of(keep, "keep"), original if check else None
+    report = Report(*graph._core.rewrite(graph._rules._core, None, kept, None, judge, package, tolerance))
     if output is not None:
         graph.save(output)
         return report
@@ -71,15 +75,8 @@ def optimize(
 
 
 def explain(
-    model: Model,
-    rule: str,
-    rules: RulesLike = None,
-    *,
-    at: str = "",
-    opset: int | None = None,
-    dims: Mapping[str, int] | None = None,
-    trust_shapes: bool = False,
+    model: Model, rule: str, rules: RulesLike = None, *, at: str = "", **preparation: Unpack[Preparation]
 ) -> Explanation:
     """Tries a rule on the model as the earlier phases of `rules` leave it, everywhere or at one node or output."""
-    graph = load(model, rules, opset=opset, dims=dims, trust_shapes=trust_shapes)
+    graph = load(model, rules, **preparation)
     return Explanation(*graph._core.explain(graph._rules._core, rule, at, False))

@@ -30,7 +30,7 @@ class Rules:
     Args:
         externs: The callable for each `extern fn`.
         settings: Values for the parameters of rules, by "rule.parameter".
-        disable: Rules that are not to run.
+        disable: Rules, or sets of them, that are not to run.
         lossy: Whether the rules that change results run too.
         include: Folders in which `use` looks.
         format: That of the models to rewrite, which decides what the standard names mean.

@@ -17,6 +17,11 @@ struct RewritingArguments {
   std::vector<std::string> disabled;
   std::vector<std::string> warnings;
   std::vector<std::string> dimensions;
+  std::vector<std::string> shapes;
+  std::vector<std::string> from;
+  std::vector<std::string> to;
+  std::vector<std::string> kept;
+  bool constant_initializers = false;
   std::optional<int> opset;
   std::optional<std::string> target;
   std::optional<std::size_t> fuel;
@@ -31,7 +36,10 @@ struct OptArguments : RewritingArguments {
   std::string output;
   std::string report;
   std::string html;
+  bool value_info = false;
+  std::optional<std::string> external_data;
   bool check = false;
+  std::optional<double> tolerance;
   std::string input_folder;
   std::vector<std::string> input_files;
 };
@@ -90,6 +98,8 @@ struct FormatArguments {
 struct ShowArguments {
   std::string input;
   bool dot = false;
+  bool all = false;
+  bool summary = false;
 };
 
 int opt(const OptArguments& arguments);

@@ -28,10 +28,10 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_list(command, "--rules", arguments.rules, "SET_OR_FILE",
            "What to run in place of `default`; several run in turn");
   add_list(command, "--set", arguments.settings, "RULE.PARAM=VALUE", "Sets a parameter of a rule");
-  add_list(command, "--disable", arguments.disabled, "RULE", "Turns a rule off");
+  add_list(command, "--disable", arguments.disabled, "RULE_OR_SET", "Turns a rule off, or all those of a set");
   add_list(command, "--dim", arguments.dimensions, arguments.takes_ranges ? "NAME=SIZE|LEAST:MOST" : "NAME=SIZE",
            arguments.takes_ranges ? "Fixes a dynamic dimension, or bounds it" : "Fixes a dynamic dimension");
-  command.add_option("--opset", arguments.opset, "Upgrades the model to this opset first, unless it has a newer one")
+  command.add_option("--opset", arguments.opset, "Moves the model to this opset first, up or down")
       ->option_text("N");
   command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
   command.add_flag("--trace", arguments.trace, "Prints each rewrite");
@@ -50,10 +50,44 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
 void add_target(CLI::App& command, RewritingArguments& arguments) {
   command
       .add_option("--target", arguments.target,
-                  "Who runs the result: `onnxruntime` (the default), `onnx`, or a rule file")
+                  "Who runs the result: `onnxruntime` for its best speed, `onnx`, or a rule file")
       ->option_text("NAME_OR_FILE");
   command.add_flag("--trust-shapes", arguments.trust_shapes,
                    "Believes the names of dimensions, and the declared shapes of unknown operators");
+}
+
+void add_surgery(CLI::App& command, RewritingArguments& arguments) {
+  add_list(command, "--shape", arguments.shapes, "NAME=1,3,224,224", "Gives an input these sizes, or names for them");
+  add_list(command, "--from", arguments.from, "VALUE", "Cuts the model here, and makes this an input");
+  add_list(command, "--to", arguments.to, "VALUE", "Makes this an output, in place of the model's own");
+  add_list(command, "--keep", arguments.kept, "GLOB", "Leaves alone the nodes with such a name or output");
+  command.add_flag("--constant-initializers", arguments.constant_initializers,
+                   "Makes constants of the inputs that have a default");
+}
+
+void declare_opt(CLI::App& command, OptArguments& arguments) {
+  command.add_option("-o,--output", arguments.output, "The model to write, or - for standard output")
+      ->required()
+      ->option_text("OUT");
+  add_rewriting(command, arguments);
+  add_target(command, arguments);
+  add_surgery(command, arguments);
+  command.add_flag("--value-info", arguments.value_info, "Writes the type and shape of every value");
+  command.add_option("--external-data", arguments.external_data, "Writes the weights to this file, beside the model")
+      ->option_text("NAME");
+  command.add_flag_callback("--no-external-data", [&] { arguments.external_data = ""; }, "Writes the weights into the model, if they fit")
+      ->excludes("--external-data");
+  command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
+  command.add_option("--html", arguments.html, "Writes a page that draws each rewrite")->option_text("FILE.html");
+  command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
+  command.add_option("--tolerance", arguments.tolerance, "The error allowed, as a share of an output's largest magnitude")
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("X")
+      ->needs("--check");
+  command.add_option("--inputs", arguments.input_folder, "Checks on input_0.pb and so on too")
+      ->option_text("DIR")
+      ->needs("--check");
+  add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Checks with this input")->needs("--check");
 }
 
 void add_compiling(CLI::App& command, CompilingArguments& arguments) {
@@ -145,18 +179,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
   app.set_version_flag("--version", REGRAFT_VERSION);
   app.require_subcommand(1);
   Commands commands(app);
-  commands.add("opt", "Rewrites a model", opt, [](CLI::App& command, OptArguments& arguments) {
-    command.add_option("-o,--output", arguments.output, "The model to write")->required()->option_text("OUT");
-    add_rewriting(command, arguments);
-    add_target(command, arguments);
-    command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
-    command.add_option("--html", arguments.html, "Writes a page that draws each rewrite")->option_text("FILE.html");
-    command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
-    command.add_option("--inputs", arguments.input_folder, "Checks on input_0.pb and so on too")
-        ->option_text("DIR")
-        ->needs("--check");
-    add_list(command, "--input", arguments.input_files, "NAME=FILE.npy", "Checks with this input")->needs("--check");
-  });
+  commands.add("opt", "Rewrites a model", opt, declare_opt);
   commands.add("compile", "Rewrites a model and compiles it to kernels", compile, declare_compile);
   commands.add("run", "Runs a model or a compiled folder", run, declare_run);
   commands.add("doctor", "Says what GPUs and libraries it finds, and tests them", doctor, declare_doctor);
@@ -166,6 +189,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
         command.add_option("--at", arguments.at, "A node, by its name or that of an output")->option_text("NODE");
         add_rewriting(command, arguments);
         add_target(command, arguments);
+        add_surgery(command, arguments);
       });
   commands.add("test", "Runs the `test` lines of rule files", test, add_rule_paths);
   commands.add("verify", "Looks for counterexamples to rules", verify_rules, declare_verify);
@@ -180,6 +204,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
                [](CLI::App& command, ShowArguments& arguments) {
                  command.add_option("MODEL", arguments.input, "An .onnx, .onnxtxt or .pnnx.param model")->required();
                  command.add_flag("--dot", arguments.dot, "Prints it for Graphviz");
+                 command.add_flag("--all", arguments.all, "Lists every operator, even of a large model");
+                 command.add_flag("--summary", arguments.summary, "Prints just an overview, even of a small model")->excludes("--all", "--dot");
                });
   commands.add("lsp", "Runs the language server on standard input and output", serve,
                [](CLI::App& command, bool& stdio) {

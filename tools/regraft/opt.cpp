@@ -1,5 +1,6 @@
 // regraft opt
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <chrono>
 
@@ -47,13 +48,13 @@ tasks::CheckOptions check_options(const OptArguments& arguments, const Rewriting
   files.input_files = arguments.input_files;
   const auto inputs = read_inputs(files, declared_inputs(graph));
   const auto read = [&](bool is_upgraded) {
-    tasks::Preparation preparation = rewriting.preparation;
-    if (!is_upgraded) preparation.opset.reset();
-    return tasks::read_model(rewriting.input, rewriting.book, preparation);
+    return tasks::read_model(rewriting.input, rewriting.book,
+                             is_upgraded ? rewriting.preparation : rewriting.preparation.at_own_opset());
   };
   return {.read = read,
-          .file = arguments.input.ends_with(".onnx") ? arguments.input : "",
+          .file = arguments.input.ends_with(".onnx") && rewriting.preparation.surgery.empty() ? arguments.input : "",
           .inputs = {inputs.begin(), inputs.end()},
+          .tolerance = arguments.tolerance,
           .progress = [](const std::string& line) { fmt::print(stderr, "regraft: {}\n", line); }};
 }
 
@@ -71,10 +72,14 @@ std::string describe_data(const std::vector<std::filesystem::path>& written,
 }  // namespace
 
 int opt(const OptArguments& arguments) {
-  const Rewriting rewriting(arguments);
+  Rewriting rewriting(arguments);
+  rewriting.preparation.value_info = arguments.value_info;
+  rewriting.preparation.external_data = arguments.external_data;
+  const std::string output = arguments.output == "-" ? "/dev/stdout" : arguments.output;
+  if (arguments.output == "-" && isatty(STDOUT_FILENO) != 0) throw Error("a model is not written to a terminal");
   // Opened first, so that a file that cannot be written stops the run before the model is replaced.
-  std::optional<OutputFile> report = open_beside(arguments.report, {arguments.input, arguments.output});
-  std::optional<OutputFile> html = open_beside(arguments.html, {arguments.input, arguments.output, arguments.report});
+  std::optional<OutputFile> report = open_beside(arguments.report, {arguments.input, output});
+  std::optional<OutputFile> html = open_beside(arguments.html, {arguments.input, output, arguments.report});
   Page page(rewriting.pipeline);
   engine::Options options = rewriting.options;
   if (html) {
@@ -88,32 +93,35 @@ int opt(const OptArguments& arguments) {
   Seconds seconds;
   tasks::Model model = rewriting.read_model();
   const Census before = tasks::census(model.graph());
+  std::array<onnx::Work, 2> work{onnx::measure_work(model.graph())};
+  options.kept = rewriting.options.kept = tasks::nodes_matching(model.graph(), arguments.kept);
   seconds.read = watch.lap();
-  const engine::Outcome outcome = rewrite(model.graph(), rewriting.pipeline, options);
+  const engine::Outcome outcome = model.rewrite(rewriting.pipeline, options);
   seconds.rewrite = watch.lap();
   const auto abandoned =
-      is_same_file(arguments.input, arguments.output) ? model.data_files() : std::vector<std::filesystem::path>{};
+      is_same_file(arguments.input, output) ? model.data_files() : std::vector<std::filesystem::path>{};
   if (arguments.check) {
     tasks::check(model, outcome, rewriting.pipeline, rewriting.options,
                  check_options(arguments, rewriting, model.graph()));
     watch.lap();
   }
-  const std::size_t identities = model.write(arguments.output);
+  const std::size_t identities = model.write(output);
   seconds.write = watch.lap();
 
   Census after = tasks::census(model.graph());
   if (identities > 0) after["Identity"] += identities;
+  work.back() = onnx::measure_work(model.graph());
   if (report) {
-    report->write(json_report(model.graph(), before, after, outcome, seconds));
+    report->write(json_report(model.graph(), before, after, work, outcome, seconds));
     report->commit();
   }
   if (html) {
     html->write(page.html(std::filesystem::path(arguments.input).filename(), before, after, outcome));
     html->commit();
   }
-  if (!is_same_file(arguments.output, "/dev/stdout")) {
-    fmt::print("{}{}{}{}", tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
-               tasks::kept_opset(model.graph(), arguments.opset), describe_data(model.data_files(), abandoned));
+  if (!is_same_file(output, "/dev/stdout")) {
+    fmt::print("{}{}{}{}", tasks::work_table(work), tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
+               describe_data(model.data_files(), abandoned));
   }
   return 0;
 }

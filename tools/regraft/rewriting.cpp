@@ -30,6 +30,34 @@ std::vector<tasks::RuleSource> rule_sources(const std::vector<std::string>& word
   return sources;
 }
 
+/// Of `1,3,height,width`.
+std::vector<tasks::Size> read_shape(std::string_view input, std::string_view text) {
+  std::vector<tasks::Size> sizes;
+  for (const auto part : text | std::views::split(',')) {
+    const std::string_view word(part.begin(), part.end());
+    const auto is_of_a_name = [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; };
+    std::int64_t size = 0;
+    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), size);
+    if (error == std::errc{} && end == word.data() + word.size() && size >= 0) {
+      sizes.emplace_back(size);
+    } else if (error == std::errc::invalid_argument && !word.empty() && std::ranges::all_of(word, is_of_a_name)) {
+      sizes.emplace_back(std::string(word));
+    } else {
+      throw Error("--shape {}: `{}` is neither a size nor a name", input, word);
+    }
+  }
+  return sizes;
+}
+
+tasks::Surgery surgery_of(const RewritingArguments& given) {
+  tasks::Surgery surgery{.from = given.from, .to = given.to, .constant_initializers = given.constant_initializers};
+  for (const std::string_view shape : given.shapes) {
+    const std::size_t equals = shape.rfind('=');
+    surgery.shapes[std::string(shape.substr(0, equals))] = read_shape(shape.substr(0, equals), shape.substr(equals + 1));
+  }
+  return surgery;
+}
+
 }  // namespace
 
 std::vector<std::string> rule_files(const std::vector<std::string>& paths) {
@@ -77,8 +105,8 @@ Rewriting::Rewriting(const RewritingArguments& given)
             tasks::format_of(given.input),
             given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
       input(given.input),
-      preparation{.opset = given.opset, .target = pipeline.target, .trust_shapes = given.trust_shapes},
-      options{.lossy = given.lossy, .disabled = given.disabled, .fuel = given.fuel, .budget = given.budget} {
+      preparation{.opset = given.opset, .target = pipeline.target, .trust_shapes = given.trust_shapes, .surgery = surgery_of(given)},
+      options{.lossy = given.lossy, .disabled = rules_of(given.disabled), .fuel = given.fuel, .budget = given.budget} {
   for (const std::string& name : all_lossy) {
     if (!given.lossy) fmt::print(stderr, "regraft: warning: `{}` is lossy, so it runs only with --lossy\n", name);
   }

@@ -27,16 +27,17 @@ class Check {
         const engine::Options& rewriting, const CheckOptions& options)
       : rewritten_(rewritten), outcome_(outcome), pipeline_(pipeline), rewriting_(rewriting), options_(options) {}
 
-  void run() {
+  std::vector<Loss> run() {
     const bool is_onnx = std::holds_alternative<onnx::Model>(rewritten_.contents);
     const std::optional<verify::OnnxRuntime> runtime =
         is_onnx ? verify::OnnxRuntime::find(options_.package) : std::nullopt;
     const bool has_verdict = runtime && ask("ONNX Runtime " + runtime->version(), [&] { return in_runtime(*runtime); });
     if (!has_verdict) {
       announce("the evaluator", in_evaluator());
-    } else if (is_small(rewritten_.graph())) {
+    } else if (is_small(rewritten_.graph()) && !measures_) {
       ask("the evaluator", [&] { return in_evaluator(); });
     }
+    return std::move(losses_);
   }
 
  private:
@@ -60,10 +61,45 @@ class Check {
     }
   }
 
+  /// The losses are told before the search for the rewrite to blame, which may take long.
+  int count_agreements(const ir::Graph& original, const verify::Judge& judge) {
+    if (!measures_) return verify::check(original, judge, outcome_, rewriting_, options_.inputs);
+    Losses losses(original[ir::RegionId::root].output_names, options_.tolerance);
+    const auto tell_losses = [&] {
+      if (!losses_.empty()) return;
+      losses_.assign(losses.all().begin(), losses.all().end());
+      for (const Loss& loss : losses_) tell(to_string(loss));
+    };
+    const auto compare = [&](const eval::Inputs& inputs) -> verify::Comparison {
+      if (!options_.inputs.empty() && !losses.all().empty())
+        return {verify::Comparison::Result::undefined, "only the given inputs count"};
+      verify::Comparison comparison = judge.compare(inputs);
+      losses.record(comparison);
+      return losses.judge(std::move(comparison));
+    };
+    const auto compare_run = [&](const eval::Inputs& inputs, const engine::Options& partial) {
+      tell_losses();
+      return losses.judge(judge.compare_run(inputs, partial));
+    };
+    const int agreed = verify::check(original, {compare, compare_run}, outcome_, rewriting_, options_.inputs);
+    tell_losses();
+    return agreed;
+  }
+
   int in_evaluator() {
     tell("checking in the evaluator");
     const auto read = [&] { return std::move(options_.read(true).graph()); };
-    return verify::check(read, rewritten_.graph(), outcome_, pipeline_, rewriting_, options_.inputs);
+    if (!measures_) return verify::check(read, rewritten_.graph(), outcome_, pipeline_, rewriting_, options_.inputs);
+    ir::Graph original = read();
+    const auto compare = [&](ir::Graph& graph, const eval::Inputs& inputs) {
+      return verify::compare(original, graph, inputs, grammar::Fidelity::rounding);
+    };
+    return count_agreements(original, {[&](const eval::Inputs& inputs) { return compare(rewritten_.graph(), inputs); },
+                                       [&](const eval::Inputs& inputs, const engine::Options& partial) {
+                                         ir::Graph graph = read();
+                                         rewrite(graph, pipeline_, partial);
+                                         return compare(graph, inputs);
+                                       }});
   }
 
   int in_runtime(const verify::OnnxRuntime& runtime) {
@@ -77,19 +113,20 @@ class Check {
     } catch (const Error& error) {
       throw Error(Error::Kind::not_implemented, "the model cannot be checked: {}", error.what());
     }
-    rewritten_.write(folder / "rewritten.onnx");
-    const verify::RuntimeComparer::Candidate whole = comparer->load(folder / "rewritten.onnx");
+    const TemporaryFolder apart;  // Both may give their weights one name.
+    rewritten_.write(apart / "rewritten.onnx");
+    const verify::RuntimeComparer::Candidate whole = comparer->load(apart / "rewritten.onnx");
     const auto compare_run = [&](const eval::Inputs& inputs, const engine::Options& partial) {
       tell(fmt::format("the results differ; trying the first {} rewrites", partial.fuel.value_or(0)));
       Model model = options_.read(true);
-      rewrite(model.graph(), pipeline_, partial);
+      model.rewrite(pipeline_, partial);
       const TemporaryFolder scratch;
       model.write(scratch / "part.onnx");
       return comparer->compare(comparer->load(scratch / "part.onnx"), inputs);
     };
     const verify::Judge judge{[&](const eval::Inputs& inputs) { return comparer->compare(whole, inputs); },
                               compare_run};
-    return verify::check(original.graph(), judge, outcome_, rewriting_, options_.inputs);
+    return count_agreements(original.graph(), judge);
   }
 
   Model& rewritten_;
@@ -97,13 +134,15 @@ class Check {
   const engine::Pipeline& pipeline_;
   const engine::Options& rewriting_;
   const CheckOptions& options_;
+  bool measures_ = options_.tolerance || has_lossy_rewrites(outcome_, pipeline_);
+  std::vector<Loss> losses_;
 };
 
 }  // namespace
 
-void check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
+std::vector<Loss> check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
            const engine::Options& rewriting, const CheckOptions& options) {
-  Check(rewritten, outcome, pipeline, rewriting, options).run();
+  return Check(rewritten, outcome, pipeline, rewriting, options).run();
 }
 
 }  // namespace regraft::tasks

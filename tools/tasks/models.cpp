@@ -12,11 +12,13 @@ namespace {
 
 using Read = std::function<onnx::Model()>;
 
-onnx::Model upgraded(const Read& read, int opset, const engine::Rulebook& book) {
-  onnx::Model model = read();
-  if (const auto own = model.graph.versions().find("");
-      opset > 0 && own != model.graph.versions().end() && own->second > opset)
-    return model;
+/// 0 if it imports none.
+int opset_of(const onnx::Model& model) {
+  const auto own = model.graph.versions().find("");
+  return own != model.graph.versions().end() ? own->second : 0;
+}
+
+void upgrade(onnx::Model& model, const Read& read, int opset, const engine::Rulebook& book) {
   try {
     onnx::upgrade_opset(model, opset);
   } catch (const Error&) {
@@ -25,41 +27,80 @@ onnx::Model upgraded(const Read& read, int opset, const engine::Rulebook& book) 
     rewrite(model.graph, book.pipeline("fold_constants"));
     onnx::upgrade_opset(model, opset);
   }
-  return model;
 }
 
-/// Refuses an upgrade that makes the target lose a kind of operator that it had.
-void require_support(ir::Graph& graph, const Read& read, int opset, const engine::Rulebook& book,
-                     const engine::Target& target) {
-  if (find_lacking(graph, target).empty()) return;
+void lower(onnx::Model& model, int opset, const engine::Rulebook& book, std::shared_ptr<const engine::Target> target) {
+  engine::Pipeline pipeline = book.pipeline("lower_opset");
+  pipeline.target = std::move(target);
+  engine::Options options{.lossy = true};  // Old opsets cannot say all that a Reshape does to empty data.
+  for (const engine::Rule& rule : pipeline.phases | std::views::join) {
+    for (const grammar::ParameterEntry& parameter : rule.entry().parameters) {
+      if (parameter.name == "version")
+        options.settings[fmt::format("{}.version", rule.entry().name)] = std::to_string(opset);
+    }
+  }
+  onnx::downgrade_opset(model, opset, [&] { rewrite(model.graph, pipeline, options); });
+}
+
+/// An operator of a kind that the target could run before the model was moved to this opset, and now cannot.
+std::optional<std::string> first_loss(ir::Graph& graph, const Read& read, const engine::Target* target) {
+  const std::vector<engine::Lack> lacks = target != nullptr ? find_lacking(graph, *target) : std::vector<engine::Lack>{};
+  if (lacks.empty()) return std::nullopt;
   onnx::Model original = read();
   std::set<std::string> never_ran;
-  for (const engine::Lack& lack : find_lacking(original.graph, target))
+  for (const engine::Lack& lack : find_lacking(original.graph, *target))
     never_ran.insert(original.graph.kind_of(lack.at).qualified_spelling());
-  const auto first_loss = [&](ir::Graph& newer) -> std::optional<std::string> {
-    for (const engine::Lack& lack : find_lacking(newer, target)) {
-      if (!never_ran.contains(newer.kind_of(lack.at).qualified_spelling()))
-        return fmt::format("{}: {}", newer.describe(lack.at), lack.reason);
-    }
-    return std::nullopt;
-  };
-  const std::optional<std::string> loss = first_loss(graph);
-  if (!loss) return;
-  const int own = original.graph.version(*book.dialects()->of_domain(""));
-  int newest = opset - 1;
-  for (; newest > own; --newest) {
-    onnx::Model candidate = upgraded(read, newest, book);
-    if (!first_loss(candidate.graph)) break;
+  for (const engine::Lack& lack : lacks) {
+    if (!never_ran.contains(graph.kind_of(lack.at).qualified_spelling()))
+      return fmt::format("{}: {}", graph.describe(lack.at), lack.reason);
   }
-  throw Error("cannot upgrade to opset {}, as the model would no longer run; the newest that works is {}\n  at {}",
-              opset, newest, *loss);
+  return std::nullopt;
 }
 
-onnx::Model prepared(const Read& read, const engine::Rulebook& book, const Preparation& preparation) {
-  onnx::Model model = preparation.opset ? upgraded(read, *preparation.opset, book) : read();
-  if (preparation.opset && preparation.target != nullptr)
-    require_support(model.graph, read, *preparation.opset, book, *preparation.target);
-  if (!preparation.dimensions.empty()) ir::fix_dimensions(model.graph, preparation.dimensions);
+/// Upgrades as far as the target can follow, but not past `most`.
+void upgrade_towards(onnx::Model& model, const Read& read, int most, const engine::Rulebook& book,
+                     const engine::Target* target) {
+  for (const int own = opset_of(model); own > 0 && most > own; --most, model = read()) {
+    try {
+      upgrade(model, read, most, book);
+    } catch (const Error&) {
+      continue;  // An operator has no equal there.
+    }
+    if (!first_loss(model.graph, read, target)) return;
+  }
+}
+
+void move_to_opset(onnx::Model& model, const Read& read, int opset, const engine::Rulebook& book,
+                   const std::shared_ptr<const engine::Target>& target) {
+  const bool is_lower = opset > 0 && opset < opset_of(model);
+  is_lower ? lower(model, opset, book, target) : upgrade(model, read, opset, book);
+  const std::optional<std::string> loss = first_loss(model.graph, read, target.get());
+  if (!loss) return;
+  if (is_lower) throw Error("cannot lower to opset {}, as the model would no longer run\n  at {}", opset, *loss);
+  model = read();
+  upgrade_towards(model, read, opset - 1, book, target.get());
+  throw Error("cannot upgrade to opset {}, as the model would no longer run; the newest that works is {}\n  at {}",
+              opset, opset_of(model), *loss);
+}
+
+onnx::Model prepared(const Read& read_whole, const engine::Rulebook& book, const Preparation& preparation) {
+  const Read read = [&] {
+    onnx::Model model = read_whole();
+    if (!preparation.dimensions.empty()) ir::fix_dimensions(model.graph, preparation.dimensions);
+    operate(model, preparation.surgery, preparation.trust_shapes);
+    return model;
+  };
+  onnx::Model model = read();
+  if (preparation.opset) {
+    move_to_opset(model, read, *preparation.opset, book, preparation.target);
+  } else if (preparation.target != nullptr) {
+    upgrade_towards(model, read, preparation.target->opset, book, preparation.target.get());
+  }
+  model.envelope.declares_values = preparation.value_info;
+  if (preparation.external_data) {
+    model.envelope.data_name = *preparation.external_data;
+    model.envelope.external_data = !preparation.external_data->empty();
+  }
   return model;
 }
 
@@ -83,6 +124,26 @@ ir::Graph& Model::graph() {
   return std::visit([](auto& model) -> ir::Graph& { return model.graph; }, contents);
 }
 
+Preparation Preparation::at_own_opset() const {
+  Preparation own = *this;
+  own.opset.reset();
+  own.target = nullptr;
+  return own;
+}
+
+bool has_lossy_rewrites(const engine::Outcome& outcome, const engine::Pipeline& pipeline) {
+  return std::ranges::any_of(pipeline.phases | std::views::join, [&](const engine::Rule& rule) {
+    return rule.entry().fidelity == grammar::Fidelity::lossy && outcome.fired.contains(std::string(rule.entry().name));
+  });
+}
+
+engine::Outcome Model::rewrite(const engine::Pipeline& pipeline, const engine::Options& options) {
+  engine::Outcome outcome = engine::rewrite(graph(), pipeline, options);
+  if (auto* model = std::get_if<onnx::Model>(&contents))
+    model->envelope.restates_outputs |= has_lossy_rewrites(outcome, pipeline);
+  return outcome;
+}
+
 std::vector<std::filesystem::path> Model::data_files() const {
   const auto* model = std::get_if<onnx::Model>(&contents);
   return model != nullptr ? model->envelope.data_files : std::vector<std::filesystem::path>{};
@@ -102,6 +163,8 @@ Model read_model(const std::filesystem::path& path, const engine::Rulebook& book
   if (format_of(path) == Format::onnx) return {read_prepared(path, book, preparation)};
   if (preparation.opset || !preparation.dimensions.empty())
     throw Error("{}: a pnnx model has no opset to upgrade, and no named dimensions to fix", path.string());
+  if (!preparation.surgery.empty() || preparation.value_info || preparation.external_data)
+    throw Error("{}: only an ONNX model can have its interface or its layout changed", path.string());
   return {pnnx::read_model(path, book.dialects(), preparation.access)};
 }
 

@@ -5,10 +5,17 @@
 namespace regraft::tasks {
 namespace {
 
-bool is_all_lossy(const engine::Pipeline& pipeline) {
+/// Whether its first phase has only lossy rules. Any later ones clean up after those.
+bool needs_lossy(const engine::Pipeline& pipeline) {
   const auto is_lossy = [](const engine::Rule& rule) { return rule.entry().fidelity == grammar::Fidelity::lossy; };
-  const auto rules = pipeline.phases | std::views::join;
+  auto rules = pipeline.phases | std::views::take(1) | std::views::join;
   return std::ranges::any_of(rules, is_lossy) && std::ranges::all_of(rules, is_lossy);
+}
+
+bool is_member(const engine::Rule& rule, std::string_view group) {
+  return std::ranges::any_of(rule.shelf->library.catalog.groups, [&](const grammar::GroupEntry& entry) {
+    return entry.name == group && std::ranges::count(entry.rules, static_cast<int>(rule.index)) > 0;
+  });
 }
 
 std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& file) {
@@ -37,16 +44,18 @@ RuleSource rule_source(const std::string& word) {
 Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format,
              const std::optional<RuleSource>& target)
     : book(standard_rulebook(format)) {
-  if (sources.empty()) pipeline = book.pipeline("default");
-  for (const RuleSource& source : sources) {
-    const auto* root = std::get_if<grammar::Root>(&source);
-    const std::string name = root != nullptr ? root->path.string() : std::get<std::string>(source);
-    if (root == nullptr && name == "none") continue;
-    const engine::Pipeline part = root != nullptr
-                                      ? engine::Rulebook::pipeline_of_file(load_rules(book, {root, 1}, options))
-                                      : book.pipeline(name);
-    if (is_all_lossy(part)) all_lossy.push_back(name);
-    pipeline.then(part);
+  // A file may declare a `default` of its own, and the target, which one of them may declare, may name another.
+  engine::Pipeline usual = book.pipeline("default");
+  std::vector<std::optional<engine::Pipeline>> parts(std::max<std::size_t>(sources.size(), 1));
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    const auto* root = std::get_if<grammar::Root>(&sources[at]);
+    const std::string name = root != nullptr ? root->path.string() : std::get<std::string>(sources[at]);
+    if (root == nullptr && name == "default") continue;
+    const engine::Pipeline& part =
+        parts[at].emplace(root != nullptr  ? engine::Rulebook::pipeline_of_file(load_rules(book, {root, 1}, options))
+                          : name == "none" ? engine::Pipeline{}
+                                           : book.pipeline(name));
+    if (needs_lossy(part)) all_lossy.push_back(name);
   }
   const auto* file = target ? std::get_if<grammar::Root>(&*target) : nullptr;
   if (file != nullptr) {
@@ -54,6 +63,23 @@ Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Fo
   } else {
     pipeline.target = target ? book.target(std::get<std::string>(*target)) : book.default_target();
   }
+  if (format == Format::onnx && !pipeline.target->pipeline.empty()) usual = book.pipeline(pipeline.target->pipeline);
+  for (const std::optional<engine::Pipeline>& part : parts) pipeline.then(part ? *part : usual);
+}
+
+std::vector<std::string> Rules::rules_of(std::span<const std::string> names) const {
+  std::vector<std::string> found;
+  for (const std::string& name : names) {
+    const std::size_t before = found.size();
+    auto all = pipeline.phases | std::views::join;
+    if (std::ranges::none_of(all, [&](const engine::Rule& rule) { return rule.entry().name == name; })) {
+      for (const engine::Rule& rule : all) {
+        if (is_member(rule, name)) found.emplace_back(rule.entry().name);
+      }
+    }
+    if (found.size() == before) found.push_back(name);
+  }
+  return found;
 }
 
 }  // namespace regraft::tasks

@@ -27,9 +27,12 @@ RuleSource rule_source(const std::string& word);
 
 /// The standard library, what was loaded on top of it, and the pipeline that runs each source in turn.
 struct Rules {
-  /// No source means `default`, and `none` names no rules. A `target` that is a file stands for its last one.
+  /// No source means `default`, which is the target's pipeline or else the standard one, and `none` names no rules. A `target` that is a file stands for its last one.
   explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {}, Format format = Format::onnx,
                  const std::optional<RuleSource>& target = {});
+
+  /// With each set or pipeline replaced by those of its rules that are to run. Any other name stays.
+  [[nodiscard]] std::vector<std::string> rules_of(std::span<const std::string> names) const;
 
   engine::Rulebook book;
   engine::Pipeline pipeline;

@@ -23,7 +23,7 @@ class Printer {
       const KindId kind = graph_[id].kind;
       if (kind == KindId::output) {
         for (std::size_t at = 0; at < graph_.outputs(region).size(); ++at) {
-          print("{:{}}output {} = {}\n", "", indent, quoted(graph_[region].output_names[at]),
+          print("{:{}}output {} = {}\n", "", indent, show_name(graph_[region].output_names[at]),
                 reference(graph_.outputs(region)[at]));
         }
       } else if (kind == KindId::input) {
@@ -74,8 +74,8 @@ class Printer {
     std::vector<std::string> arguments;
     for (const OperandId input : graph_.inputs(id)) arguments.push_back(reference(input));
     std::ranges::move(engine::show_attributes(graph_, id), std::back_inserter(arguments));
-    const std::string note = graph_.name(id).empty() ? "" : "  // " + quoted(graph_.name(id));
-    print("{:{}}{} = {}({}){}\n", "", indent, fmt::join(results, ", "), quoted(graph_.kind_of(id).qualified_spelling()),
+    const std::string note = graph_.name(id).empty() ? "" : "  // " + show_name(graph_.name(id));
+    print("{:{}}{} = {}({}){}\n", "", indent, fmt::join(results, ", "), show_name(graph_.kind_of(id).qualified_spelling()),
           fmt::join(arguments, ", "), note);
     for (const ir::Attribute& attribute : graph_.attributes(id)) {
       const auto* one = std::get_if<RegionId>(&attribute.value);
@@ -83,7 +83,7 @@ class Printer {
       for (const RegionId region : one != nullptr       ? std::vector{*one}
                                    : several != nullptr ? *several
                                                         : std::vector<RegionId>{}) {
-        print("{:{}}{}:\n", "", indent + 2, quoted(attribute.name));
+        print("{:{}}{}:\n", "", indent + 2, show_name(attribute.name));
         text(region, indent + 4);
       }
     }
@@ -113,13 +113,6 @@ class Printer {
     return result;
   }
 
-  static std::string quoted(std::string_view name) {
-    const auto is_plain = [](unsigned char byte) {
-      return std::isalnum(byte) != 0 || std::string_view("_./:-").find(byte) != std::string_view::npos;
-    };
-    return !name.empty() && std::ranges::all_of(name, is_plain) ? std::string(name) : fmt::format("{:?}", name);
-  }
-
   [[nodiscard]] bool is_inline(OperandId value) const {
     constexpr std::int64_t kMostInline = 8;
     return graph_.constant(value) != nullptr && graph_.constant(value)->size() <= kMostInline;
@@ -127,10 +120,10 @@ class Printer {
   [[nodiscard]] std::string reference(OperandId value) const {
     return !engine::present(value) ? "none"
            : is_inline(value)      ? engine::show(graph_, value)
-                                   : quoted(graph_.name(value));
+                                   : show_name(graph_.name(value));
   }
   [[nodiscard]] std::string declaration(OperandId value) const {
-    return fmt::format("{}: {}", quoted(graph_.name(value)), graph_.shapes().to_string(graph_.type(value)));
+    return fmt::format("{}: {}", show_name(graph_.name(value)), graph_.shapes().to_string(graph_.type(value)));
   }
 
   const ir::Graph& graph_;
@@ -140,6 +133,13 @@ class Printer {
 };
 
 }  // namespace
+
+std::string show_name(std::string_view name) {
+  const auto is_plain = [](unsigned char byte) {
+    return std::isalnum(byte) != 0 || std::string_view("_./:-*").find(byte) != std::string_view::npos;
+  };
+  return !name.empty() && std::ranges::all_of(name, is_plain) ? std::string(name) : fmt::format("{:?}", name);
+}
 
 std::string show_text(ir::Graph& graph) {
   Printer printer(graph);

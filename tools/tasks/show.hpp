@@ -7,6 +7,8 @@
 
 namespace regraft::tasks {
 
+/// In quotes, unless it is plain.
+std::string show_name(std::string_view name);
 /// A line for each operator.
 std::string show_text(ir::Graph& graph);
 /// For Graphviz.

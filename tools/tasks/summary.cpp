@@ -5,6 +5,32 @@
 #include <numeric>
 
 namespace regraft::tasks {
+namespace {
+
+struct Figure {
+  std::string_view key;
+  std::string_view label;
+  double onnx::Work::* member;
+  std::string_view unit;
+  bool is_of_a_run;
+};
+
+constexpr auto kFigures = std::to_array<Figure>({
+    {"bytes", "size", &onnx::Work::bytes, "B", false},
+    {"parameters", "parameters", &onnx::Work::parameters, "", false},
+    {"multiply_adds", "multiply-adds", &onnx::Work::multiply_adds, "", true},
+    {"bytes_moved", "bytes moved", &onnx::Work::bytes_moved, "B", true},
+});
+
+/// Three digits: `1.81 G`.
+std::string with_prefix(double number, std::string_view unit) {
+  constexpr auto kPrefixes = std::to_array<std::string_view>({"", "k", "M", "G", "T", "P"});
+  std::size_t power = 0;
+  for (; number >= 999.5 && power + 1 < kPrefixes.size(); number /= 1000) ++power;
+  return fmt::format("{:.3g}{}{}{}", number, power > 0 || !unit.empty() ? " " : "", kPrefixes.at(power), unit);
+}
+
+}  // namespace
 
 std::size_t total(const Census& counts) {
   return std::accumulate(counts.begin(), counts.end(), std::size_t{0},
@@ -33,10 +59,22 @@ std::string unknown_versions(const ir::Graph& graph) {
   return text;
 }
 
-std::string kept_opset(const ir::Graph& graph, std::optional<int> asked) {
-  const auto own = graph.versions().find("");
-  if (!asked || own == graph.versions().end() || own->second <= *asked) return "";
-  return fmt::format("\nthe model keeps opset {}, which is already newer than {}\n", own->second, *asked);
+std::map<std::string, double> figures_of(const onnx::Work& work) {
+  std::map<std::string, double> named;
+  for (const Figure& figure : kFigures) named.emplace(figure.key, work.*figure.member);
+  return named;
+}
+
+std::string work_table(std::span<const onnx::Work> columns) {
+  constexpr double kFewestParameters = 1000;
+  if (std::ranges::all_of(columns, [](const onnx::Work& work) { return work.parameters < kFewestParameters; })) return "";
+  std::string text = columns.size() == 2 ? fmt::format("{:13} {:>9} {:>9}\n", "", "before", "after") : "";
+  for (const Figure& figure : kFigures) {
+    text += fmt::format("{:13}", figure.label);
+    for (const onnx::Work& work : columns) text += fmt::format(" {:>9}", with_prefix(work.*figure.member, figure.unit));
+    text += figure.is_of_a_run && columns.front().is_dynamic ? "  with each dynamic size at 1\n" : "\n";
+  }
+  return text + '\n';
 }
 
 std::string summary(const Census& before, const Census& after, const engine::Outcome& outcome) {

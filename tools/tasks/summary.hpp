@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <optional>
 #include <string>
 
+#include "dialects/onnx/file/work.hpp"
 #include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tasks {
@@ -21,7 +21,10 @@ std::string summary(const Census& before, const Census& after, const engine::Out
 /// A line for each domain at a version newer than its dialect's, whose operators are therefore left alone.
 std::string unknown_versions(const ir::Graph& graph);
 
-/// A line if the model's opset is newer than the one that was asked for.
-std::string kept_opset(const ir::Graph& graph, std::optional<int> asked);
+/// By the names that reports give them.
+std::map<std::string, double> figures_of(const onnx::Work& work);
+
+/// A table of sizes and work with a column for each model: one, or one before and one after. It is empty for a toy.
+std::string work_table(std::span<const onnx::Work> columns);
 
 }  // namespace regraft::tasks

@@ -13,6 +13,6 @@ regraft_library(onnx
   library/call.cpp
   external_data.cpp functions.cpp graph_reader.cpp graph_writer.cpp layout.cpp node.cpp node_reader.cpp
   read.cpp scope.cpp sharding.cpp tensors.cpp text.cpp types.cpp upgrade.cpp upgrade_steps.cpp validation.cpp wire.cpp
-  write.cpp
+  write.cpp definition.cpp downgrade.cpp surgery.cpp work.cpp
   PUBLIC regraft::ir)
 regraft_loads(regraft_onnx regraft_onnx_library library/call.cpp REGRAFT_ONNX_LIBRARY)

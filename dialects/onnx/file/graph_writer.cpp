@@ -1,7 +1,6 @@
 #include "dialects/onnx/file/graph_writer.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "dialects/onnx/file/node.hpp"
 #include "dialects/onnx/file/sharding.hpp"
@@ -238,8 +237,11 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
     const std::string_view name = *names.insert(graph_.name(outputs[position].name)).first;
     const std::string_view declaration = declarations.size() == outputs.size() ? declarations[position] : "";
     const Type& type = graph_.type(outputs[position].value);
-    const bool is_better_known = has_new_inputs && type.container == Container::tensor &&
-                                 type.element != ElementType::unknown && graph_.shapes().extents(type.shape);
+    const bool is_better_known = type.container == Container::tensor && type.element != ElementType::unknown &&
+                                 ((has_new_inputs && (graph_.shapes().extents(type.shape) ||
+                                                      is_contradicted(declaration, graph_, outputs[position].value))) ||
+                                  (region == RegionId::root && envelope_.restates_outputs &&
+                                   fixes_more(declaration, graph_, outputs[position].value)));
     // ONNX's checker takes a missing type to contradict that of an initializer.
     const bool lacks_type = graph_.constant(outputs[position].value) != nullptr &&
                             find_field(declaration, ValueField::kType).bytes().empty();
@@ -247,9 +249,23 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
                                        ? encode_declaration(name, declaration, graph_.shapes(), type)
                                        : encode_declaration(name, declaration));
   }
+  if (envelope_.declares_values) write_inferred_types(region, names, graph);
   for (const OperandId value : declared_[region]) {
     if (names.contains(layout_.name(value))) continue;
     graph.add(GraphField::kValueInfo, encode_declaration(layout_.name(value), envelope_.declarations[value]));
+  }
+}
+
+void GraphWriter::write_inferred_types(RegionId region, std::unordered_set<std::string_view>& declared, Encoder& graph) {
+  for (const OperatorId id : layout_[region].operators) {
+    for (const OperandId value : graph_.outputs(id)) {
+      const Type& type = graph_.type(value);
+      const bool is_known = graph_.kind_of(id).schema != nullptr && type.container == Container::tensor &&
+                            type.element != ElementType::unknown;
+      if (graph_[value].omitted || !is_known || !declared.insert(layout_.name(value)).second) continue;
+      graph.add(GraphField::kValueInfo,
+                encode_declaration(layout_.name(value), envelope_.declarations[value], graph_.shapes(), type));
+    }
   }
 }
 

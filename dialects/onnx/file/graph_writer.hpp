@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "dialects/onnx/file/external_data.hpp"
 #include "dialects/onnx/file/layout.hpp"
@@ -28,6 +29,8 @@ class GraphWriter {
   void write_copy(const Layout::Output& output, Encoder& graph);
   void write_inputs(ir::RegionId region, Encoder& graph);
   void write_outputs(ir::RegionId region, Encoder& graph);
+  /// Of the values that are not `declared` yet, which they join.
+  void write_inferred_types(ir::RegionId region, std::unordered_set<std::string_view>& declared, Encoder& graph);
   void write_quantization(const QuantizationNote& note, Encoder& graph);
   void write_sparse(ir::OperandId value, Encoder& graph);
   void find_true_declarations();

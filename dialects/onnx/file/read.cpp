@@ -61,7 +61,7 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
   if (!inlines || reader.left_calls()) {
     for (const std::string_view body : bodies) envelope.functions.push_back(tensors.embed(body, Holder::function));
   }
-  envelope.data_files = tensors.data_files();
+  envelope.source_data_files = envelope.data_files = tensors.data_files();
   envelope.external_data = !envelope.data_files.empty();
   envelope.operand_limit = model.graph.operand_limit();
   options.trust_shapes ? ir::infer_types(model.graph) : ir::infer_types_doubting_names(model.graph);

@@ -88,6 +88,15 @@ bool is_contradicted(std::string_view declaration, ir::Graph& graph, ir::Operand
   });
 }
 
+bool fixes_more(std::string_view declaration, ir::Graph& graph, ir::OperandId value) {
+  ir::Shapes& shapes = graph.shapes();
+  const ir::ShapeId declared = declared_type(declaration, shapes, value, Trust::sizes).shape;
+  const ir::ShapeId derived = graph.type(value).shape;
+  return ir::Shapes::is_ranked(declared) && ir::Shapes::is_ranked(derived) &&
+         !std::ranges::equal(shapes.dims(declared), shapes.dims(derived),
+                             [](Dim claim, Dim truth) { return !truth.is_static() || claim == truth; });
+}
+
 Encoder encode_declaration(std::string_view name, std::string_view declaration) {
   Encoder message;
   message.add(ValueField::kName, name);

@@ -17,6 +17,9 @@ ir::Type declared_type(std::string_view declaration, ir::Shapes& shapes, ir::Ope
 /// Whether a ValueInfoProto says something of `value` that its derived type proves wrong, for some input at least.
 bool is_contradicted(std::string_view declaration, ir::Graph& graph, ir::OperandId value);
 
+/// Whether the derived type fixes a size that a ValueInfoProto leaves open, or fixes otherwise.
+bool fixes_more(std::string_view declaration, ir::Graph& graph, ir::OperandId value);
+
 /// A ValueInfoProto as it was declared, under a name that may be new.
 Encoder encode_declaration(std::string_view name, std::string_view declaration);
 /// The same, with another type.

@@ -18,7 +18,8 @@ using namespace ir;
 /// ONNX has dropped some operators of older opsets, so no dialect lists them.
 constexpr int kOldestOpset = 10;
 
-/// They would stay at the old version, which ONNX does not allow.
+}  // namespace
+
 void refuse_carried_graphs(const Envelope& envelope, int version) {
   if (envelope.has_training) throw Error("cannot upgrade a model with training_info");
   for (const std::string& function : envelope.functions) {
@@ -48,7 +49,7 @@ void hand_over(Model& model, OperandId from, OperandId to) {
 
 void replace(Model& model, Draft& draft) {
   Graph& graph = model.graph;
-  while (draft.inputs.back() == OperandId::none) draft.inputs.pop_back();
+  while (!draft.inputs.empty() && draft.inputs.back() == OperandId::none) draft.inputs.pop_back();
   const OperatorId id = draft.add(draft.spelling, draft.inputs, draft.attributes, draft.output_count);
   graph.set_name(id, graph[draft.original].name);
   if (const std::string_view node = model.envelope.nodes[draft.original]; !node.empty())
@@ -60,6 +61,8 @@ void replace(Model& model, Draft& draft) {
   }
   ir::Editor(graph).erase(draft.original);
 }
+
+namespace {
 
 void upgrade_operator(Model& model, OperatorId id, int from, int to) {
   Graph& graph = model.graph;

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <regraft/ir/graph.hpp>
+#include <regraft/dialects/onnx/model.hpp>
 
 namespace regraft::onnx {
 
@@ -27,6 +27,13 @@ struct Draft {
   [[nodiscard]] ir::OperatorId add(std::string_view op_type, std::span<const ir::OperandId> operands,
                                    std::vector<ir::Attribute> given = {}, std::uint32_t results = 1) const;
 };
+
+/// Puts the draft in the place of its original, with that one's names and annotations.
+void replace(Model& model, Draft& draft);
+/// Moves the readers, the name, the type and the annotations of one value to another.
+void hand_over(Model& model, ir::OperandId from, ir::OperandId to);
+/// Local functions and training graphs would stay at the old version, which ONNX does not allow.
+void refuse_carried_graphs(const Envelope& envelope, int version);
 
 struct UpgradeStep {
   int version;  ///< The first with the new form.

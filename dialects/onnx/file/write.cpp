@@ -122,17 +122,32 @@ void write_pieces(OutputFile& file, const std::vector<Piece>& pieces) {
   for_each_piece(pieces, [&](std::string_view bytes) { file.write(bytes); });
 }
 
+/// A data file that was named is replaced, unless another model is known to need it.
+fs::path named_data_path(const Envelope& envelope, const fs::path& path) {
+  const fs::path name(envelope.data_name);
+  if (name != name.filename() || name == "." || name == ".." || name == path.filename())
+    throw Error("external data needs a file name of its own, with no folder, and `{}` is none", envelope.data_name);
+  const fs::path data_path = path.parent_path() / name;
+  std::error_code ignored;
+  const auto is_it = [&](const fs::path& other) { return fs::equivalent(other, data_path, ignored); };
+  if (is_it(envelope.path) ||
+      (!fs::equivalent(envelope.path, path, ignored) && std::ranges::any_of(envelope.source_data_files, is_it)))
+    throw Error("cannot write {}: {} needs it as it is", data_path.string(), envelope.path.string());
+  return data_path;
+}
+
 /// The old model, or any other, may be reading a data file that is already there. So the weights go to the first name
 /// that is free or already holds just them, and replacing the model is the one step that switches over.
 /// Returns the data file, if there is one.
-std::vector<fs::path> write_with_external_data(EncodedModel& encoded, const fs::path& path, OutputFile& file) {
+std::vector<fs::path> write_with_external_data(EncodedModel& encoded, const Envelope& envelope, const fs::path& path, OutputFile& file) {
+  const bool is_named = !envelope.data_name.empty();
   for (int attempt = 0;; ++attempt) {
-    const fs::path data_path = path.string() + (attempt == 0 ? "" : "." + std::to_string(attempt)) + ".data";
+    const fs::path data_path = is_named ? named_data_path(envelope, path) : fs::path(path.string() + (attempt == 0 ? "" : "." + std::to_string(attempt)) + ".data");
     ExternalWriter external(data_path.filename().string());
     if (!encoded.encode(&external)) throw Error("cannot write {}: it is over 2 GB without its weights", path.string());
     std::error_code ignored;
     const bool is_stored = external.pieces().empty() || external.is_stored_in(data_path);
-    if (!is_stored && fs::exists(fs::symlink_status(data_path, ignored))) continue;
+    if (!is_stored && !is_named && fs::exists(fs::symlink_status(data_path, ignored))) continue;
     write_pieces(file, encoded.pieces());
     if (is_stored) {
       file.commit();
@@ -154,6 +169,8 @@ std::size_t write_model(Model& model, const fs::path& path) {
   EncodedModel encoded(model);
   OutputFile file(path);
   file.sync_if_it_is(model.envelope.path);
+  if (file.is_stream() && !model.envelope.data_name.empty())
+    throw Error("cannot write {}: external data needs a folder", path.string());
   if ((!model.envelope.external_data || file.is_stream()) && encoded.encode(nullptr)) {
     write_pieces(file, encoded.pieces());
     file.commit();
@@ -161,7 +178,7 @@ std::size_t write_model(Model& model, const fs::path& path) {
   } else if (file.is_stream()) {
     throw Error("cannot write {}: a model over 2 GB needs a folder for its weights", path.string());
   } else {
-    model.envelope.data_files = write_with_external_data(encoded, path, file);
+    model.envelope.data_files = write_with_external_data(encoded, model.envelope, path, file);
   }
   return encoded.identities();
 }

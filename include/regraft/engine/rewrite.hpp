@@ -39,6 +39,7 @@ struct Options {
 
   bool lossy = false;
   std::vector<std::string> disabled;
+  std::vector<OperatorId> kept;  ///< No pattern matches these.
   /// By `rule.parameter`. Text is read as on the command line: `f16`, or `Add,Mul` for a list.
   std::map<std::string, std::variant<std::string, Value>> settings;
   std::map<std::string, External, std::less<>> externals;

@@ -45,6 +45,8 @@ struct Claim {
 struct Target {
   std::string name;
   std::vector<Claim> claims;
+  std::string pipeline;  ///< The name of the rules that suit it, or empty.
+  int opset = 0;         ///< The one that it prefers, or 0.
 };
 
 /// Its rules are tried in this order at each operator.

@@ -108,6 +108,8 @@ struct TargetEntry {
   std::string_view doc;
   std::string_view path;
   std::span<const ClaimEntry> claims;  ///< With those of the targets that it includes.
+  std::string_view pipeline;           ///< The rules that suit it, if it names any.
+  int opset = 0;                       ///< The one that it prefers, if any.
 };
 
 /// A pipeline, a set, or the rules of one file.

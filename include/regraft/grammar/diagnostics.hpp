@@ -77,5 +77,7 @@ std::string render(const Diagnostic& diagnostic, const Sources& sources, bool co
 
 /// ``; did you mean `Relu`?``, or nothing if no candidate is close.
 std::string did_you_mean(std::string_view wrong, std::span<const std::string> candidates);
+/// The same with as many as three, however far they are, for the long names of a model's values.
+std::string nearest_names(std::string_view wrong, std::span<const std::string_view> candidates);
 
 }  // namespace regraft::grammar

@@ -49,9 +49,13 @@ struct Envelope {
   std::string other_fields;            ///< Producer, doc string, metadata, training, and those that we do not know.
   std::vector<std::string> functions;  ///< A FunctionProto each.
   bool external_data = false;          ///< Whether weights are written to a file of their own.
+  std::string data_name;               ///< Of that file, beside the model. By default it takes one that is free.
+  bool declares_values = false;        ///< Whether the inferred type of every inner value is written.
+  bool restates_outputs = false;       ///< Whether an output's declaration gives way to sizes that inference has fixed.
   bool has_training = false;
   std::filesystem::path path;                     ///< Of the file that was read, if one was.
   std::vector<std::filesystem::path> data_files;  ///< Those that the model was last read from or written with.
+  std::vector<std::filesystem::path> source_data_files;  ///< Those of the file at `path`.
   std::uint32_t operand_limit = 0;                ///< Values from this id on were made by rewriting.
 
   std::map<ir::RegionId, GraphEnvelope> graphs;

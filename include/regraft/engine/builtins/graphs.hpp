@@ -21,6 +21,8 @@ OperatorId producer(Match& m, OperandId x);
 Int output_index(Match& m, OperandId x);
 List<OperatorId> readers(Match& m, OperandId x);
 OperandId input_with(Match& m, Dim size);
+OperandId input_named(Match& m, String name);
+OperandId transposed_twin(Match& m, OperandId x);
 OperandId earlier_equal(Match& m, OperandId x);
 
 TensorId tensor(Match& m, OperandId x);
@@ -33,6 +35,8 @@ List<Float> floats(Match& m, TensorId x);
 bool all_finite(Match& m, TensorId x);
 List<Float> row_maxima(Match& m, TensorId x);
 TensorId packed(Match& m, TensorId x);
+TensorId block_scales(Match& m, TensorId x, Int axis, Int block, DType type);
+TensorId quantised(Match& m, TensorId x, Int axis, TensorId scales, DType type);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Int> elements);
 TensorId tensor(Match& m, DType type, List<Int> shape, List<Float> elements);
 OperandId constant(Match& m, TensorId x);
