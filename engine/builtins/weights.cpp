@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numbers>
 #include <numeric>
 
 #include "ir/packing.hpp"
@@ -12,45 +13,65 @@
 namespace regraft::engine::builtin {
 namespace {
 
-/// A matrix of floats as lines along one of its axes.
-struct Lines {
-  const ir::Tensor& matrix;
-  bool are_rows;
+/// Writes `count` rows or columns from `first` on, each as a row of `target`.
+template <class T>
+void gather_lines(const ir::Tensor& matrix, bool are_rows, Int first, Int count, float* target) {
+  const auto read = [bytes = matrix.bytes().data()](Int at) {
+    T element;
+    std::memcpy(&element, bytes + (at * sizeof(T)), sizeof(T));
+    return static_cast<float>(ir::widen(element));
+  };
+  const Int rows = matrix.shape()[0];
+  const Int columns = matrix.shape()[1];
+  if (are_rows) {
+    for (Int at = 0; at < count * columns; ++at) target[at] = read((first * columns) + at);
+    return;
+  }
+  for (Int row = 0; row < rows; ++row) {
+    for (Int line = 0; line < count; ++line) target[(line * rows) + row] = read((row * columns) + first + line);
+  }
+}
 
-  [[nodiscard]] Int count() const { return matrix.shape()[are_rows ? 0 : 1]; }
-  [[nodiscard]] Int length() const { return matrix.shape()[are_rows ? 1 : 0]; }
-
-  /// Calls `visit(line, numbers)` on each in turn. Columns are gathered a few at a time, to use whole cache lines.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    constexpr Int kTogether = 32;
-    std::vector<float> held(kTogether * length());
-    for (Int first = 0; first < count(); first += kTogether) {
-      const Int taken = std::min(kTogether, count() - first);
-      ir::visit(matrix.type(), [&]<ir::Real T>() { gather<T>(first, taken, held.data()); });
-      for (Int line = 0; line < taken; ++line) visit(first + line, std::span(held).subspan(line * length(), length()));
+/// Replaces the elements that are `distance` apart by their scaled sum and difference. A fixed distance vectorises.
+template <class Distance>
+void butterflies(std::span<float> numbers, Distance distance) {
+  constexpr float kHalfRoot = std::numbers::sqrt2_v<float> / 2;
+  for (std::size_t first = 0; first < numbers.size(); first += 2 * distance) {
+    for (std::size_t at = 0; at < distance; ++at) {
+      const float left = numbers[first + at] * kHalfRoot;
+      const float right = numbers[first + at + distance] * kHalfRoot;
+      numbers[first + at] = left + right;
+      numbers[first + at + distance] = left - right;
     }
   }
+}
 
-  template <class T>
-  void gather(Int first, Int taken, float* target) const {
-    const std::byte* bytes = matrix.bytes().data();
-    const auto read = [bytes](Int at) {
-      T element;
-      std::memcpy(&element, bytes + (at * sizeof(T)), sizeof(T));
-      return static_cast<float>(ir::widen(element));
-    };
-    const Int size = length();
-    const Int stride = count();
-    if (are_rows) {
-      for (Int at = 0; at < taken * size; ++at) target[at] = read((first * size) + at);
-      return;
-    }
-    for (Int at = 0; at < size; ++at) {
-      for (Int line = 0; line < taken; ++line) target[(line * size) + at] = read((at * stride) + first + line);
-    }
+template <std::size_t kDistance = 1>
+void transform_blocks(std::span<float> numbers, std::size_t block) {
+  if constexpr (kDistance <= 16) {
+    if (kDistance >= block) return;
+    butterflies(numbers, std::integral_constant<std::size_t, kDistance>{});
+    transform_blocks<2 * kDistance>(numbers, block);
+  } else {
+    for (std::size_t distance = kDistance; distance < block; distance *= 2) butterflies(numbers, distance);
   }
-};
+}
+
+ir::Tensor matrix_of(Int rows, Int columns, std::vector<float> numbers) {
+  const auto owner = std::make_shared<const std::vector<float>>(std::move(numbers));
+  return {DType::f32, {rows, columns}, std::as_bytes(std::span(*owner)), owner};
+}
+
+/// Calls `visit(position, numbers)` on each block of a matrix of f32, whose own bytes need not be aligned.
+template <class Visit>
+void for_each_block(const ir::Tensor& matrix, Int block, const Visit& visit) {
+  std::vector<float> row(matrix.shape()[1]);
+  Int position = 0;
+  for (Int at = 0; at < matrix.shape()[0]; ++at) {
+    gather_lines<float>(matrix, true, at, 1, row.data());
+    for (std::size_t first = 0; first < row.size(); first += block) visit(position++, std::span(row).subspan(first, block));
+  }
+}
 
 /// The steps that a type offers on each side of 0.
 struct Grid {
@@ -70,7 +91,7 @@ struct Grid {
   float high;
 };
 
-/// The largest magnitude. As integers the bits order alike, which lets the loop vectorise, and NaN comes out on top.
+/// The largest magnitude. As integers the bits order alike, which lets the loop vectorise.
 float peak_of(std::span<const float> block) {
   std::int32_t peak = 0;
   for (const float number : block) peak = std::max(peak, std::bit_cast<std::int32_t>(number) & INT32_MAX);
@@ -107,29 +128,32 @@ float fitted_scale(std::span<const float> block, float peak, const Grid& grid) {
   return best;
 }
 
-std::optional<Lines> lines_of(Match& m, TensorId x, Int axis, DType type) {
+/// Null, having failed, unless it is a matrix of floats whose lines along the axis are whole blocks.
+const ir::Tensor* in_blocks(Match& m, TensorId x, Int axis, Int block) {
   const ir::Tensor* matrix = present(x) ? &m.graph.tensors()[x] : nullptr;
   if (matrix == nullptr || matrix->shape().size() != 2 || matrix->size() == 0 || !ir::is_float(matrix->type()) ||
-      ir::info(matrix->type()).bits < 8 || (axis != 0 && axis != 1)) {
-    m.fail("only a matrix of floats can be quantised, along axis 0 or 1");
-    return std::nullopt;
-  }
-  if (ir::info(type).bits > 8 || !(ir::is_integer(type) || ir::is_fp8(type))) {
-    m.fail("weights cannot be quantised to {}", ir::name(type));
-    return std::nullopt;
-  }
+      ir::info(matrix->type()).bits < 8 || (axis != 0 && axis != 1))
+    return m.fail<const ir::Tensor*>("it takes a matrix of floats, and axis 0 or 1");
+  if (block <= 0 || matrix->shape()[axis] % block != 0)
+    return m.fail<const ir::Tensor*>("blocks of {} do not fill a line of {}", block, matrix->shape()[axis]);
   m.spend_on(*matrix);
-  return Lines{*matrix, axis == 1};
+  return matrix;
 }
 
-void round_block(std::span<const float> block, float inverse, DType type, std::uint8_t* codes) {
+bool can_quantise(Match& m, const ir::Tensor& matrix, DType type) {
+  if (matrix.type() != DType::f32 || ir::info(type).bits > 8 || !(ir::is_integer(type) || ir::is_fp8(type)))
+    return m.fail("{} cannot be quantised to {}", ir::name(matrix.type()), ir::name(type));
+  return matrix.all_finite() || m.fail("the weights are not all finite");
+}
+
+void round_block(std::span<const float> block, float inverse, DType type, Grid grid, std::uint8_t* codes) {
   if (ir::is_float(type)) {
     ir::visit(type, [&]<ir::NarrowFloat T>() {
       std::ranges::transform(block, codes, [=](float number) { return T::round(number * inverse, true).bits; });
     });
     return;
   }
-  std::ranges::transform(block, codes, [inverse, grid = Grid(type)](float number) {
+  std::ranges::transform(block, codes, [=](float number) {
     return static_cast<std::int32_t>(grid.nearest(number * inverse) + grid.zero);
   });
 }
@@ -155,58 +179,58 @@ bool is_transpose(const ir::Tensor& left, const ir::Tensor& right) {
 
 }  // namespace
 
-TensorId block_scales(Match& m, TensorId x, Int axis, Int block, DType type) {
-  const std::optional<Lines> lines = lines_of(m, x, axis, type);
-  if (!lines) return TensorId::none;
-  if (block <= 0 || lines->length() % block != 0)
-    return m.fail<TensorId>("blocks of {} do not fill a line of {}", block, lines->length());
-  const Grid grid(type);
-  const Int blocks = lines->length() / block;
-  std::vector<std::byte> bytes(lines->count() * blocks * sizeof(float));
-  bool is_finite = true;
-  lines->for_each([&](Int line, std::span<const float> numbers) {
-    for (Int at = 0; at < blocks; ++at) {
-      const std::span<const float> part = numbers.subspan(at * block, block);
-      const float peak = peak_of(part);
-      is_finite = is_finite && std::isfinite(peak);
-      float scale = peak / grid.high;
-      if (!std::isnormal(scale)) {
-        scale = 0;  // Its inverse would overflow.
-      } else if (ir::info(type).bits < 8) {
-        scale = fitted_scale(part, peak, grid);
-      }
-      std::memcpy(&bytes[((line * blocks) + at) * sizeof scale], &scale, sizeof scale);
-    }
-  });
-  if (!is_finite) return m.fail<TensorId>("the weights are not all finite");
-  return m.graph.tensors().intern({DType::f32, {lines->count(), blocks}, std::move(bytes)});
+TensorId hadamard(Match& m, TensorId x, Int axis, Int block) {
+  const ir::Tensor* matrix = in_blocks(m, x, axis, block);
+  if (matrix == nullptr) return TensorId::none;
+  if (!std::has_single_bit(static_cast<std::uint64_t>(block))) return m.fail<TensorId>("{} is no power of 2", block);
+  const Int lines = matrix->shape()[1 - axis];
+  const Int length = matrix->shape()[axis];
+  std::vector<float> numbers(matrix->size());
+  // Several columns at a time use whole cache lines.
+  constexpr Int kTogether = 16;
+  for (Int first = 0; first < lines; first += kTogether) {
+    const Int count = std::min(kTogether, lines - first);
+    const std::span<float> part = std::span(numbers).subspan(first * length, count * length);
+    ir::visit(matrix->type(), [&]<ir::Real T>() { gather_lines<T>(*matrix, axis == 1, first, count, part.data()); });
+    transform_blocks(part, block);
+  }
+  return m.graph.tensors().intern(matrix_of(lines, length, std::move(numbers)));
 }
 
-TensorId quantised(Match& m, TensorId x, Int axis, TensorId scales, DType type) {
-  const std::optional<Lines> lines = lines_of(m, x, axis, type);
-  if (!lines || !present(scales)) return TensorId::none;
-  const ir::Tensor& given = m.graph.tensors()[scales];
-  const Int blocks = given.size() / lines->count();
-  if (given.shape() != ir::Extents{lines->count(), blocks} || blocks == 0 || lines->length() % blocks != 0 ||
-      !ir::is_float(given.type()) || !given.all_finite() || !lines->matrix.all_finite())
-    return m.fail<TensorId>("it takes finite weights, and a finite scale for each block of each line");
-  const Int block = lines->length() / blocks;
+TensorId block_scales(Match& m, TensorId x, Int block, DType type) {
+  const ir::Tensor* matrix = in_blocks(m, x, 1, block);
+  if (matrix == nullptr || !can_quantise(m, *matrix, type)) return TensorId::none;
+  const Grid grid(type);
+  const bool has_few_steps = ir::info(type).bits < 8;
+  std::vector<float> scales(matrix->size() / block);
+  for_each_block(*matrix, block, [&](Int at, std::span<const float> numbers) {
+    const float peak = peak_of(numbers);
+    // The inverse of a smaller scale would overflow.
+    if (std::isnormal(peak / grid.high)) scales[at] = has_few_steps ? fitted_scale(numbers, peak, grid) : peak / grid.high;
+  });
+  return m.graph.tensors().intern(matrix_of(matrix->shape()[0], matrix->shape()[1] / block, std::move(scales)));
+}
+
+TensorId quantised(Match& m, TensorId x, TensorId scales, DType type) {
+  const ir::Tensor* given = in_blocks(m, scales, 1, 1);
+  const ir::Tensor* matrix = given != nullptr ? in_blocks(m, x, 1, given->shape()[1]) : nullptr;
+  if (matrix == nullptr || !can_quantise(m, *matrix, type)) return TensorId::none;
+  if (given->shape()[0] != matrix->shape()[0]) return m.fail<TensorId>("each row needs its scales");
   const int bits = ir::info(type).bits;
-  std::vector<std::byte> bytes(ir::byte_count(type, lines->matrix.size()));
-  std::vector<std::uint8_t> codes(lines->length());
-  lines->for_each([&](Int line, std::span<const float> numbers) {
-    for (Int at = 0; at < blocks; ++at) {
-      const auto inverse = static_cast<float>(1 / given.number((line * blocks) + at));
-      round_block(numbers.subspan(at * block, block), std::isfinite(inverse) ? inverse : 0, type, &codes[at * block]);
-    }
-    const std::size_t first = line * codes.size();
+  const Grid grid(type);
+  std::vector<std::byte> bytes(ir::byte_count(type, matrix->size()));
+  std::vector<std::uint8_t> codes(matrix->size() / given->size());
+  for_each_block(*matrix, std::ssize(codes), [&](Int block, std::span<const float> numbers) {
+    const auto inverse = static_cast<float>(1 / given->number(block));
+    round_block(numbers, std::isfinite(inverse) ? inverse : 0, type, grid, codes.data());
+    const std::size_t first = block * codes.size();
     if (bits == 8) {
       std::memcpy(&bytes[first], codes.data(), codes.size());
       return;
     }
     for (std::size_t at = 0; at < codes.size(); ++at) ir::write_packed(bytes.data(), first + at, bits, std::byte{codes[at]});
   });
-  return m.graph.tensors().intern({type, {lines->count(), lines->length()}, std::move(bytes)});
+  return m.graph.tensors().intern({type, matrix->shape(), std::move(bytes)});
 }
 
 OperandId transposed_twin(Match& m, OperandId x) {
