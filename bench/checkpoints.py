@@ -181,7 +181,7 @@ MODELS: dict[str, Callable[[Path], Cases]] = {
     "piper": partial(piper, "ljspeech"),
     # No rule was tuned on these.
     "distilgpt2": partial(decoder, "distilbert/distilgpt2", 1000),
-    "t5_encoder": partial(text_encoder, partial(transformers.T5EncoderModel.from_pretrained, "google-t5/t5-small")),
+    "t5_encoder": partial(text_encoder, partial(transformers.T5EncoderModel.from_pretrained, "google-t5/t5-small", attn_implementation="eager")),
     "mpnet": partial(text_encoder, partial(transformers.AutoModel.from_pretrained, "sentence-transformers/all-mpnet-base-v2")),
     "wav2vec2": partial(speech_recogniser, "facebook/wav2vec2-base-960h"),
     "detr": partial(detector, "facebook/detr-resnet-50"),

@@ -15,6 +15,8 @@ using ir::Tensor;
 
 /// About what the operator itself takes in a file, and enough for any shape or list of axes.
 constexpr std::size_t kFreeBytes = 1024;
+/// A large constant may also grow by a hundredth, as a table does when a shared row is put before it.
+constexpr std::size_t kGrowthDivisor = 100;
 
 std::size_t size_of(const Tensor& tensor) {
   std::size_t bytes = ir::byte_count(tensor.type(), tensor.size());
@@ -64,7 +66,7 @@ std::size_t allowance(const Graph& graph, OperatorId id) {
     if (input == OperandId::none) continue;
     const Tensor* tensor = graph.constant(input);
     if (!counted.insert(tensor).second) continue;
-    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*tensor);
+    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*tensor) + (size_of(*tensor) / kGrowthDivisor);
   }
   return bytes;
 }

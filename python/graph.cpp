@@ -41,7 +41,7 @@ tasks::Preparation for_rules(tasks::Preparation preparation, const Rules& rules,
 Graph read(const std::filesystem::path& path, const Rules& rules, const tasks::Preparation& given, bool at_own_opset,
            bool copies) {
   tasks::Preparation preparation = for_rules(given, rules, at_own_opset);
-  preparation.access = copies ? ir::FileAccess::copied : ir::FileAccess::shared;
+  preparation.access = copies ? FileAccess::copied : FileAccess::shared;
   return {without_gil([&] { return tasks::read_model(path, rules.rules.book, preparation); }), rules};
 }
 

@@ -10,6 +10,7 @@ from regraft._core import version as __version__
 from regraft._errors import Diagnostic, Error, RuleError, RuleWarning
 from regraft._graph import Change, Explanation, Graph, Report, load
 from regraft._models import explain, optimize
+from regraft._preparation import Preparation
 from regraft._rules import Counterexample, Rules, TestReport, Verdict, test, verify
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "Explanation",
     "Graph",
     "Operator",
+    "Preparation",
     "Report",
     "RuleError",
     "RuleWarning",

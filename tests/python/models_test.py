@@ -168,3 +168,21 @@ def test_the_target_and_the_trust_in_names_can_be_chosen():
     assert (count("Shape"), count("Shape", trust_shapes=True)) == (2, 1)
     with pytest.raises(regraft.Error, match="there is no target"):
         regraft.Rules(target="nobody")
+
+
+def test_surgery_and_the_summary(tmp_path):
+    source = onnx.parser.parse_model(
+        """<ir_version: 10, opset_import: ["" : 21]> g (float[?, 2] x, float[2] k) => (float[?, 2] y)
+        <float[2] k = {1, 2}> { a = Neg(x)  b = Identity(a)  c = Mul(b, k)  d = Gelu(c)  y = Exp(d) }"""
+    )
+    options = {"cut_from": "a", "cut_to": ["d"], "shapes": {"a": ["n", 2]}, "constant_initializers": True}
+    after = regraft.optimize(source, keep="b", value_info=True, check=True, **options)
+    assert [node.op_type for node in after.graph.node] == ["Identity", "Mul", "Gelu"]
+    assert [value.name for value in after.graph.value_info] == ["b", "c"]
+    assert "input  a: f32[n, 2]\noutput d: f32[n, 2]" in regraft.load(source, **options).summary()
+    report = regraft.optimize(source, output=tmp_path / "out.onnx", opset=13, check=True, tolerance=1e-3)
+    assert (report.after["Erf"], list(report.errors), report.work_after["multiply_adds"]) == (1, ["y"], 0)
+    with pytest.raises(regraft.Error, match="no value `dd`; the nearest are `d`"):
+        regraft.optimize(source, cut_to="dd")
+    with pytest.raises(TypeError, match="unexpected keyword argument 'shape'"):
+        regraft.optimize(source, shape={})

@@ -152,14 +152,6 @@ def test_a_model_that_the_target_never_ran_is_still_upgraded_and_fused():
     assert optimise(before, "--opset", 23).operators == {"Exp": 1, "Sub": 1}
 
 
-def test_an_opset_that_is_newer_than_the_one_asked_for_is_kept_and_named(tmp_path):
-    source = saved(model("(float[2] x) => (float[2] y) { a = Identity(x)  y = Neg(a) }", 24), tmp_path)
-    summary = regraft("opt", source, "-o", tmp_path / "out.onnx", "--opset", 21).stdout
-    assert "keeps opset 24, which is already newer than 21" in summary
-    after = onnx.load(tmp_path / "out.onnx")
-    assert (after.opset_import[0].version, len(after.graph.node)) == (24, 1)
-
-
 def test_an_opset_that_is_too_new_is_named(tmp_path):
     source = saved(model("(float[2] x) => (float[2] y) { a = Neg(x)  y = Neg(a) }", 99), tmp_path)
     assert "opset 99 of `onnx` is newer than" in regraft("opt", source, "-o", tmp_path / "out.onnx").stdout

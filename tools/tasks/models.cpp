@@ -32,7 +32,7 @@ void upgrade(onnx::Model& model, const Read& read, int opset, const engine::Rule
 void lower(onnx::Model& model, int opset, const engine::Rulebook& book, std::shared_ptr<const engine::Target> target) {
   engine::Pipeline pipeline = book.pipeline("lower_opset");
   pipeline.target = std::move(target);
-  engine::Options options{.lossy = true};  // Old opsets cannot say all that a Reshape does to empty data.
+  engine::Options options;
   for (const engine::Rule& rule : pipeline.phases | std::views::join) {
     for (const grammar::ParameterEntry& parameter : rule.entry().parameters) {
       if (parameter.name == "version")
