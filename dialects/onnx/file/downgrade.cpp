@@ -40,7 +40,7 @@ void softmax_13(Draft& draft) {
 }
 
 void quantisation_13(Draft& draft) {
-  if (!dims_of(draft, 1).empty()) throw Error("it has a scale for each channel");
+  if (!dims_of(draft, 1).empty()) throw Error("its scale is not a scalar");
   drop(draft, "axis");
 }
 
@@ -58,14 +58,55 @@ void split_18(Draft& draft) {
   drop(draft, "num_outputs");
 }
 
+template <Container kNew>
+void refuse_container(Draft& draft) {
+  for (const OperandId result : draft.graph.outputs(draft.original)) {
+    if (draft.graph.type(result).container == kNew)
+      throw Error("it did not take {}", kNew == Container::sequence ? "sequences" : "optionals");
+  }
+}
+
+void optional_18(Draft& draft) {
+  if (draft.inputs.empty() || draft.inputs[0] == OperandId::none ||
+      draft.graph.type(draft.inputs[0]).container != Container::optional)
+    throw Error("its input is not an optional");
+}
+
+/// The old form keeps a last window that starts in the padding, as one can if the stride and the padding reach past it.
+void pool_22(Draft& draft) {
+  const auto* rounds_up = std::get_if<std::int64_t>(find(draft.attributes, "ceil_mode"));
+  if (rounds_up == nullptr || *rounds_up == 0) return;
+  const auto list = [&](std::string_view name) {
+    return std::get<std::vector<std::int64_t>>(draft.graph.attribute(draft.original, name).value_or(std::vector<std::int64_t>{}));
+  };
+  const std::vector<std::int64_t> window = list("kernel_shape");
+  const std::vector<std::int64_t> strides = list("strides");
+  const std::vector<std::int64_t> pads = list("pads");
+  for (std::size_t axis = 0; axis < std::min(window.size(), strides.size()); ++axis) {
+    const std::int64_t after = pads.size() == 2 * window.size() ? pads[window.size() + axis] : 0;
+    if (after + strides[axis] > window[axis]) throw Error("its last window may start in the padding");
+  }
+}
+
 constexpr auto kSteps = std::to_array<UpgradeStep>({
     {13, "DequantizeLinear", quantisation_13},
     {13, "Hardmax", softmax_13},
+    {13, "If", refuse_container<Container::sequence>},
+    {13, "Loop", refuse_container<Container::sequence>},
     {13, "LogSoftmax", softmax_13},
     {13, "QuantizeLinear", quantisation_13},
     {13, "Softmax", softmax_13},
     {14, "BatchNormalization", batch_normalization_14},
+    {14, "Identity", refuse_container<Container::sequence>},
+    {16, "Identity", refuse_container<Container::optional>},
+    {16, "If", refuse_container<Container::optional>},
+    {16, "Loop", refuse_container<Container::optional>},
+    {18, "OptionalGetElement", optional_18},
+    {18, "OptionalHasElement", optional_18},
     {18, "Split", split_18},
+    {22, "AveragePool", pool_22},
+    {22, "LpPool", pool_22},
+    {22, "MaxPool", pool_22},
     {29, "HammingWindow", [](Draft&) { throw Error("its coefficients have changed"); }},
 });
 
