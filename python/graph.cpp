@@ -14,7 +14,7 @@
 #include "tools/tasks/overview.hpp"
 #include "tools/tasks/show.hpp"
 #include "tools/tasks/summary.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::python {
 namespace {

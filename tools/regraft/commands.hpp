@@ -16,6 +16,7 @@ struct RewritingArguments {
   std::vector<std::string> settings;
   std::vector<std::string> disabled;
   std::vector<std::string> warnings;
+  std::vector<std::string> plugins;
   std::vector<std::string> dimensions;
   std::vector<std::string> shapes;
   std::vector<std::string> from;
@@ -77,6 +78,7 @@ struct DoctorArguments {
 struct TestArguments {
   std::vector<std::string> paths;
   std::vector<std::string> folders;
+  std::vector<std::string> plugins;
   std::vector<std::string> warnings;
 };
 

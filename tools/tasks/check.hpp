@@ -3,8 +3,8 @@
 
 #include "tools/tasks/losses.hpp"
 #include "tools/tasks/models.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/engine/rewrite.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::tasks {
 

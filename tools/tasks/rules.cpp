@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <regraft/engine/plugin.hpp>
+
 namespace regraft::tasks {
 namespace {
 
@@ -28,6 +30,12 @@ std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& fi
 
 }  // namespace
 
+engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format format) {
+  engine::Rulebook book = standard_rulebook(format);
+  for (const std::string& file : plugins) book.add(engine::load_plugin(file));
+  return book;
+}
+
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
                                                 const LoadOptions& options) {
   grammar::CompileOptions compiling{.search = {.folders = {options.folders.begin(), options.folders.end()}}};
@@ -43,7 +51,7 @@ RuleSource rule_source(const std::string& word) {
 
 Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format,
              const std::optional<RuleSource>& target)
-    : book(standard_rulebook(format)) {
+    : book(rulebook_with(options.plugins, format)) {
   // A file may declare a `default` of its own, and the target, which one of them may declare, may name another.
   engine::Pipeline usual = book.pipeline("default");
   std::vector<std::optional<engine::Pipeline>> parts(std::max<std::size_t>(sources.size(), 1));

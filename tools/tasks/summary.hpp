@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "dialects/onnx/file/work.hpp"
+#include "dialects/onnx/operators/work.hpp"
 #include <regraft/engine/rewrite.hpp>
 
 namespace regraft::tasks {
