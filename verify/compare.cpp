@@ -106,6 +106,7 @@ class Comparer {
         return conclude(Result::undefined,
                         "the evaluator does not check the operands of a layer whose result is empty");
       }
+      if (claim == Fidelity::lossy && left.type() == right.type() && fixes_a_size(at)) continue;
       if (left.type() != right.type() || left.shape() != right.shape()) {
         return conclude(Result::differ,
                         fmt::format("`{}` was {}, and is {}", name(at), show_type(left), show_type(right)));
@@ -116,6 +117,16 @@ class Comparer {
   }
 
  private:
+  /// Whether the output's type now fixes a size that was open, as when only the last token is kept.
+  [[nodiscard]] bool fixes_a_size(std::size_t output) const {
+    const auto dims = [&](const ir::Graph& graph) {
+      const ir::ShapeId shape = graph.type(graph.outputs(ir::RegionId::root)[output]).shape;
+      return ir::Shapes::is_ranked(shape) ? graph.shapes().dims(shape) : std::span<const ir::Dim>{};
+    };
+    const auto is_alike = [](ir::Dim old, ir::Dim now) { return old.is_static() || !now.is_static(); };
+    return dims(before_).size() == dims(after_).size() && !std::ranges::equal(dims(before_), dims(after_), is_alike);
+  }
+
   Comparison conclude(Result result, std::string reason) {
     found_.result = result;
     found_.reason = std::move(reason);

@@ -53,7 +53,7 @@ void run(RegraftGraph& graph, const RegraftRules& rules, RegraftListener listene
     };
   }
   graph.is_rewriting = true;
-  RegraftError* error = attempt([&] { rewrite(graph.graph, rules.loaded.pipeline, options); });
+  RegraftError* error = attempt([&] { graph.model.rewrite(rules.loaded.pipeline, options); });
   graph.is_rewriting = false;
   rethrow(error);
 }

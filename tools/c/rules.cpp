@@ -66,7 +66,10 @@ RegraftError* regraft_rules_set(RegraftRules* rules, const char* parameter, cons
 }
 
 RegraftError* regraft_rules_disable(RegraftRules* rules, const char* rule) {
-  return attempt([&] { required(rules, "`rules`").options.disabled.emplace_back(text_of(rule, "`rule`")); });
+  return attempt([&] {
+    const std::array names{std::string(text_of(rule, "`rule`"))};
+    std::ranges::copy(required(rules, "`rules`").loaded.rules_of(names), std::back_inserter(rules->options.disabled));
+  });
 }
 
 RegraftError* regraft_rules_allow_lossy(RegraftRules* rules, bool is_allowed) {
