@@ -8,7 +8,8 @@ regraft_library(engine
   match.cpp narrow_floats.cpp pinning.cpp print.cpp query.cpp restraints.cpp rewrite.cpp rulebook.cpp
   build_cache.cpp calls.cpp choices.cpp min_cut.cpp partition.cpp placement.cpp reshaping.cpp builtins/names.cpp builtins/regions.cpp
   spent_tensors.cpp testing.cpp transaction.cpp twins.cpp value.cpp builtins/lists.cpp builtins/numbers.cpp
-  builtins/operators.cpp builtins/patterns.cpp builtins/values.cpp ${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp
+  builtins/operators.cpp builtins/patterns.cpp builtins/values.cpp builtins/weights.cpp
+  ${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp
   PUBLIC regraft::grammar)
 # A plug-in shares C++ types with the program that loads it, so both must be of one version.
 target_compile_definitions(regraft_engine INTERFACE REGRAFT_ENGINE_VERSION="${PROJECT_VERSION}")

@@ -107,6 +107,7 @@ class Explainer {
         narrator_(m_, *rule_.interpreter, *result_.shelf->compilation) {
     transaction_.set_required(rule.is_required);
     transaction_.rehearse();
+    transaction_.keep(options.kept);
     transaction_.reset(0, true);
     m_.rule = &rule_;
   }
@@ -125,7 +126,7 @@ class Explainer {
   /// Nothing if the rule matches.
   std::optional<Miss> attempt(OperatorId id) {
     if (transaction_.is_pinned(id))
-      return refusal(id, "it touches a value that is changed in place, or leads up to a subgraph that would fail");
+      return refusal(id, "it is to be kept, touches a value that is changed in place, or leads up to a subgraph that would fail");
     if (rule_.entry->strategy == grammar::Strategy::partition && !can_outline(graph_, id))
       return refusal(id, "it is a constant, is not pure, has a subgraph, or is outlined already");
     Miss miss{id, id};

@@ -1,5 +1,5 @@
 regraft_pytest(add_rules_test.py commands_test.py docs_test.py editors_test.py founding_test.py views_test.py
-               dialects_test.py protocol_test.py)
+               dialects_test.py protocol_test.py surgery_test.py)
 
 add_library(plugin MODULE plugin.cpp)
 target_link_libraries(plugin PRIVATE regraft::engine)

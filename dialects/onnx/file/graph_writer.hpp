@@ -3,6 +3,7 @@
 
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "dialects/onnx/file/external_data.hpp"
 #include "dialects/onnx/file/layout.hpp"
@@ -32,6 +33,8 @@ class GraphWriter {
   Encoder identity(const Layout::Output& output);
   void write_inputs(ir::RegionId region, Encoder& graph);
   void write_outputs(ir::RegionId region, Encoder& graph);
+  /// Of the values that are not `declared` yet, which they join.
+  void write_inferred_types(ir::RegionId region, std::unordered_set<std::string_view>& declared, Encoder& graph);
   void write_quantization(const QuantizationNote& note, Encoder& graph);
   void write_sparse(ir::OperandId value, Encoder& graph);
   void find_true_declarations();

@@ -75,7 +75,7 @@ Model decode_model(const SharedBytes& source, std::optional<fs::path> folder,
       return find_metadata(nodes[id], key);
     });
   }
-  envelope.data_files = tensors.data_files();
+  envelope.source_data_files = envelope.data_files = tensors.data_files();
   envelope.external_data = !envelope.data_files.empty();
   envelope.operand_limit = model.graph.operand_limit();
   options.trust_shapes ? ir::infer_types(model.graph) : ir::infer_types_doubting_names(model.graph);

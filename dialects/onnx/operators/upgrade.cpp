@@ -19,8 +19,9 @@ using operators::Draft;
 /// ONNX has dropped some operators of older opsets, so no dialect lists them.
 constexpr int kOldestOpset = 10;
 
-/// They would stay at the old version, which ONNX does not allow.
-void refuse_carried_graphs(const Envelope& envelope, int version) {
+}  // namespace
+
+void upgrade::refuse_carried_graphs(const Envelope& envelope, int version) {
   if (envelope.has_training) throw Error("cannot upgrade a model with training_info");
   for (const std::string& function : envelope.functions) {
     for_each_field(function, [&](const Field& field) {
@@ -31,7 +32,7 @@ void refuse_carried_graphs(const Envelope& envelope, int version) {
   }
 }
 
-void hand_over(Model& model, OperandId from, OperandId to) {
+void upgrade::hand_over(Model& model, OperandId from, OperandId to) {
   Graph& graph = model.graph;
   if (graph[from].omitted) graph.omit(to);
   graph.set_name(to, graph[from].name);
@@ -47,9 +48,9 @@ void hand_over(Model& model, OperandId from, OperandId to) {
   }
 }
 
-void replace(Model& model, Draft& draft) {
+void upgrade::replace(Model& model, Draft& draft) {
   Graph& graph = model.graph;
-  while (draft.inputs.back() == OperandId::none) draft.inputs.pop_back();
+  while (!draft.inputs.empty() && draft.inputs.back() == OperandId::none) draft.inputs.pop_back();
   const OperatorId id = draft.add(draft.spelling, draft.inputs, draft.attributes, draft.output_count);
   graph.set_name(id, graph[draft.original].name);
   if (const std::string_view node = model.envelope.nodes[draft.original]; !node.empty())
@@ -61,6 +62,8 @@ void replace(Model& model, Draft& draft) {
   }
   ir::Editor(graph).erase(draft.original);
 }
+
+namespace {
 
 void upgrade_operator(Model& model, OperatorId id, int from, int to, const operators::Table& table) {
   Graph& graph = model.graph;
@@ -108,7 +111,7 @@ void upgrade_opset(Model& model, int version) {
   const int current = imported == graph.versions().end() ? 1 : imported->second;
   if (version < current) throw Error("cannot go back from opset {} to {}", current, version);
   if (version == current) return;
-  refuse_carried_graphs(model.envelope, version);
+  upgrade::refuse_carried_graphs(model.envelope, version);
 
   const operators::Table table;
   const std::uint32_t limit = graph.operator_limit();
