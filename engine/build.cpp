@@ -63,8 +63,7 @@ class Builder {
       if (!is_default(m_, y, *declared, value)) return lacks<OperatorId>(declared->name);
     }
     if (m_.builds_verbatim) return y;
-    if (schema_.valid_if && !schema_.valid_if(graph_, y))
-      return refuse(y, "does not allow these attributes or shapes on");
+    if (!ir::meets_conditions(graph_, y)) return refuse(y, "does not allow these attributes or shapes on");
     if (!is_valid) return refuse(y, "is not valid on");
     return fold_now(y) || ir::accepts_types(graph_, y) ? y : refuse(y, "does not accept");
   }

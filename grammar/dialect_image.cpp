@@ -10,10 +10,16 @@ template <class T, class Wanted>
 concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
 
 // The one list of fields, for reading and for writing.
-auto fields(Is<ir::Port> auto& x) { return std::tie(x.name, x.arity, x.type_variable, x.is_attribute_elsewhere); }
+auto fields(Is<ir::Port> auto& x) {
+  return std::tie(x.name, x.arity, x.type_variable, x.is_attribute_elsewhere, x.meaning);
+}
 auto fields(Is<ir::TypeVariable> auto& x) { return std::tie(x.name, x.allowed, x.attribute); }
 auto fields(Is<ir::OpaqueAttribute> auto& x) { return std::tie(x.bytes); }
-auto fields(Is<ir::AttributeSchema> auto& x) { return std::tie(x.name, x.type, x.required, x.default_value); }
+auto fields(Is<ir::Choices::Range> auto& x) { return std::tie(x.least, x.most); }
+auto fields(Is<ir::Choices> auto& x) { return std::tie(x.integers, x.strings); }
+auto fields(Is<ir::AttributeSchema> auto& x) {
+  return std::tie(x.name, x.type, x.required, x.default_value, x.choices, x.meaning);
+}
 auto fields(Is<ir::Schema> auto& x) {
   return std::tie(x.name, x.spelling, x.doc, x.since, x.removed, x.inputs, x.outputs, x.attributes, x.implied,
                   x.type_variables, x.traits, x.tags);

@@ -20,6 +20,21 @@ std::optional<Trait> trait_named(std::string_view name) {
   return found == kTraitNames.end() ? std::nullopt : std::optional(static_cast<Trait>(found - kTraitNames.begin()));
 }
 
+bool Choices::allows(const AttributeValue& value) const {
+  const auto has_integer = [&](std::int64_t number) {
+    return integers.empty() ||
+           std::ranges::any_of(integers, [&](Range range) { return range.least <= number && number <= range.most; });
+  };
+  const auto has_string = [&](const std::string& text) {
+    return strings.empty() || std::ranges::count(strings, text) > 0;
+  };
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return has_integer(*number);
+  if (const auto* text = std::get_if<std::string>(&value)) return has_string(*text);
+  if (const auto* list = std::get_if<std::vector<std::int64_t>>(&value)) return std::ranges::all_of(*list, has_integer);
+  const auto* texts = std::get_if<std::vector<std::string>>(&value);
+  return texts == nullptr || std::ranges::all_of(*texts, has_string);
+}
+
 const AttributeSchema* Schema::attribute(std::string_view attribute_name) const {
   return find_by(attributes, attribute_name, &AttributeSchema::name);
 }

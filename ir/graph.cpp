@@ -259,11 +259,11 @@ void Graph::link(OperatorId id, std::uint32_t rank) {
   if (added.region != RegionId::root) regions_[index(added.region)].members.push_back(id);
   for (const RegionId region : regions(id)) regions_[index(region)].owner = id;
   if (rank == next_rank_) {
-    ++next_rank_;
     order_.push_back(id);
   } else {
     order_is_current_ = false;
   }
+  next_rank_ = std::max(next_rank_, rank + 1);
 }
 
 void Graph::discard_staged(std::uint32_t from) {

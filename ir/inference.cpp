@@ -154,4 +154,14 @@ bool accepts_types(const Graph& graph, OperatorId id) {
   return true;
 }
 
+bool meets_conditions(const Graph& graph, OperatorId id) {
+  const Schema* schema = graph.kind_of(id).schema;
+  if (schema == nullptr) return true;
+  const auto is_allowed = [&](const Attribute& given) {
+    const AttributeSchema* declared = schema->attribute(given.name);
+    return declared == nullptr || declared->choices.allows(given.value);
+  };
+  return std::ranges::all_of(graph.attributes(id), is_allowed) && (!schema->valid_if || schema->valid_if(graph, id));
+}
+
 }  // namespace regraft::ir

@@ -113,7 +113,7 @@ nb::list verify_rules(const Rules& rules, const std::vector<std::string>& names,
   nb::list verdicts;
   without_gil([&] {
     tasks::verify_each(
-        rules.rules.book, chosen, options, jobs, [&](const engine::Rule& rule, verify::Verdict& verdict) {
+        {&rules.rules.book, 1}, chosen, options, jobs, [&](const engine::Rule& rule, verify::Verdict& verdict) {
           const Gil gil;
           if (PyErr_CheckSignals() != 0) throw nb::python_error();
           verdicts.append(nb::make_tuple(rule.entry().name, kKinds.at(ir::index(verdict.kind)),

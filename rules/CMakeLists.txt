@@ -16,4 +16,4 @@ regraft_rule_library(pnnx_rules pnnx_rules ${pnnx_files})
 
 regraft_library(standard standard.cpp
   PUBLIC regraft::engine
-  PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval)
+  PRIVATE regraft::rules regraft::pnnx_rules regraft::onnx_infer regraft::eval regraft::onnx_verify)

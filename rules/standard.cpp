@@ -1,5 +1,6 @@
 #include <regraft/rules/standard.hpp>
 
+#include "dialects/onnx/verify/advisor.hpp"
 #include "regraft_pnnx_rules.rules.hpp"
 #include "regraft_rules.rules.hpp"
 #include <regraft/dialects/onnx/evaluation.hpp>
@@ -12,6 +13,7 @@ engine::Rulebook standard_rulebook(Format format) {
   book.add(standard_rules());
   onnx::attach_inference(book.dialect("onnx"));
   eval::attach_evaluation(book.dialect("onnx"));
+  onnx::attach_advisor(book.dialect("onnx"));
   format == Format::pnnx ? book.add(pnnx_rules()) : book.offer(pnnx_rules());
   return book;
 }

@@ -25,9 +25,9 @@ endif()
 find_package(nlohmann_json 3.11 REQUIRED)
 
 regraft_library(tasks
-  tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/runtime_judge.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
+  tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
   tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp
-  PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
+  PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::onnx_verify)
 
 regraft_program(regraft
   regraft/main.cpp regraft/explain.cpp regraft/opt.cpp regraft/report.cpp regraft/rewriting.cpp regraft/rules.cpp

@@ -1,7 +1,8 @@
 regraft_library(verify
-  check.cpp compare.cpp examiner.cpp formula.cpp generate.cpp instance.cpp mutate.cpp mutate_layouts.cpp
-  mutate_operators.cpp nudge.cpp onnxruntime.cpp pool.cpp proposals.cpp prover.cpp replay.cpp
-  runtime_compare.cpp shrink.cpp stretch.cpp structure.cpp subject.cpp sweep.cpp trial.cpp values.cpp verify.cpp
+  advisor.cpp check.cpp compare.cpp definition.cpp examiner.cpp formula.cpp generate.cpp instance.cpp mentions.cpp
+  mutate.cpp mutate_layouts.cpp mutate_operators.cpp nudge.cpp pool.cpp proposals.cpp propose_attributes.cpp prover.cpp
+  replay.cpp shrink.cpp site.cpp smt.cpp stretch.cpp subject.cpp sweep.cpp trial.cpp values.cpp variety.cpp vary_argument.cpp
+  verify.cpp
   PUBLIC regraft::engine regraft::eval)
 
 # Its time goes to the engine and the evaluator, so it is built for a short compilation.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <regraft/engine/rewrite.hpp>
-#include <regraft/verify/compare.hpp>
+#include "verify/compare.hpp"
 
 namespace regraft::verify {
 

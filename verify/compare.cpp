@@ -1,4 +1,9 @@
-#include <regraft/verify/compare.hpp>
+// Two runs are compared element by element. Under `exact` that is all. Under `rounding` the question is whether a
+// difference is one that rounding explains, and a fixed tolerance cannot tell: `(a + b) - a` may lose every digit of `b`,
+// while `x + 1e-9 => x` is plainly false. So both graphs are run again in f64, and then many times with each value moved
+// by a few units in the last place of its own type. A difference is accepted only if such moves shift that very element
+// about as far. In the first example they do, and in the second, at `x = 0`, they do not.
+#include "verify/compare.hpp"
 
 #include <fmt/ranges.h>
 
@@ -7,6 +12,7 @@
 
 #include "dialects/onnx/eval/elements.hpp"
 #include "dialects/onnx/eval/refusal.hpp"
+#include "verify/advisor.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -66,6 +72,9 @@ void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, s
   });
 }
 
+/// Whether the evaluator runs an operator by its body.
+bool has_body(const ir::Kind& kind) { return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate; }
+
 bool have_same_shapes(const Tensors& left, const Tensors& right) {
   return std::ranges::equal(left, right, {}, &Tensor::shape, &Tensor::shape);
 }
@@ -91,11 +100,13 @@ class Comparer {
     try {
       found_.before = run(before_);
     } catch (const Error& error) {
+      found_.refusal = error.kind();
       return conclude(Result::undefined, error.what());
     }
     try {
       found_.after = run(after_);
     } catch (const Error& error) {
+      if (error.kind() == Error::Kind::not_implemented) found_.refusal = error.kind();
       return conclude(is_fault(error, claim) ? Result::differ : Result::undefined,
                       fmt::format("after the rewrite, {}", error.what()));
     }
@@ -134,10 +145,8 @@ class Comparer {
     if (kind == not_implemented || kind == runtimes_differ || kind == too_large) return false;
     // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
-      constexpr auto kViews = std::to_array<std::string_view>(
-          {"Concat", "Expand", "Reshape", "Slice", "Split", "Squeeze", "Transpose", "Unsqueeze"});
       const auto* refusal = dynamic_cast<const eval::Refusal*>(&error);
-      return refusal != nullptr && std::ranges::count(kViews, after_[refusal->operator_kind()].name()) > 0;
+      return refusal != nullptr && behaviour_of(after_[refusal->operator_kind()]).rearranges;
     }
     return kind == invalid || claim == Fidelity::exact || (claim == Fidelity::rounding && kind == undefined);
   }
@@ -159,7 +168,7 @@ class Comparer {
 
   static bool is_random(const ir::Graph& graph, OperandId id) {
     const ir::OperatorId producer = graph.producer(id);
-    return graph.kind_of(producer).schema != nullptr && graph.regions(producer).empty() && !graph.is_pure(producer);
+    return graph.kind_of(producer).traits.has(ir::Trait::random) && !graph.is_pure(producer);
   }
 
   /// In the graph's own types.
@@ -179,11 +188,13 @@ class Comparer {
 
   /// An infinity in the inputs would hide an overflow beside it, so they are also tried with `only_finite` values.
   bool overflows(ir::Graph& graph, bool only_finite, bool minds_domains) {
-    constexpr auto kPartial = std::to_array<std::string_view>({"Div", "Log", "Pow", "Reciprocal", "Sqrt"});
     std::set<OperandId> not_finite;
     std::set<OperandId> not_positive;
     bool is_found = false;
     const auto watch = [&](OperandId id, const Tensor& value) {
+      // The values inside one body have the ids of those inside the last.
+      not_finite.erase(id);
+      not_positive.erase(id);
       if (!ir::is_float(value.type())) return value;
       const Reals reals(value);
       if (std::ranges::any_of(reals, [](double x) { return x <= 0; })) not_positive.insert(id);
@@ -195,11 +206,13 @@ class Comparer {
         return Tensor::from_numbers(value.type(), value.shape(), elements);
       }
       not_finite.insert(id);
-      const std::string& name = graph.kind_of(graph.producer(id)).name();
-      if (operands.empty() || std::ranges::any_of(operands, [&](OperandId one) { return not_finite.contains(one); }))
+      const ir::Kind& kind = graph.kind_of(graph.producer(id));
+      // The operators of a body have answered for it already.
+      if (operands.empty() || has_body(kind) ||
+          std::ranges::any_of(operands, [&](OperandId one) { return not_finite.contains(one); }))
         return value;
-      is_found |= !minds_domains || std::ranges::count(kPartial, name) == 0 ||
-                  !not_positive.contains(operands[name == "Div" ? 1 : 0]);
+      const std::optional<std::size_t> restricted = minds_domains ? behaviour_of(kind).restricted_input : std::nullopt;
+      is_found |= !restricted || !not_positive.contains(operands[*restricted]);
       return value;
     };
     try {
@@ -245,7 +258,9 @@ class Comparer {
       if (!is_widened(value.type())) return value;
       const ElementType type = is_widened(graph.type(id).element) ? graph.type(id).element : value.type();
       const ir::OperatorId producer = graph.producer(id);
-      const bool narrows = graph.kind_of(producer).name().starts_with("Cast") &&
+      // The last operator of its body has been dealt with, and may have narrowed on purpose.
+      if (has_body(graph.kind_of(producer))) return eval::convert(value, ElementType::f64);
+      const bool narrows = behaviour_of(graph.kind_of(producer)).converts &&
                            !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
       // A rewrite may round to a type that the original is given, as the operators that it replaces may have done.
       const bool is_kept = narrows && (round == 0 || &graph == &before_ || !is_given(type));

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/print.hpp"
+#include "verify/nudge.hpp"
 #include "verify/prover.hpp"
 #include <regraft/engine/explain.hpp>
 
@@ -10,6 +11,7 @@ namespace regraft::verify {
 namespace {
 
 using Result = Comparison::Result;
+using Fate = Variety::Fate;
 using Stage = Reaction::Stage;
 
 constexpr double kSweeps = 32;
@@ -47,21 +49,37 @@ std::string operators_of(ir::Graph& graph) {
   return names;
 }
 
+auto all_types() {
+  return std::views::iota(1, int{ir::kElementTypeCount}) | std::views::transform(ir::element_type_numbered);
+}
+
+std::vector<std::string> names_of(const std::vector<Opening>& openings) {
+  std::vector<std::string> names(openings.size());
+  std::ranges::transform(openings, names.begin(), [](const Opening& opening) { return to_string(opening); });
+  return names;
+}
+
 }  // namespace
 
 void Examiner::allow_like(const Instance& instance, const Realisation& built, bool fires) {
-  allows_illegal_ |= !built.is_legal;
+  for (const ElementType shown : all_types()) {
+    for (const ElementType type : all_types()) {
+      const bool is_alike = type == shown || (ir::is_fp8(type) && ir::is_fp8(shown));
+      if (is_alike && built.foreign_types.contains(shown)) allowed_foreign_types_.insert(type);
+    }
+  }
   allows_constant_ |= fires && has_constant_operator(instance);
 }
 
-/// Two sorts of graph are tried only if a `test` line shows that the rule is meant for them: one with fp8 where ONNX
-/// has none, and for `rounding` one whose replacement would be folded whole, in its own types and not in f64.
+/// Two sorts of graph are tried only if a `test` line shows that the rule is meant for them: one with an element
+/// type that a schema does not list, and for `rounding` one whose replacement would be folded whole, in its own types and not in f64.
 bool Examiner::admits(const Instance& instance, const Realisation& built) const {
   if (!allows_constant_ && subject_.rule.entry().fidelity == Fidelity::rounding && has_constant_operator(instance))
     return false;
-  return built.is_legal || (allows_illegal_ && std::ranges::any_of(instance.nodes, [](const Node& node) {
-                              return ir::is_fp8(node.value.type());
-                            }));
+  if (built.is_valid()) return true;
+  ir::ElementTypeSet both = allowed_foreign_types_;
+  both.insert(built.foreign_types);
+  return built.meets_conditions && built.foreign_types != ir::ElementTypeSet() && both == allowed_foreign_types_;
 }
 
 Reaction Examiner::examine(Instance& instance, Care care) {
@@ -70,15 +88,17 @@ Reaction Examiner::examine(Instance& instance, Care care) {
   std::optional<Realisation> built = realise(instance, subject_.book.dialects(), &fault);
   if (!built || !admits(instance, *built)) return {Stage::invalid, static_cast<int>(fault.value_or(0)), fault};
   annotate(instance, *built);
+  const Variety::Values values = variety_.values_in(instance, *built);
   std::optional<Trial> trial = Trial::of(subject_, instance, *built, options_.host);
+  if (!trial) variety_.record(values, Fate::harmless);
   if (!trial) return care == Care::usual ? Reaction{Stage::missed} : explain_miss(instance, *built);
   if (is_small(instance) && !seen_.insert(test_line(instance, trial->before.graph) + sample_sizes(instance)).second)
     return {Stage::repeated};
-  const Stage stage = test(instance, *trial, care);
+  const Stage stage = test(instance, *trial, care, values);
   if (stage == Stage::undefined) return {stage};
   ++verdict_.instances;
   telling_ += stage == Stage::compared ? 1 : 0;
-  const Cover cover = failure ? Cover::none : cover_all_inputs(instance);
+  const Cover cover = failure ? Cover::none : cover_all_inputs(instance, trial->before);
   verdict_.swept += cover == Cover::swept ? 1 : 0;
   verdict_.proved += cover == Cover::proved ? 1 : 0;
   return {.stage = stage, .reason = operators_of(trial->after)};
@@ -117,14 +137,36 @@ bool Examiner::is_due_to_folding(const Instance& instance) {
   return false;
 }
 
+/// Sets some elements of the inputs to numbers at which the graph may behave otherwise: those of the rule and the bodies,
+/// and the instance's own constants and attributes.
+void Examiner::plant_numbers(Instance& instance) {
+  std::vector<double> numbers;
+  for (const Node& node : instance.nodes) {
+    if (!node.is_input && node.value.size() > 0 && ir::info(node.value.type()).precision > 0)
+      numbers.push_back(node.value.number(random_.between(0, node.value.size() - 1)));
+    for (const Setting& setting : node.attributes | std::views::values) {
+      const auto* value = std::get_if<ir::AttributeValue>(&setting);
+      if (const auto* real = std::get_if<float>(value)) numbers.push_back(*real);
+      if (const auto* integer = std::get_if<std::int64_t>(value)) numbers.push_back(static_cast<double>(*integer));
+    }
+    if (const auto mentioned = proposer_.mentioned_number(node.is_leaf() ? nullptr : &node)) numbers.push_back(*mentioned);
+  }
+  const double largest = subject_.rule.entry().fidelity == Fidelity::exact ? HUGE_VAL : ir::info(ElementType::f32).largest;
+  std::erase_if(numbers, [&](double number) { return std::abs(number) > largest; });
+  for (Node& node : instance.nodes) {
+    if (node.is_input && !numbers.empty()) node.value = with_some_of(node.value, numbers, random_);
+  }
+}
+
 /// On its own samples and on new ones.
-Stage Examiner::test(Instance instance, Trial& trial, Care care) {
+Stage Examiner::test(Instance instance, Trial& trial, Care care, const Variety::Values& values) {
   const bool has_inputs = std::ranges::any_of(instance.nodes, &Node::is_input);
   const bool tries_all = care == Care::thorough || (has_few_instances() && is_small(instance));
   const std::size_t styles = !has_inputs ? 0 : tries_all ? kStyles.size() : is_small(instance) ? 2 : 0;
   Stage stage = Stage::undefined;
   for (std::size_t round = 0; round <= styles; ++round) {
     if (round > 0) resample(instance, kStyles.at(style_++ % kStyles.size()), trial.claim, random_);
+    if (round > 0 && is_small(instance) && random_.one_in(4)) plant_numbers(instance);
     work += std::ssize(instance.nodes) + (instance.element_count() / 200);
     Comparison comparison = trial.compare(instance);
     if (comparison.result == Result::differ && !is_due_to_folding(instance)) {
@@ -132,6 +174,11 @@ Stage Examiner::test(Instance instance, Trial& trial, Care care) {
       return Stage::compared;
     }
     const bool has_elements = std::ranges::any_of(comparison.before, &Tensor::size);
+    if (comparison.refusal != Error::Kind::invalid) {
+      variety_.record(values, comparison.refusal == Error::Kind::not_implemented ? Fate::unevaluated
+                              : comparison.result == Result::agree && has_elements ? Fate::compared
+                                                                                   : Fate::harmless);
+    }
     if (comparison.result == Result::agree && !has_elements) return Stage::vacuous;
     if (comparison.result == Result::agree) stage = Stage::compared;
     if (undefined_.empty()) undefined_ = std::move(comparison.reason);
@@ -139,11 +186,27 @@ Stage Examiner::test(Instance instance, Trial& trial, Care care) {
   return stage;
 }
 
-Examiner::Cover Examiner::cover_all_inputs(const Instance& instance) {
+/// A scalar form has scalar constants, and a dialect may want the operands of an operator to have one shape.
+std::optional<Instance> Examiner::made_valid(Instance form) {
+  const auto is_admitted = [&] {
+    const std::optional<Realisation> built = realise(form, subject_.book.dialects());
+    return built && built->meets_conditions;
+  };
+  if (is_admitted()) return form;
+  for (const Extents& shape : {Extents{}, Extents{1}}) {
+    for (Node& node : form.nodes) node.value = node.is_leaf() ? node.value.reshaped(shape) : node.value;
+    std::optional<Trial> trial = is_admitted() ? Trial::of(subject_, form, options_.host) : std::nullopt;
+    if (trial && trial->compare(form).result == Result::differ) return form;
+  }
+  return std::nullopt;
+}
+
+Examiner::Cover Examiner::cover_all_inputs(const Instance& instance, Realisation& built) {
   const Fidelity claim = subject_.rule.entry().fidelity;
-  const std::optional<Instance> form = claim != Fidelity::lossy ? scalar_form(instance) : std::nullopt;
+  const std::optional<std::uint64_t> hash = claim != Fidelity::lossy ? elementwise_hash(instance, built) : std::nullopt;
+  const std::optional<Instance> form = hash ? scalar_form(instance) : std::nullopt;
   std::optional<Trial> trial = form ? Trial::of(subject_, *form, options_.host) : std::nullopt;
-  if (!trial) return Cover::none;
+  if (!trial || elementwise_hash(*form, trial->before) != hash) return Cover::none;
   const auto [known, is_new] = forms_.emplace(show_graph(trial->before.graph) + show_after(*trial), Cover::none);
   if (!is_new) return known->second;
   std::optional<Coverage> coverage;
@@ -158,7 +221,7 @@ Examiner::Cover Examiner::cover_all_inputs(const Instance& instance) {
     coverage = options_.prover->prove(*form, *trial);
     proofs_ += coverage ? 1 : 0;
   }
-  if (coverage) failure = std::move(coverage->counterexample);
+  if (coverage && coverage->counterexample) failure = made_valid(*std::move(coverage->counterexample));
   return known->second = coverage && coverage->is_complete ? Cover::proved : Cover::none;
 }
 
@@ -168,6 +231,11 @@ Verdict Examiner::conclude() {
   if (verdict_.instances == 0) {
     const std::string miss = nearest_.reason.empty() ? "" : "; the nearest miss: " + nearest_.reason;
     verdict_.reason = undefined_.empty() ? "it never fired" + miss : undefined_;
+    return std::move(verdict_);
+  }
+  if (telling_ > 0) verdict_.unvaried = names_of(variety_.unvaried());
+  if (const std::vector<std::string> open = names_of(variety_.unchecked()); !open.empty()) {
+    verdict_.reason = fmt::format("the pattern lets through what was never varied: {}", fmt::join(open, ", "));
     return std::move(verdict_);
   }
   const bool is_covered = verdict_.swept + verdict_.proved == verdict_.instances;

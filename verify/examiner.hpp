@@ -3,7 +3,9 @@
 
 #include <set>
 
+#include "verify/proposals.hpp"
 #include "verify/trial.hpp"
+#include "verify/variety.hpp"
 #include <regraft/verify/verify.hpp>
 
 namespace regraft::verify {
@@ -32,8 +34,8 @@ struct Reaction {
 
 class Examiner {
  public:
-  Examiner(const Subject& subject, const Options& options, Random& random)
-      : subject_(subject), options_(options), random_(random) {}
+  Examiner(Proposer& proposer, const Options& options)
+      : subject_(proposer.subject), options_(options), proposer_(proposer), random_(proposer.random), variety_(subject_) {}
 
   /// Lets in the sorts of graph that this one, from a `test` line, shows the rule to be meant for.
   void allow_like(const Instance& instance, const Realisation& built, bool fires);
@@ -53,6 +55,7 @@ class Examiner {
   std::optional<Instance> failure;
 
   [[nodiscard]] bool has_few_instances() const { return telling_ < 30; }
+  [[nodiscard]] const Variety& variety() const { return variety_; }
   /// Without a counterexample, or with this one.
   Verdict conclude();
   Verdict refute(const Instance& instance);
@@ -62,16 +65,20 @@ class Examiner {
 
   void spend(const Instance& instance) { work += std::ssize(instance.nodes) + (instance.element_count() / 1000); }
   Reaction explain_miss(const Instance& instance, Realisation& built);
-  Reaction::Stage test(Instance instance, Trial& trial, Care care);
+  Reaction::Stage test(Instance instance, Trial& trial, Care care, const Variety::Values& values);
   bool is_due_to_folding(const Instance& instance);
-  Cover cover_all_inputs(const Instance& instance);
+  void plant_numbers(Instance& instance);
+  Cover cover_all_inputs(const Instance& instance, Realisation& built);
+  std::optional<Instance> made_valid(Instance form);
 
   const Subject& subject_;
   const Options& options_;
+  Proposer& proposer_;
   Random& random_;
+  Variety variety_;
   Verdict verdict_;
 
-  bool allows_illegal_ = false;
+  ir::ElementTypeSet allowed_foreign_types_;
   bool allows_constant_ = false;
   std::set<std::string> seen_;
   std::map<std::string, Cover> forms_;

@@ -2,10 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <cstdlib>
-
-#include "verify/structure.hpp"
+#include "verify/definition.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -31,30 +28,6 @@ struct Slot {
   std::size_t outputs = 1;
   bool has_shape = false;  ///< Whether the pattern demands that shape.
 };
-
-std::optional<double> literal_number(const Pattern& pattern) {
-  if (pattern.form == Form::integer || pattern.form == Form::real) return std::strtod(pattern.text.c_str(), nullptr);
-  if (pattern.is(Form::unary, "~")) return literal_number(pattern[0]);
-  if (pattern.is(Form::unary, "-")) {
-    const std::optional<double> size = literal_number(pattern[0]);
-    return size ? std::optional(-*size) : size;
-  }
-  if (pattern.is(Form::binary, "/")) {
-    const std::optional<double> dividend = literal_number(pattern[0]);
-    const std::optional<double> divisor = literal_number(pattern[1]);
-    return dividend && divisor ? std::optional(*dividend / *divisor) : std::nullopt;
-  }
-  if (pattern.form != Form::name) return std::nullopt;
-  if (pattern.text == "true" || pattern.text == "false") return pattern.text == "true" ? 1 : 0;
-  return pattern.text == "inf" ? std::optional(HUGE_VAL) : std::nullopt;
-}
-
-std::int64_t whole(double number) { return std::abs(number) < 0x1p63 ? static_cast<std::int64_t>(number) : INT64_MAX; }
-
-bool contains(const Pattern& pattern, const std::function<bool(const Pattern&)>& test) {
-  return test(pattern) ||
-         std::ranges::any_of(pattern.children, [&](const Pattern& child) { return contains(child, test); });
-}
 
 /// The number that a parameter must be, if its argument is or leads to a literal.
 std::optional<double> argument_number(const Scope& scope, const std::string& parameter) {
@@ -82,7 +55,7 @@ class Generator {
   explicit Generator(Proposer& proposer) : proposer_(proposer), random_(proposer.random), subject_(proposer.subject) {}
 
   Instance run() {
-    made_.instance.opset = proposer_.opset();
+    made_.instance.version = proposer_.version();
     const Slot slot{{proposer_.type(), proposer_.shape(random_.pick({0, 1, 1, 2, 2, 3, 3, 4, 4, 4}))}};
     const grammar::syntax::Nodes& roots = subject_.syntax->roots;
     const Scope scope{.guards = subject_.syntax->guards};
@@ -224,19 +197,19 @@ class Generator {
 
   Use call(const Pattern& pattern, const Scope& scope, const Slot& slot) {
     const Pattern& callee = pattern[0].form == Form::operators ? random_.pick(pattern[0].children) : pattern[0];
-    if (const auto* declared = callee.form == Form::name ? subject_.pattern_named(callee.text) : nullptr) {
+    if (const auto* declared = callee.form == Form::name ? subject_.names.pattern(callee.text) : nullptr) {
       Scope inner{fmt::format("{}.", ++scopes_), {}, &scope, {}, declared->guards};
       for (std::size_t at = 0; at < declared->parameters.size(); ++at)
         inner.arguments[declared->parameters[at].text] = &pattern.arguments()[at];
       add_hints(inner, declared->guards);
       return value(declared->body, inner, slot);
     }
-    std::optional<OperatorName> name = subject_.operator_named(callee);
+    std::optional<OperatorName> name = subject_.names.op(callee);
     if (callee.form == Form::any_operator)
       name = made_.kinds.emplace(scope.prefix + callee.text, proposer_.operator_name()).first->second;
     if (!name) return made_.instance.add(proposer_.leaf(slot.layout, false));
-    const ir::Schema* schema = schema_at(*name->dialect, name->name, made_.instance.opset);
-    if (schema == nullptr) throw Error("the opset lacks an operator");
+    const ir::Schema* schema = schema_at(*name->dialect, name->name, made_.instance.version);
+    if (schema == nullptr) throw Error("this version lacks an operator");
     return operation({.dialect = name->dialect, .schema = schema}, pattern.arguments(), scope, slot);
   }
 
@@ -252,7 +225,8 @@ class Generator {
       return contains(input, [](const Pattern& part) { return part.form == Form::call; });
     });
     const State start = made_;
-    for (int attempt = 0; attempt < 4; ++attempt, made_ = start) {
+    // Less is known of an operator that only its body describes.
+    for (int left = op.schema->body ? 12 : 4; left > 0; --left, made_ = start) {
       Node tried = op;
       add_inputs(tried, inputs, scope, slot,
                  [](const Pattern& input) { return !literal_number(input) && input.form != Form::unary; });
@@ -260,22 +234,24 @@ class Generator {
                  [](const Pattern& input) { return literal_number(input) || input.form == Form::unary; });
       for (const Pattern& argument : arguments) add_named(tried, argument, scope, slot);
       complete(tried, slot);
-      if (slot.has_shape && tried.schema->name == "Reshape") aim(tried, slot.layout.shape);
+      if (slot.has_shape && left % 2 == 0) aim(tried, slot.layout.shape);
       const Use use = made_.instance.add(std::move(tried));
-      if (const std::optional<Realisation> built = realise(made_.instance, subject_.book.dialects())) {
-        annotate(made_.instance, *built);
-        remember_spreads(made_.instance.nodes[use.node], inputs, scope);
-        return use;
-      }
+      std::optional<Realisation> built = realise(made_.instance, subject_.book.dialects());
+      if (!built || !built->meets_conditions) continue;
+      // The last try may be a form that the body does not cover, which the verdict must own up to.
+      if (left > 1 && op.schema->body && !Definition(built->graph, built->operators.back()).exists()) continue;
+      annotate(made_.instance, *built);
+      remember_spreads(made_.instance.nodes[use.node], inputs, scope);
+      return use;
     }
     throw Error("no valid operator was found");
   }
 
-  /// One size is left for the Reshape to work out, so that the elements need only divide.
-  void aim(Node& reshape, Extents target) {
+  /// Tells an operator the shape of its result, if it takes one. A size may be left open, so that the elements of its
+  /// input need only divide.
+  void aim(Node& op, Extents target) {
     if (!target.empty() && random_.one_in(2)) random_.pick(target) = -1;
-    reshape.set_input(
-        1, made_.instance.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(target)}, target)}));
+    made_.instance.set_result_shape(op, target);
   }
 
   /// A pattern for each input. A spread stands once for each of its elements.
@@ -368,8 +344,7 @@ class Generator {
     const bool is_named = pattern.form == Form::name && pattern.text != "_";
     if (is_named && made_.attributes.contains(scope.prefix + pattern.text))
       return made_.attributes[scope.prefix + pattern.text][""];
-    const bool keeps_default =
-        (declared.default_value || declared.computed_default) && random_.one_in(is_structural(declared.name) ? 4 : 2);
+    const bool keeps_default = (declared.default_value || declared.computed_default) && random_.one_in(3);
     if (keeps_default || (op.schema->attribute(declared.name) == nullptr && !op.schema->input_position(declared.name)))
       return std::nullopt;
     std::optional<Setting> chosen = proposer_.attribute(made_.instance, op, declared);

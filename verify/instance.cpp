@@ -5,6 +5,7 @@
 #include "engine/arguments.hpp"
 #include "engine/print.hpp"
 #include "ir/editor.hpp"
+#include "verify/advisor.hpp"
 #include <regraft/engine/build.hpp>
 #include <regraft/ir/inference.hpp>
 #include <regraft/support/error.hpp>
@@ -39,7 +40,7 @@ class Realiser {
     }
     std::vector<OperandId> outputs;
     for (const Use use : instance_.outputs) {
-      if (!expose(operand(use), outputs)) return false;
+      if (!expose(use, outputs)) return false;
     }
     std::vector<std::string> names;
     while (names.size() < outputs.size()) names.push_back(fmt::format("output{}", names.size()));
@@ -50,19 +51,21 @@ class Realiser {
  private:
   [[nodiscard]] OperandId operand(Use use) const { return graph_.output(made_.operators[use.node], use.output); }
 
-  /// Only tensors can be compared, so a sequence is seen through its length and its ends.
-  bool expose(OperandId value, std::vector<OperandId>& outputs) {
+  bool expose(Use use, std::vector<OperandId>& outputs) {
+    const OperandId value = operand(use);
     if (graph_.type(value).container != ir::Container::sequence) {
       outputs.push_back(value);
       return true;
     }
-    const ir::KindId item = graph_.kind("", "SequenceAt");
-    const std::array readers{add(graph_.kind("", "SequenceLength"), {{Role::input, value}}),
-                             add(item, {{Role::input, value}, {Role::input, engine::Int{0}}}),
-                             add(item, {{Role::input, value}, {Role::input, engine::Int{-1}}})};
-    if (std::ranges::count(readers, OperatorId::none) > 0) return false;
-    for (const OperatorId reader : readers) outputs.push_back(graph_.output(reader));
-    return true;
+    const ir::Dialect& dialect = *instance_.nodes[use.node].dialect;
+    const std::span<const SequenceReader> readers = advisor_of(dialect).sequence_readers();
+    for (const auto& [name, position] : readers) {
+      const OperatorId reader = add(engine::kind_named(graph_, dialect, name),
+                                    {{Role::input, value}, {Role::input, position ? Value{*position} : Value{}}});
+      if (reader == OperatorId::none) return false;
+      outputs.push_back(graph_.output(reader));
+    }
+    return !readers.empty();
   }
 
   OperandId add_leaf(const Node& node) {
@@ -125,8 +128,25 @@ class Realiser {
     for (std::uint32_t staged = first; staged < graph_.operator_limit(); ++staged) {
       if (!graph_.is_live(OperatorId{staged})) ir::Editor(graph_).link(OperatorId{staged}, staged);
     }
-    made_.is_legal &= ir::accepts_types(graph_, id);
+    made_.meets_conditions &= ir::meets_conditions(graph_, id);
+    if (!ir::accepts_types(graph_, id)) {
+      made_.has_allowed_types = false;
+      note_foreign_types(id, &ir::Schema::inputs, graph_.inputs(id));
+      note_foreign_types(id, &ir::Schema::outputs, graph_.outputs(id));
+    }
     return id;
+  }
+
+  void note_foreign_types(OperatorId id, std::vector<ir::Port> ir::Schema::* ports, const auto& values) {
+    const ir::Schema& schema = *graph_.kind_of(id).schema;
+    std::size_t position = 0;
+    for (const OperandId value : values) {
+      const ir::Port* port = ir::port_at(schema.*ports, position++);
+      if (value == OperandId::none || port == nullptr || port->type_variable < 0) continue;
+      const ElementType type = graph_.type(value).element;
+      if (type != ElementType::unknown && !schema.type_variables[port->type_variable].allowed.contains(type))
+        made_.foreign_types.insert(type);
+    }
   }
 
   [[nodiscard]] bool is_too_large(OperatorId id) const {
@@ -145,6 +165,10 @@ class Realiser {
   engine::Match m_;
   std::map<std::pair<std::int64_t, int>, std::size_t> symbols_;
 };
+
+int version_of(const ir::Dialect& dialect, std::optional<int> wanted) {
+  return wanted && *wanted >= advisor_of(dialect).oldest_version() ? std::min(*wanted, dialect.version) : dialect.version;
+}
 
 bool hides_something(const Node& node) {
   return node.is_input && (node.hides_rank || node.hides_type || !node.symbols.empty());
@@ -194,6 +218,18 @@ Layout Instance::layout(Use use) const {
   return node.is_leaf() ? Layout{node.value.type(), node.value.shape()} : node.results[use.output];
 }
 
+bool Instance::set_result_shape(Node& op, const Extents& shape) {
+  const std::vector<ir::Port>& ports = op.schema->inputs;
+  if (const auto port = std::ranges::find(ports, ir::Meaning::shape, &ir::Port::meaning); port != ports.end()) {
+    op.set_input(port - ports.begin(),
+                 add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(shape)}, shape)}));
+    return true;
+  }
+  const auto declared = std::ranges::find(op.schema->attributes, ir::Meaning::shape, &ir::AttributeSchema::meaning);
+  if (declared != op.schema->attributes.end()) op.attributes[declared->name] = ir::AttributeValue(shape);
+  return declared != op.schema->attributes.end();
+}
+
 void Instance::tidy() {
   std::vector<Node> ordered;
   std::vector<int> places(nodes.size(), -1);
@@ -225,10 +261,10 @@ eval::Inputs Instance::samples() const {
   return inputs;
 }
 
-const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, std::optional<int> opset) {
+const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, std::optional<int> version) {
   const ir::Schema* newest = dialect.newest_named(name);
   if (newest == nullptr) return nullptr;
-  const ir::Schema* schema = dialect.find(newest->spelling, std::min(opset.value_or(dialect.version), dialect.version));
+  const ir::Schema* schema = dialect.find(newest->spelling, version_of(dialect, version));
   return schema != nullptr && schema->name == name ? schema : nullptr;
 }
 
@@ -237,7 +273,7 @@ std::optional<Realisation> realise(const Instance& instance, const std::shared_p
   if (instance.element_count() > kMostElements) return std::nullopt;
   std::optional made(Realisation{ir::Graph(dialects)});
   for (const ir::Dialect& dialect : dialects->all()) {
-    made->graph.set_version(dialect.domain, std::min(instance.opset.value_or(dialect.version), dialect.version));
+    made->graph.set_version(dialect.domain, version_of(dialect, instance.version));
   }
   if (!Realiser(instance, *made).run()) {
     if (fault != nullptr && made->operators.size() < instance.nodes.size()) *fault = made->operators.size();
@@ -249,7 +285,9 @@ std::optional<Realisation> realise(const Instance& instance, const std::shared_p
   for (Node& node : revealed.nodes) node.reveal();
   const std::optional<Realisation> concrete = realise(revealed, dialects, fault);
   if (!concrete) return std::nullopt;
-  made->is_legal &= concrete->is_legal;
+  made->has_allowed_types &= concrete->has_allowed_types;
+  made->meets_conditions = concrete->meets_conditions;
+  made->foreign_types.insert(concrete->foreign_types);
   return made;
 }
 

@@ -5,7 +5,8 @@
 #include <optional>
 
 #include <regraft/dialects/onnx/evaluation.hpp>
-#include <regraft/verify/values.hpp>
+#include "verify/operator_name.hpp"
+#include "verify/values.hpp"
 
 namespace regraft::verify {
 
@@ -36,7 +37,7 @@ struct Node {
   std::map<std::size_t, int> symbols;
 
   const ir::Dialect* dialect = nullptr;
-  /// It names the inputs and attributes. The instance's opset may have another version.
+  /// It names the inputs and attributes. The instance's version of the dialect may have another.
   const ir::Schema* schema = nullptr;
   std::vector<Use> inputs;
   std::map<std::string, Setting> attributes;
@@ -45,6 +46,7 @@ struct Node {
   std::vector<Layout> results;
 
   [[nodiscard]] bool is_leaf() const { return schema == nullptr; }
+  [[nodiscard]] bool is(const OperatorName& op) const { return dialect == op.dialect && schema->name == op.name; }
   [[nodiscard]] Use input(std::size_t position) const { return position < inputs.size() ? inputs[position] : Use{}; }
   void set_input(std::size_t position, Use use);
   /// Gives an input the very type of its sample.
@@ -54,11 +56,13 @@ struct Node {
 struct Instance {
   std::vector<Node> nodes;  ///< Each after those that it reads.
   std::vector<Use> outputs;
-  std::optional<int> opset;
+  std::optional<int> version;  ///< Of each dialect that has it. Otherwise the newest is meant.
   std::map<std::string, std::string> parameters;  ///< Of the rule, as a `test` line spells them.
 
   Use add(Node node);
   [[nodiscard]] Layout layout(Use use) const;
+  /// Through the input or the attribute that `is shape`. False if it has none. The operator must not be among `nodes`.
+  bool set_result_shape(Node& op, const Extents& shape);
   /// Orders the nodes, which may have been added in any order, and drops those that no output needs.
   void tidy();
   /// Of all the leaves.
@@ -69,13 +73,17 @@ struct Instance {
 /// The most elements that an instance's leaves may have, and any one result.
 inline constexpr std::int64_t kMostElements = 1 << 19;
 
-/// The version of an operator that is in force at an opset, or null if that has none of the same name.
-const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, std::optional<int> opset);
+/// The schema that is in force at an instance's version, or null if that has none of the same name.
+const ir::Schema* schema_at(const ir::Dialect& dialect, std::string_view name, std::optional<int> version);
 
 struct Realisation {
+  [[nodiscard]] bool is_valid() const { return has_allowed_types && meets_conditions; }
+
   ir::Graph graph;
   std::vector<ir::OperatorId> operators;  ///< By node.
-  bool is_legal = true;                   ///< Whether every schema allows its operator's element types.
+  bool has_allowed_types = true;
+  bool meets_conditions = true;
+  ir::ElementTypeSet foreign_types;  ///< Those that some operator has, and its schema does not list.
 };
 
 /// Nothing if inference finds the graph invalid, or if it is too large. `fault` then gets the first node to blame.

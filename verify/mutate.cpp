@@ -1,7 +1,6 @@
 #include "verify/mutate.hpp"
 
 #include "verify/mutator.hpp"
-#include "verify/structure.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -40,7 +39,7 @@ Part::Part(const Instance& instance, std::optional<std::size_t> focus, int depth
       const Use input = node.inputs[position];
       const ir::Port* port = ir::port_at(node.schema->inputs, position);
       if (input) reach[input.node] = std::max(reach[input.node], reach[at] - 1);
-      if (input && port != nullptr && is_structural(port->name)) holds_structure[input.node] = true;
+      if (input && port != nullptr && port->meaning != ir::Meaning::data) holds_structure[input.node] = true;
     }
   }
   for (std::size_t at = 0; at < count; ++at) {

@@ -164,18 +164,18 @@ bool reveal_sizes(const Mutator& m) {
   return true;
 }
 
-/// A Reshape groups the same elements in another way.
+/// An operator that is told the shape of its result groups the same elements in another way.
 bool regroup(const Mutator& m) {
   const std::size_t chosen = m.random.pick(m.operators);
-  if (m.instance.nodes[chosen].schema->name != "Reshape") return false;
-  Extents shape = m.instance.nodes[chosen].results.front().shape;
-  if (shape.size() < 2) return false;
+  Node op = m.instance.nodes[chosen];
+  if (op.results.empty() || op.results.front().shape.size() < 2) return false;
+  Extents shape = op.results.front().shape;
   std::int64_t& from = m.random.pick(shape);
   const std::int64_t factor = from % 2 == 0 && m.random.one_in(2) ? 2 : std::max<std::int64_t>(from, 1);
   from /= factor;
   m.random.pick(shape) *= factor;
-  const Use target = m.instance.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(shape)}, shape)});
-  m.instance.nodes[chosen].set_input(1, target);
+  if (!m.instance.set_result_shape(op, shape)) return false;
+  m.instance.nodes[chosen] = std::move(op);
   if (m.random.one_in(2)) reveal_sizes(m);
   return true;
 }

@@ -1,4 +1,4 @@
-// Mutations of constants, attributes, operands, operators, outputs and the opset.
+// Mutations of constants, attributes, operands, operators, outputs and the version.
 #include <utility>
 
 #include "verify/mutator.hpp"
@@ -72,6 +72,10 @@ bool change_attribute(const Mutator& m) {
   if (const auto* list = old ? std::get_if<Extents>(std::get_if<ir::AttributeValue>(&*old)) : nullptr;
       list != nullptr && m.random.one_in(2)) {
     changed = ir::AttributeValue(nudged(*list, m.random));
+  }
+  if (const auto* number = old ? std::get_if<std::int64_t>(std::get_if<ir::AttributeValue>(&*old)) : nullptr;
+      number != nullptr && declared->type == ir::AttributeType::integer && m.random.one_in(4)) {
+    changed = ir::AttributeValue(std::clamp(*number, INT64_MIN + 1, INT64_MAX - 1) + m.random.pick({-1, 1}));
   }
   if (old && m.random.one_in(2) && std::holds_alternative<ir::AttributeValue>(*changed)) {
     m.for_each_attribute([&](const ir::AttributeSchema& other, ir::AttributeValue& value) {
@@ -182,7 +186,7 @@ bool change_operator(const Mutator& m) {
   for (int attempt = 0; schema == nullptr || !suits(*schema); ++attempt) {
     if (attempt == 100) return false;
     name = m.proposer.operator_name();
-    schema = schema_at(*name.dialect, name.name, m.instance.opset);
+    schema = schema_at(*name.dialect, name.name, m.instance.version);
   }
   for (const std::size_t at : m.one_or_all(m.operators)) {
     Node& op = m.instance.nodes[at];
@@ -195,7 +199,7 @@ bool change_operator(const Mutator& m) {
   return true;
 }
 
-bool change_open_operator(const Mutator& m) { return m.proposer.subject.has_open_operator && change_operator(m); }
+bool change_open_operator(const Mutator& m) { return m.proposer.subject.mentions.has_open_operator && change_operator(m); }
 
 /// An inner value gets another reader, or an operator gives one more of its optional results.
 bool add_output(const Mutator& m) {
@@ -232,9 +236,9 @@ bool drop_output(const Mutator& m) {
   return true;
 }
 
-bool change_opset(const Mutator& m) {
-  const std::optional<int> opset = m.proposer.opset();
-  return std::exchange(m.instance.opset, opset) != opset;
+bool change_version(const Mutator& m) {
+  const std::optional<int> version = m.proposer.version();
+  return std::exchange(m.instance.version, version) != version;
 }
 
 bool change_parameters(const Mutator& m) {
@@ -258,7 +262,7 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {add_output, 2, 0},
     {add_results, 8, 0},
     {drop_output, 1, 2},
-    {change_opset, 3, 2},
+    {change_version, 3, 2},
     {change_parameters, 2, 0},
 });
 

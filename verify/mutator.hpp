@@ -40,7 +40,7 @@ struct Mutation {
 
 /// Of element types and shapes, and of how much of them the graph declares.
 std::span<const Mutation> layout_mutations();
-/// Of constants, attributes, operands, operators, outputs and the opset.
+/// Of constants, attributes, operands, operators, outputs and the version.
 std::span<const Mutation> operator_mutations();
 
 }  // namespace regraft::verify

@@ -1,5 +1,7 @@
 #include "verify/nudge.hpp"
 
+#include <cmath>
+
 #include "dialects/onnx/eval/elements.hpp"
 
 namespace regraft::verify {
@@ -42,6 +44,19 @@ Tensor nudged_structure(const Tensor& tensor, Random& random) {
   Extents shape = std::ssize(list) == tensor.size() ? tensor.shape() : Extents{std::ssize(list)};
   if (random.one_in(8)) shape = list.size() == 1 && shape.size() == 1 ? Extents{} : Extents{1, std::ssize(list)};
   return Tensor::from_integers(tensor.type(), shape, list);
+}
+
+Tensor with_some_of(const Tensor& tensor, std::span<const double> numbers, Random& random) {
+  const ir::ElementInfo& type = ir::info(tensor.type());
+  if (type.precision == 0) return tensor;
+  const eval::Elements<double> old(tensor);
+  std::vector<double> elements(old.begin(), old.end());
+  for (double& element : elements) {
+    const double n = random.pick(numbers);
+    const double step = ir::is_float(tensor.type()) ? n * std::ldexp(1, 1 - type.precision) : 1;
+    if (random.one_in(2)) element = random.pick({n, n, n, -n, n + step, n - step});
+  }
+  return Tensor::from_numbers(tensor.type(), tensor.shape(), elements);
 }
 
 Tensor nudged_data(const Tensor& tensor, Proposer& proposer) {

@@ -12,6 +12,9 @@ Tensor refit(const Tensor& tensor, const Extents& shape);
 Extents nudged(Extents list, Random& random);
 Tensor nudged_structure(const Tensor& tensor, Random& random);
 
+/// With about half of its elements replaced by these numbers, their negatives or their neighbours.
+Tensor with_some_of(const Tensor& tensor, std::span<const double> numbers, Random& random);
+
 /// With one element changed.
 Tensor nudged_data(const Tensor& tensor, Proposer& proposer);
 

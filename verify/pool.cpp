@@ -57,7 +57,7 @@ std::vector<Trait> traits_of(const Instance& instance) {
       continue;
     }
     const Trait op = trait_of(node.schema->name);
-    if (const ir::Schema* version = schema_at(*node.dialect, node.schema->name, instance.opset))
+    if (const ir::Schema* version = schema_at(*node.dialect, node.schema->name, instance.version))
       traits.push_back(trait_of("version", hash_mix(op, version->since)));
     traits.push_back(trait_of("outputs", hash_mix(op, node.results.size())));
     for (const auto& [name, setting] : node.attributes)

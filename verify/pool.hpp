@@ -7,11 +7,11 @@
 
 namespace regraft::verify {
 
-/// A hash of something that an instance has, such as a Conv whose bias is constant.
+/// A hash of something that an instance has, such as a layer whose bias is constant.
 using Trait = std::uint64_t;
 
 Trait trait_of(std::string_view text, std::uint64_t number = 0);
-/// The opset, and of each operator its attributes and the types, ranks, sizes and origins of its inputs.
+/// Of each operator its version, its attributes and the types, ranks, sizes and origins of its inputs.
 std::vector<Trait> traits_of(const Instance& instance);
 
 class Pool {

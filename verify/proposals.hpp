@@ -1,7 +1,8 @@
-// Likely attributes and operands for an operator, going by their names and by what it already reads.
+// Likely attributes and operands for an operator. They come from its schema, from what it reads already, from the text
+// of the rule and of its body, and from its dialect's advisor.
 #pragma once
 
-#include "verify/instance.hpp"
+#include "verify/site.hpp"
 #include "verify/subject.hpp"
 
 namespace regraft::verify {
@@ -14,9 +15,12 @@ class Proposer {
   ElementType type(ir::ElementTypeSet allowed = ir::ElementTypeSet::all());
   std::int64_t size();
   Extents shape(std::size_t rank);
-  /// Often one that the rule mentions, or that is near one.
+  Extents broadcastable(Extents shape);
+  /// Often one that is mentioned, or that is near one.
   double number();
-  std::optional<int> opset();
+  /// One from the rule, or from the definition of one of its operators, or of this one.
+  std::optional<double> mentioned_number(const Node* op = nullptr);
+  std::optional<int> version();
   /// One that the rule mentions, or else any.
   OperatorName operator_name();
 
@@ -34,9 +38,16 @@ class Proposer {
   std::optional<std::int64_t> only_size;
 
  private:
-  Extents broadcastable(Extents shape);
-  Extents operand_shape(const Instance& instance, const Node& op, std::size_t position, const Extents& preferred);
-  std::string text(std::string_view attribute);
+  Extents operand_shape(const Site& site, std::size_t position, const Extents& preferred);
+  Extents guess_operand_shape(const Site& site, std::size_t position, const Extents& other);
+
+  std::optional<Setting> as_in_body(const Site& site, const ir::AttributeSchema& declared);
+  std::optional<Setting> as_elsewhere(const Site& site, const ir::AttributeSchema& declared);
+  std::int64_t integer(const Site& site, const ir::AttributeSchema& declared);
+  std::int64_t any_integer(const Site& site);
+  Extents integers(const Site& site, const ir::AttributeSchema& declared);
+  float real(const Site& site, const ir::AttributeSchema& declared);
+  std::string text(const Site& site, const ir::AttributeSchema& declared);
 };
 
 }  // namespace regraft::verify

@@ -36,15 +36,15 @@ bool is_telling(const Comparison& comparison) {
 Replay replay(const Subject& subject, Instance instance, const Options& options, Random& random) {
   const Runtime& runtime = *options.runtime;
   Subject aimed = subject;
-  aimed.target = runtime.target;
-  instance.opset = std::min(instance.opset.value_or(INT32_MAX), random.pick(runtime.versions));
+  aimed.aim_at(runtime.target);
+  instance.version = std::min(instance.version.value_or(INT32_MAX), random.pick(runtime.versions));
   for (Node& node : instance.nodes) {
     node.hides_type = false;
     if (!node.is_input || !ir::is_float(node.value.type())) continue;
     node.value = make_tensor(node.value.type(), node.value.shape(), Style::normal, Fidelity::rounding, random);
   }
   std::optional<Trial> trial = Trial::of(aimed, instance, options.host);
-  if (!trial || !trial->before.is_legal || !is_telling(trial->compare(instance))) return {};
+  if (!trial || !trial->before.is_valid() || !is_telling(trial->compare(instance))) return {};
   std::string rewritten = engine::show_outputs(trial->after, trial->after.outputs(ir::RegionId::root));
   Comparison found = runtime.compare(std::move(trial->before.graph), std::move(trial->after), instance.samples());
   if (!std::ranges::all_of(found.before, &Tensor::all_finite)) return {};
@@ -52,7 +52,7 @@ Replay replay(const Subject& subject, Instance instance, const Options& options,
 
   std::optional<Realisation> again = realise(instance, subject.book.dialects());
   if (!again) return {};
-  std::string line = test_line(instance, again->graph, runtime.target->name);
+  std::string line = test_line(instance, again->graph, runtime.target);
   return {true, Counterexample{std::move(again->graph), instance.samples(), std::move(found.before),
                                std::move(found.after), std::move(line), std::move(rewritten), std::move(found.reason)}};
 }

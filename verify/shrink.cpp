@@ -8,7 +8,7 @@ namespace {
 
 /// Operators weigh most, then whatever has to be read in the `test` line, then elements.
 std::int64_t weight(const Instance& instance) {
-  std::int64_t total = (instance.opset ? 4 : 0) + (20 * std::ssize(instance.outputs));
+  std::int64_t total = (instance.version ? 4 : 0) + (20 * std::ssize(instance.outputs));
   for (const Node& node : instance.nodes) {
     total += node.is_leaf() ? 10 : 100 + (8 * std::ssize(node.attributes)) + (4 * std::ssize(node.inputs));
     if (!node.is_leaf()) continue;

@@ -7,7 +7,7 @@
 
 namespace regraft::verify {
 
-/// In a graph of views and products, no single size can change alone: other axes, and the targets of Reshapes, are tied
+/// In a graph of views and products, no single size can change alone: other axes, and the shapes that operators are given, are tied
 /// to it. Which they are is found by trial.
 class Stretch {
  public:

@@ -1,71 +1,54 @@
 #include "verify/subject.hpp"
 
-#include <cstdlib>
-#include <set>
-
 namespace regraft::verify {
 namespace {
 
-using grammar::syntax::Form;
-using grammar::syntax::Node;
-
-/// The file's own names hide imported ones.
-template <class Item>
-const Item* find_item(const grammar::Module& from, std::vector<Item> grammar::syntax::File::* items,
-                      std::string_view name) {
-  for (const grammar::Module* module : from.visible | std::views::reverse) {
-    for (const Item& item : module->file.*items) {
-      if (item.name.text == name) return &item;
-    }
-  }
-  return nullptr;
+const grammar::Module& module_of(const engine::Rule& rule) {
+  const grammar::Compilation& compilation = *rule.shelf->compilation;
+  const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
+  return *std::ranges::find(compilation.modules, source, &grammar::Module::source);
 }
 
-void collect(Subject& subject, std::span<const Node> nodes, std::set<std::string>& seen) {
-  for (const Node& node : nodes) {
-    collect(subject, node.children, seen);
-    if (node.form == Form::integer || node.form == Form::real)
-      subject.numbers.push_back(std::strtod(node.text.c_str(), nullptr));
-    subject.has_open_operator |= node.form == Form::any_operator;
-    if (node.form == Form::string) subject.strings.push_back(node.text);
-    if ((node.form != Form::name && node.form != Form::member) || !seen.insert(node.text).second) continue;
-    if (const auto type = ir::element_type_named(node.text)) subject.types.push_back(*type);
-    if (auto known = subject.operator_named(node)) subject.operators.push_back(*std::move(known));
-    if (const auto* function = find_item(*subject.module, &grammar::syntax::File::functions, node.text))
-      collect(subject, function->body, seen);
-    if (const grammar::syntax::Pattern* pattern = subject.pattern_named(node.text)) {
-      collect(subject, {&pattern->body, 1}, seen);
-      collect(subject, pattern->guards, seen);
-    }
-  }
+const grammar::syntax::Rule* syntax_of(const grammar::Module& module, std::string_view name) {
+  return &*std::ranges::find_if(module.file.rules, [&](const auto& rule) { return rule.name.text == name; });
+}
+
+const ir::Dialect* home_of(const Subject& subject) {
+  Mentions matched;
+  matched.collect(subject.syntax->roots, subject.names);
+  for (const grammar::syntax::Test& test : subject.syntax->tests) matched.collect(test.before, subject.names);
+  if (!matched.operators.empty()) return matched.operators.front().dialect;
+  const auto& declared = subject.names.module().file.dialects;
+  return declared.empty() ? subject.names.dialects().front() : subject.book.dialects()->named(declared[0].name.text);
 }
 
 }  // namespace
 
 Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject)
-    : book(rulebook), rule(std::move(subject)), target(rulebook.target("")) {
-  const grammar::Compilation& compilation = *rule.shelf->compilation;
-  const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
-  module = &*std::ranges::find(compilation.modules, source, &grammar::Module::source);
-  syntax = find_item(*module, &grammar::syntax::File::rules, rule.entry().name);
-  for (const ir::Dialect& dialect : book.dialects()->all()) {
-    if (find_item(*module, &grammar::syntax::File::dialects, dialect.name) != nullptr) dialects.push_back(&dialect);
-  }
-  if (dialects.empty()) throw Error("`{}` sees no dialect", rule.entry().name);
-  std::set<std::string> seen;
-  for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) collect(*this, *part, seen);
+    : book(rulebook),
+      rule(std::move(subject)),
+      names(module_of(rule), *book.dialects()),
+      syntax(syntax_of(names.module(), rule.entry().name)) {
+  if (names.dialects().empty()) throw Error("`{}` sees no dialect", rule.entry().name);
+  aim_at("");
+  for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) mentions.collect(*part, names);
+  home = home_of(*this);  // NOLINT(*-prefer-member-initializer): it needs a dialect
 }
 
-const grammar::syntax::Pattern* Subject::pattern_named(std::string_view name) const {
-  return find_item(*module, &grammar::syntax::File::patterns, name);
+void Subject::aim_at(std::string_view target_name) {
+  engine::Target own = *book.target(target_name);
+  std::erase_if(own.claims, [&](const engine::Claim& claim) {
+    const auto is_its_file = [&](const grammar::Module* module) { return module->logical_path == claim.entry().path; };
+    return claim.stance == grammar::Stance::fragile && claim.shelf->compilation != nullptr &&
+           std::ranges::none_of(names.module().visible, is_its_file);
+  });
+  target = std::make_shared<const engine::Target>(std::move(own));
 }
 
-std::optional<OperatorName> Subject::operator_named(const Node& name) const {
-  for (const ir::Dialect* dialect : dialects) {
-    const bool is_meant = name.form == Form::name || (name.form == Form::member && name[0].text == dialect->name);
-    if (is_meant && dialect->newest_named(name.text) != nullptr) return OperatorName{dialect, name.text};
-  }
-  return std::nullopt;
+const Mentions& Subject::definition_of(const ir::Dialect& dialect, const ir::Schema& schema) const {
+  const auto [entry, is_new] = definitions_.try_emplace(&schema);
+  if (is_new) entry->second = mentions_in_definition(names, *book.dialects(), dialect, schema);
+  return entry->second;
 }
 
 }  // namespace regraft::verify

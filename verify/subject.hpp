@@ -1,39 +1,30 @@
-// A rule to verify, and what its text suggests trying.
+// A rule to verify, and all that bears on its verdict: its own file, and the files that this imports.
 #pragma once
 
-#include "grammar/compilation.hpp"
+#include "verify/mentions.hpp"
 #include <regraft/engine/rewrite.hpp>
 
 namespace regraft::verify {
-
-struct OperatorName {
-  const ir::Dialect* dialect = nullptr;
-  std::string name;
-};
 
 struct Subject {
   /// The rule must be interpreted, as a loaded one is.
   Subject(const engine::Rulebook& rulebook, engine::Rule subject);
 
-  /// Null if the name is not that of a pattern.
-  [[nodiscard]] const grammar::syntax::Pattern* pattern_named(std::string_view name) const;
-  /// For `Op` or `dialect.Op`.
-  [[nodiscard]] std::optional<OperatorName> operator_named(const grammar::syntax::Node& name) const;
+  /// An empty name gives a target that claims nothing, but keeps the rule off what is fragile.
+  void aim_at(std::string_view target_name);
+  [[nodiscard]] const Mentions& definition_of(const ir::Dialect& dialect, const ir::Schema& schema) const;
 
   const engine::Rulebook& book;
   engine::Rule rule;
-  std::shared_ptr<const engine::Target> target;  ///< It claims nothing, but keeps the rule off what is fragile.
-  const grammar::Module* module = nullptr;
-  const grammar::syntax::Rule* syntax = nullptr;
-  /// Those that its file sees, so that other files have no bearing on the verdict.
-  std::vector<const ir::Dialect*> dialects;
+  Names names;
+  const grammar::syntax::Rule* syntax;
+  std::shared_ptr<const engine::Target> target;
+  Mentions mentions;
+  /// What the rule is mostly about: the dialect of its first operator, or else of the first in its tests or its file.
+  const ir::Dialect* home = nullptr;
 
-  // What the rule mentions, with the patterns and functions that it uses.
-  std::vector<double> numbers;
-  std::vector<std::string> strings;
-  std::vector<ir::ElementType> types;
-  std::vector<OperatorName> operators;
-  bool has_open_operator = false;  ///< A `$op`.
+ private:
+  mutable std::map<const ir::Schema*, Mentions> definitions_;
 };
 
 }  // namespace regraft::verify

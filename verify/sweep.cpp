@@ -1,6 +1,7 @@
 #include "verify/sweep.hpp"
 
 #include "dialects/onnx/eval/elements.hpp"
+#include "verify/definition.hpp"
 #include <regraft/engine/builtins/graphs.hpp>
 
 namespace regraft::verify {
@@ -24,14 +25,22 @@ Instance with_patterns(Instance form, std::uint64_t begin, std::uint64_t end) {
 
 }  // namespace
 
+std::optional<std::uint64_t> elementwise_hash(const Instance& instance, Realisation& built) {
+  std::uint64_t hash = 0;
+  for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
+    if (instance.nodes[at].is_leaf()) continue;
+    const std::optional<std::uint64_t> own = elementwise_hash(built.graph, built.operators[at]);
+    if (!own) return std::nullopt;
+    hash = ir::hash_mix(hash, *own);
+  }
+  return hash;
+}
+
 std::optional<Instance> scalar_form(const Instance& instance) {
-  const auto fits = [](const Node& node) {
-    if (!node.is_leaf())
-      return node.schema->traits.has(ir::Trait::elementwise) ||
-             (node.schema->name == "Clip" && node.inputs.size() == 1);
-    return ir::info(node.value.type()).precision > 0;
-  };
-  if (!std::ranges::all_of(instance.nodes, fits)) return std::nullopt;
+  const auto is_real = [](const Node& node) { return !node.is_leaf() || ir::info(node.value.type()).precision > 0; };
+  if (!std::ranges::all_of(instance.nodes, is_real)) return std::nullopt;
+  // A dialect may have nothing but scalars.
+  const bool has_axes = std::ranges::any_of(instance.nodes, [](const Node& node) { return !node.value.shape().empty(); });
   Instance form = instance;
   // An input stands for any constant.
   for (Node& node : form.nodes) node.is_input |= node.is_leaf() && !engine::builtin::is_uniform(node.value);
@@ -40,7 +49,7 @@ std::optional<Instance> scalar_form(const Instance& instance) {
     if (!node.is_leaf()) continue;
     const ElementType type = node.value.type();
     const std::uint64_t zero = 0;
-    const Tensor first = node.is_input        ? from_bits(type, {1}, {&zero, 1})
+    const Tensor first = node.is_input        ? from_bits(type, has_axes ? Extents{1} : Extents{}, {&zero, 1})
                          : ir::is_float(type) ? Tensor::from_numbers(type, {}, std::array{node.value.number(0)})
                                               : from_bits(type, {}, eval::Elements<std::uint64_t>(node.value).first(1));
     node = {.value = first, .is_input = node.is_input};

@@ -5,8 +5,11 @@
 
 namespace regraft::verify {
 
-/// The same operators on inputs of one element and on scalar constants, if each result element of the instance is
-/// that function of the elements of its inputs.
+/// A hash of what the operators compute for each element. Nothing unless they are all elementwise.
+std::optional<std::uint64_t> elementwise_hash(const Instance& instance, Realisation& built);
+
+/// The same operators on inputs of one element and on scalar constants. It stands for the instance if the two have the
+/// same `elementwise_hash`.
 std::optional<Instance> scalar_form(const Instance& instance);
 
 /// Of one element of each input.

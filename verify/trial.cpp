@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "verify/advisor.hpp"
+
 namespace regraft::verify {
 namespace {
 
@@ -20,6 +22,43 @@ bool breaks_assumptions(const Instance& instance, Realisation& realisation) {
               });
   });
   return breaks;
+}
+
+/// Whether an operator would be refused if the empty axes of its data had one element.
+bool is_invalid_when_filled(const ir::Graph& graph, ir::OperatorId id, const std::map<ir::OperandId, Tensor>& values) {
+  const ir::Schema* schema = graph.kind_of(id).schema;
+  if (schema == nullptr || !schema->evaluate || behaviour_of(graph.kind_of(id)).rearranges) return false;
+  std::deque<Tensor> filled;
+  std::vector<const Tensor*> inputs;
+  try {
+    for (const ir::OperandId input : graph.inputs(id)) {
+      const ir::Port* port = ir::port_at(schema->inputs, inputs.size());
+      const auto value = values.find(input);
+      if (value == values.end() && input != ir::OperandId::none) return false;
+      inputs.push_back(value == values.end() ? nullptr : &value->second);
+      if (inputs.back() == nullptr || inputs.back()->size() > 0 || port->meaning > ir::Meaning::indices) continue;
+      Extents shape = inputs.back()->shape();
+      std::ranges::replace(shape, 0, 1);
+      Random unused(0);
+      inputs.back() = &filled.emplace_back(make_tensor(inputs.back()->type(), shape, Style::zero, {}, unused));
+    }
+    schema->evaluate(graph, id, inputs);
+  } catch (const Error& error) {
+    return error.kind() == Error::Kind::invalid;
+  }
+  return false;
+}
+
+/// The evaluator does not look at the operands of an operator whose result is empty, so it would run a dequantisation
+/// of a tensor [0, 1] with two scales for its last axis. Runtimes refuse such a model.
+bool hides_invalid_operator(const Instance& instance, ir::Graph& graph) {
+  std::map<ir::OperandId, Tensor> values;
+  bool is_found = false;
+  eval::run(graph, instance.samples(), {}, [&](ir::OperandId id, const Tensor& value) {
+    is_found = is_found || (value.size() == 0 && is_invalid_when_filled(graph, graph.producer(id), values));
+    return values[id] = value;
+  });
+  return is_found;
 }
 
 }  // namespace
@@ -51,7 +90,11 @@ std::optional<Trial> Trial::of(const Subject& subject, const Instance& instance,
 
 Comparison Trial::compare(const Instance& instance) {
   Comparison comparison = verify::compare(before.graph, after, instance.samples(), claim);
-  if (comparison.result == Comparison::Result::differ && breaks_assumptions(instance, before)) {
+  const bool differs = comparison.result == Comparison::Result::differ;
+  const bool is_empty = std::ranges::count(comparison.before, 0, &Tensor::size) > 0;
+  if ((differs || is_empty) && hides_invalid_operator(instance, before.graph))
+    return {Comparison::Result::undefined, "the graph is valid only since it is empty", {}, {}, Error::Kind::invalid};
+  if (differs && breaks_assumptions(instance, before)) {
     return {Comparison::Result::undefined, "an empty tensor has another shape than inference assumes"};
   }
   return comparison;
@@ -59,7 +102,7 @@ Comparison Trial::compare(const Instance& instance) {
 
 std::string test_line(const Instance& instance, ir::Graph& graph, std::string_view target) {
   std::vector<std::string> settings;
-  if (instance.opset) settings.push_back(fmt::format("opset: {}", *instance.opset));
+  if (instance.version) settings.push_back(fmt::format("opset: {}", *instance.version));
   if (!target.empty()) settings.push_back(fmt::format("target: {}", target));
   for (const auto& [name, value] : instance.parameters) settings.push_back(fmt::format("{}: {}", name, value));
   return fmt::format("test {} unchanged{}{};", show_graph(graph), settings.empty() ? "" : " with ",

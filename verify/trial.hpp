@@ -3,7 +3,7 @@
 
 #include "verify/instance.hpp"
 #include "verify/subject.hpp"
-#include <regraft/verify/compare.hpp>
+#include "verify/compare.hpp"
 
 namespace regraft::verify {
 

@@ -1,4 +1,4 @@
-#include <regraft/verify/values.hpp>
+#include "verify/values.hpp"
 
 #include <cmath>
 #include <cstring>
@@ -71,6 +71,10 @@ Tensor make_tensor(ElementType type, const Extents& shape, Style style, Fidelity
     return Tensor::from_integers(type, shape, fill(shape, style, [&] { return integer(facts, style, random); }));
   }
   return Tensor::from_numbers(type, shape, fill(shape, style, [&] { return real(facts, style, claim, random); }));
+}
+
+std::int64_t whole(double number) {
+  return std::abs(number) < 0x1p63 ? static_cast<std::int64_t>(number) : number < 0 ? INT64_MIN : INT64_MAX;
 }
 
 Tensor from_bits(ElementType type, const Extents& shape, std::span<const std::uint64_t> patterns) {

@@ -1,7 +1,7 @@
 // The search. Several ways of making instances share the work, and each draws on what the others have found.
 #include <regraft/verify/verify.hpp>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "grammar/compilation.hpp"
 #include "verify/examiner.hpp"
@@ -25,6 +25,9 @@ constexpr std::size_t kFewestNodes = 7;
 constexpr std::size_t kMostNodes = 24;
 /// A rule that has seldom fired gets this many times the work.
 constexpr int kPatience = 3;
+/// The last tries at each argument that is still unvaried, and at each that would leave the rule not checked.
+constexpr int kLastTries = 24;
+constexpr int kLastTriesIfUnchecked = 400;
 /// The instances offered to a runtime, besides the `test` lines.
 constexpr double kReplays = 200;
 
@@ -35,7 +38,7 @@ class Search {
         options_(options),
         random_(options.seed),
         proposer_(subject, random_),
-        examiner_(subject, options, random_) {}
+        examiner_(proposer_, options) {}
 
   Verdict run() {
     start_from_tests();
@@ -45,6 +48,10 @@ class Search {
     while (!examiner_.failure &&
            static_cast<double>(examiner_.work) < budget * (examiner_.has_few_instances() ? kPatience : 1)) {
       take_turn();
+    }
+    if (!fired_.empty()) {
+      insist_on(&Variety::unvaried, kLastTries);
+      insist_on(&Variety::unchecked, kLastTriesIfUnchecked);
     }
     if (!examiner_.failure) return confirmed(examiner_.conclude());
     const Admission admits = std::bind_front(&Examiner::admits, &examiner_);
@@ -86,14 +93,29 @@ class Search {
     strategy.spent += static_cast<double>(examiner_.work > before ? examiner_.work - before : 20);
   }
 
+  /// Whatever the effort, since a low one should not make a rule fail.
+  void insist_on(std::vector<Opening> (Variety::*list)() const, int tries) {
+    for (; tries > 0 && !examiner_.failure; --tries) {
+      for (const Opening& opening : (examiner_.variety().*list)()) {
+        try {
+          probe(opening);
+        } catch (const Error&) {
+          continue;
+        }
+      }
+    }
+  }
+
+  /// Those of the rule's own file.
   void start_from_tests() {
     const grammar::Compilation& compilation = *subject_.rule.shelf->compilation;
     for (const grammar::plan::Test& test : compilation.program.tests) {
       if (examiner_.failure || std::ranges::count(test.rules, static_cast<int>(subject_.rule.index)) == 0) continue;
+      if (compilation.sources.locate(test.span).file != subject_.names.module().source) continue;
       try {
         ir::Graph graph = build_test_graph(subject_.book, *subject_.rule.shelf, test, test.before);
         Instance instance = capture(graph, random_);
-        instance.opset = test.opset;
+        instance.version = test.opset;
         for (const grammar::plan::Function& setting : test.settings) {
           if (std::ranges::count(subject_.rule.entry().parameters, setting.name, &grammar::ParameterEntry::name) == 0)
             continue;
@@ -144,7 +166,7 @@ class Search {
   void climb(Instance instance) {
     constexpr int kTries = 6;
     Reaction best = attempt(instance, Care::explains);
-    for (int left = kTries; left > 0 && !best.has_fired(); --left) {
+    for (int left = kTries; left > 0 && (!best.has_fired() || best.stage == Stage::undefined); --left) {
       Instance next = instance;
       if (best.stage == Stage::refused && random_.one_in(2)) {
         blur(next, proposer_);
@@ -177,6 +199,23 @@ class Search {
     if (!instance) return;
     mutate(*instance, proposer_);
     climb(*std::move(instance));
+  }
+
+  /// Gives a new value to something that the pattern leaves open.
+  void probe(const Opening& opening) {
+    std::optional<Instance> instance = opening.argument.empty() ? std::nullopt : parent();
+    if (!instance || std::ranges::none_of(instance->nodes, [&](const Node& node) { return node.is(opening.op); }))
+      instance = generate(proposer_);
+    vary_argument(*instance, proposer_, opening.op, opening.argument);
+    examiner_.work += 2 * std::ssize(instance->nodes);
+    if (random_.one_in(2)) return climb(*std::move(instance));
+    attempt(*instance, Care::usual);
+  }
+
+  void probe_opening() {
+    std::vector<Opening> openings = examiner_.variety().unvaried();
+    if (openings.empty() || random_.one_in(2)) openings = examiner_.variety().all();
+    if (!openings.empty()) probe(random_.pick(openings));
   }
 
   void pursue_near_miss() {
@@ -246,10 +285,11 @@ class Search {
   Pool fired_;
   Pool near_;     ///< By where the matcher stopped.
   Pool refused_;  ///< By the engine's reason.
-  std::array<Strategy, 7> strategies_{{
+  std::array<Strategy, 8> strategies_{{
       {&Search::build_from_pattern, 4},
       {&Search::vary, 10},
       {&Search::vary_and_repair, 3},
+      {&Search::probe_opening, 3},
       {&Search::pursue_near_miss, 2},
       {&Search::evade_inference, 1.5},
       {&Search::stretch, 3},
@@ -272,11 +312,13 @@ Verdict verify(const engine::Rulebook& book, const engine::Rule& rule, const Opt
 std::string to_string(const Verdict& verdict) {
   const std::string instances = fmt::format("{} instance{}", verdict.instances, verdict.instances == 1 ? "" : "s");
   const int covered = verdict.swept + verdict.proved;
+  const std::string unvaried =
+      verdict.unvaried.empty() ? "" : fmt::format("; never varied: {}", fmt::join(verdict.unvaried, ", "));
   switch (verdict.kind) {
-    case Verdict::Kind::proved: return "proved on " + instances;
-    case Verdict::Kind::exhaustive: return "exhaustive on " + instances;
+    case Verdict::Kind::proved: return "proved on " + instances + unvaried;
+    case Verdict::Kind::exhaustive: return "exhaustive on " + instances + unvaried;
     case Verdict::Kind::tested:
-      return "tested on " + instances + (covered > 0 ? fmt::format(", {} of them for every input", covered) : "");
+      return "tested on " + instances + (covered > 0 ? fmt::format(", {} of them for every input", covered) : "") + unvaried;
     case Verdict::Kind::not_checked: return "not checked: " + verdict.reason;
     default: return "refuted";
   }

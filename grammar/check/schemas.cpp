@@ -1,5 +1,7 @@
 #include "grammar/check/schemas.hpp"
 
+#include <fmt/ranges.h>
+
 #include "grammar/check/declarations.hpp"
 
 namespace regraft::grammar::check {
@@ -53,6 +55,27 @@ std::optional<AttributeValue> constant_of(const Node& node, Type type, Diagnosti
   if (type.base == Base::integer) return constant_list<std::int64_t>(node, kInt, diagnostics);
   return type.base == Base::real ? constant_list<float>(node, kFloat, diagnostics)
                                  : constant_list<std::string>(node, kString, diagnostics);
+}
+
+std::optional<ir::Choices> string_choices(const Node& node, Diagnostics& diagnostics) {
+  const std::optional<AttributeValue> listed = constant_of(node, kString.list(), diagnostics);
+  if (!listed || node.children.empty()) return std::nullopt;
+  return ir::Choices{.strings = std::get<std::vector<std::string>>(*listed)};
+}
+
+/// From `[1, 2, 4]` or `range(1, 32)`.
+std::optional<ir::Choices> integer_choices(const Node& node, Diagnostics& diagnostics) {
+  const bool is_range = node.form == Form::call && node[0].is(Form::name, "range") && node.arguments().size() == 2;
+  if (!is_range && (node.form != Form::list || node.children.empty())) return std::nullopt;
+  std::vector<ir::Choices::Range> listed;
+  for (const Node& part : is_range ? node.arguments() : node.children) {
+    const std::optional<AttributeValue> number = constant_scalar(part, kInt, diagnostics);
+    if (!number) return std::nullopt;
+    listed.push_back({std::get<std::int64_t>(*number), std::get<std::int64_t>(*number)});
+  }
+  if (!is_range) return ir::Choices{listed};
+  if (listed[0].least >= listed[1].least) return std::nullopt;
+  return ir::Choices{{{listed[0].least, listed[1].least - 1}}};
 }
 
 template <class Item>
@@ -137,6 +160,11 @@ void SchemaBuilder::set_default(ir::AttributeSchema& attribute, const Node& valu
   if (!attribute.default_value) hooks_.push_back({Purpose::fallback, attribute.name, {&value, 1}});
 }
 
+ir::AttributeSchema* SchemaBuilder::argument(std::string_view name) {
+  ir::AttributeSchema* own = named(schema_.attributes, name);
+  return own != nullptr ? own : named(schema_.implied, name);
+}
+
 ir::TypeVariable* SchemaBuilder::type_variable(std::string_view name) {
   return name.empty() ? nullptr : named(schema_.type_variables, name);
 }
@@ -156,11 +184,9 @@ bool SchemaBuilder::apply(const syntax::Clause& clause) {
     state_trait({Form::name, left.span, "random"});
     hooks_.push_back({Purpose::purity, "", clause.right});
   } else if (left.is(Form::binary, "in")) {
-    ir::TypeVariable* variable = type_variable(left[0].text);
-    const std::optional<ir::ElementTypeSet> allowed = element_types(left[1], scope_);
-    if (!allowed) diagnostics_.error(left[1].span, "expected element types, such as `f16 | f32`");
-    if (variable != nullptr && allowed) variable->allowed = *allowed;
-    return variable != nullptr;
+    return restrict(left[0], left[1]);
+  } else if (left.is(Form::binary, "is")) {
+    return set_meaning(left[0], left[1]);
   } else {
     state_trait(left);
   }
@@ -197,10 +223,55 @@ bool SchemaBuilder::assign(const Node& target, const Node& value) {
     if (source != nullptr && source->type == AttributeType::element_type) variable->attribute = value.text;
     return !variable->attribute.empty();
   }
-  ir::AttributeSchema* attribute = named(schema_.attributes, target.text);
-  if (attribute == nullptr) attribute = named(schema_.implied, target.text);
+  ir::AttributeSchema* attribute = argument(target.text);
   if (attribute != nullptr) set_default(*attribute, value);
   return attribute != nullptr;
+}
+
+bool SchemaBuilder::restrict(const Node& target, const Node& allowed) {
+  ir::TypeVariable* variable = type_variable(target.text);
+  if (variable == nullptr) {
+    ir::AttributeSchema* attribute = argument(target.text);
+    if (attribute != nullptr) set_choices(*attribute, allowed);
+    return attribute != nullptr;
+  }
+  const std::optional<ir::ElementTypeSet> types = element_types(allowed, scope_);
+  if (!types) diagnostics_.error(allowed.span, "expected element types, such as `f16 | f32`");
+  variable->allowed = types.value_or(variable->allowed);
+  return true;
+}
+
+void SchemaBuilder::set_choices(ir::AttributeSchema& attribute, const Node& allowed) {
+  const Base base = type_of(attribute.type).value_or(kError).base;
+  if (base != Base::integer && base != Base::string) {
+    diagnostics_.error(allowed.span, "only integers and strings can be listed; restrict `{}` with `valid if`",
+                       attribute.name);
+    return;
+  }
+  const std::optional<ir::Choices> choices =
+      base == Base::string ? string_choices(allowed, diagnostics_) : integer_choices(allowed, diagnostics_);
+  if (!choices) {
+    diagnostics_.error(allowed.span, "expected the values that `{}` may take, such as {}", attribute.name,
+                       base == Base::string ? R"(`["up", "down"]`)" : "`[0, 1]` or `range(1, 32)`");
+  } else if (attribute.default_value && !choices->allows(*attribute.default_value)) {
+    diagnostics_.error(allowed.span, "the default of `{}` is not among these", attribute.name);
+  } else {
+    attribute.choices = *choices;
+  }
+}
+
+bool SchemaBuilder::set_meaning(const Node& target, const Node& word) {
+  const auto* found = std::ranges::find(ir::kMeaningNames, word.text);
+  if (word.form != Form::name || found == ir::kMeaningNames.end()) {
+    diagnostics_.error(word.span, "expected one of `{}`", fmt::join(ir::kMeaningNames, "`, `"));
+    return true;
+  }
+  const auto meaning = static_cast<ir::Meaning>(found - ir::kMeaningNames.begin());
+  ir::Port* port = named(schema_.inputs, target.text);
+  ir::AttributeSchema* attribute = argument(target.text);
+  if (port != nullptr) port->meaning = meaning;
+  if (attribute != nullptr) attribute->meaning = meaning;
+  return port != nullptr || attribute != nullptr;
 }
 
 bool SchemaBuilder::rename(const std::string& from, const std::string& to) {

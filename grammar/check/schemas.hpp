@@ -34,7 +34,11 @@ class SchemaBuilder {
   void set_default(ir::AttributeSchema& attribute, const Node& value);
   void state_trait(const Node& name);
   bool assign(const Node& target, const Node& value);
+  bool restrict(const Node& target, const Node& allowed);
+  void set_choices(ir::AttributeSchema& attribute, const Node& allowed);
+  bool set_meaning(const Node& target, const Node& word);
   bool rename(const std::string& from, const std::string& to);
+  ir::AttributeSchema* argument(std::string_view name);
   ir::TypeVariable* type_variable(std::string_view name);
 
   ir::Schema& schema_;

@@ -2,6 +2,13 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 regraft_pytest(bad_input_test.py limits_test.py wide_models_test.py write_faults_test.py)
 
+add_executable(grammar_cases grammar_cases.cpp rule_grammar.cpp rules.cpp)
+target_link_libraries(grammar_cases PRIVATE regraft::standard)
+target_compile_options(grammar_cases PRIVATE -O0)
+set_target_properties(grammar_cases PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+regraft_configure(grammar_cases)
+add_test(NAME "fuzz: rule files from the grammar" COMMAND grammar_cases 0 400)
+
 # Without Clang's sanitizers the targets are only compiled, which keeps them in step with the libraries.
 set(can_fuzz OFF)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize=address)
@@ -27,7 +34,7 @@ function(regraft_fuzzer name)
   add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
-regraft_fuzzer(rules LIBRARIES regraft::standard)
+regraft_fuzzer(rules rule_grammar.cpp rule_mutator.cpp LIBRARIES regraft::standard)
 regraft_fuzzer(onnx protobuf_mutator.cpp LIBRARIES regraft::standard regraft::onnx)
 regraft_fuzzer(pnnx LIBRARIES regraft::standard regraft::pnnx)
 regraft_fuzzer(tensors ${PROJECT_SOURCE_DIR}/tools/regraft/npy.cpp LIBRARIES regraft::onnx regraft::onnx_infer)

@@ -7,7 +7,7 @@
 
 #include "verify/subject.hpp"
 #include <regraft/rules/standard.hpp>
-#include <regraft/verify/random.hpp>
+#include "verify/random.hpp"
 #include <regraft/verify/verify.hpp>
 
 namespace {
@@ -64,7 +64,7 @@ class Edits {
   }
 
   [[nodiscard]] bool is_ordered(const Node& call) const {
-    const std::optional<verify::OperatorName> name = subject_.operator_named(call[0]);
+    const std::optional<verify::OperatorName> name = subject_.names.op(call[0]);
     if (!name || call.children.size() < 3) return false;
     const ir::Traits traits = name->dialect->newest_named(name->name)->traits;
     return !traits.has(ir::Trait::commutative) && !traits.has(ir::Trait::commutative_in_value);
@@ -72,10 +72,10 @@ class Edits {
 
   void follow(const std::string& name) {
     if (!seen_.insert(name).second) return;
-    for (const auto& function : subject_.module->file.functions) {
+    for (const auto& function : subject_.names.module().file.functions) {
       if (function.name.text == name) visit(function.body);
     }
-    for (const auto& pattern : subject_.module->file.patterns) {
+    for (const auto& pattern : subject_.names.module().file.patterns) {
       if (pattern.name.text != name) continue;
       visit({&pattern.body, 1});
       add_guards(pattern.guards);
@@ -104,7 +104,7 @@ class Edits {
 
 /// Nothing if the mutant does not compile.
 std::optional<verify::Verdict> verify_mutant(const verify::Subject& subject, const Edit& edit, const Setup& setup) {
-  const grammar::SourceFile& source = *subject.module->source;
+  const grammar::SourceFile& source = *subject.names.module().source;
   std::string text = source.text;
   text.replace(edit.span.begin - source.base, edit.span.end - edit.span.begin, edit.text);
   engine::Rulebook book = standard_rulebook();

@@ -49,14 +49,18 @@ std::vector<std::string> rule_files(const std::vector<std::string>& paths) {
   return files;
 }
 
-std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
+tasks::LoadOptions load_options(const TestArguments& arguments) {
   tasks::LoadOptions options{arguments.warnings, arguments.folders, print_diagnostics};
   for (const std::string& path : arguments.paths) {
     if (std::filesystem::is_directory(path)) options.folders.push_back(path);
   }
+  return options;
+}
+
+std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
   std::vector<grammar::Root> roots;
   for (const std::string& file : rule_files(arguments.paths)) roots.push_back({file});
-  return tasks::load_rules(book, roots, options);
+  return tasks::load_rules(book, roots, load_options(arguments));
 }
 
 std::pair<std::string, std::string> split_assignment(const std::string& text) {

@@ -10,6 +10,8 @@ namespace regraft::tools {
 /// The files named, and the rule files in the folders named.
 std::vector<std::string> rule_files(const std::vector<std::string>& paths);
 
+/// They print the warnings, and let files `use` those in the folders named.
+tasks::LoadOptions load_options(const TestArguments& arguments);
 /// Loads rule files and folders of them, and prints the warnings about them.
 std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments);
 

@@ -5,7 +5,7 @@
 
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
-#include "tools/tasks/runtime_judge.hpp"
+#include "dialects/onnx/verify/runtime_judge.hpp"
 #include "verify/prover.hpp"
 #include <regraft/rules/standard.hpp>
 
@@ -25,15 +25,30 @@ std::optional<verify::Prover> find_prover(const std::string& library) {
   }
 }
 
+/// A rulebook for each file that has rules, so that none has a bearing on the verdicts of another.
+std::vector<engine::Rulebook> load_each_file(const VerifyArguments& arguments) {
+  std::vector<engine::Rulebook> books;
+  for (const std::string& file : rule_files(arguments.paths)) {
+    engine::Rulebook book = standard_rulebook();
+    const auto compilation = tasks::compile_rules(book, std::array{grammar::Root{file}}, load_options(arguments));
+    if (compilation->modules.back().file.rules.empty()) continue;
+    book.add(compilation);
+    books.push_back(std::move(book));
+  }
+  return books;
+}
+
 }  // namespace
 
 int verify_rules(const VerifyArguments& arguments) {
-  engine::Rulebook book = standard_rulebook();
-  const std::vector<engine::Rule> rules =
-      tasks::own_rules(std::array{load_rule_paths(book, arguments)}, arguments.rules);
+  const std::vector<engine::Rulebook> books = load_each_file(arguments);
+  std::vector<std::shared_ptr<const engine::Shelf>> shelves;
+  shelves.reserve(books.size());
+  for (const engine::Rulebook& book : books) shelves.push_back(book.shelves().back());
+  const std::vector<engine::Rule> rules = tasks::own_rules(shelves, arguments.rules);
   const std::optional<verify::Prover> prover = find_prover(arguments.z3);
   const std::optional<verify::Runtime> runtime =
-      arguments.runtime ? std::optional(tasks::onnx_runtime(book)) : std::nullopt;
+      arguments.runtime ? std::optional(onnx::runtime_judge(books.front())) : std::nullopt;
   const verify::Options options{.seed = arguments.seed,
                                 .effort = arguments.effort,
                                 .prover = prover ? &*prover : nullptr,
@@ -42,7 +57,7 @@ int verify_rules(const VerifyArguments& arguments) {
   std::size_t width = 0;
   for (const engine::Rule& rule : rules) width = std::max(width, rule.entry().name.size());
   std::map<Verdict::Kind, std::size_t> counts;
-  tasks::verify_each(book, rules, options, arguments.jobs, [&](const engine::Rule& rule, Verdict& verdict) {
+  tasks::verify_each(books, rules, options, arguments.jobs, [&](const engine::Rule& rule, Verdict& verdict) {
     const grammar::RuleEntry& entry = rule.entry();
     ++counts[verdict.kind];
     fmt::print("{:{}}  {:8}  {}{}\n", entry.name, width, name(entry.fidelity), to_string(verdict),

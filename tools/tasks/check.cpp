@@ -4,7 +4,7 @@
 
 #include "support/temporary_folder.hpp"
 #include "verify/check.hpp"
-#include "verify/runtime_compare.hpp"
+#include "dialects/onnx/verify/runtime_compare.hpp"
 
 namespace regraft::tasks {
 namespace {
@@ -29,8 +29,8 @@ class Check {
 
   void run() {
     const bool is_onnx = std::holds_alternative<onnx::Model>(rewritten_.contents);
-    const std::optional<verify::OnnxRuntime> runtime =
-        is_onnx ? verify::OnnxRuntime::find(options_.package) : std::nullopt;
+    const std::optional<onnx::OnnxRuntime> runtime =
+        is_onnx ? onnx::OnnxRuntime::find(options_.package) : std::nullopt;
     const bool has_verdict = runtime && ask("ONNX Runtime " + runtime->version(), [&] { return in_runtime(*runtime); });
     if (!has_verdict) {
       announce("the evaluator", in_evaluator());
@@ -66,19 +66,19 @@ class Check {
     return verify::check(read, rewritten_.graph(), outcome_, pipeline_, rewriting_, options_.inputs);
   }
 
-  int in_runtime(const verify::OnnxRuntime& runtime) {
+  int in_runtime(const onnx::OnnxRuntime& runtime) {
     tell("checking in ONNX Runtime " + runtime.version());
     Model original = options_.read(false);
     const TemporaryFolder folder;
     if (options_.file.empty()) original.write(folder / "original.onnx");
-    std::optional<verify::RuntimeComparer> comparer;
+    std::optional<onnx::RuntimeComparer> comparer;
     try {
       comparer.emplace(runtime, options_.file.empty() ? folder / "original.onnx" : options_.file, original.graph());
     } catch (const Error& error) {
       throw Error(Error::Kind::not_implemented, "the model cannot be checked: {}", error.what());
     }
     rewritten_.write(folder / "rewritten.onnx");
-    const verify::RuntimeComparer::Candidate whole = comparer->load(folder / "rewritten.onnx");
+    const onnx::RuntimeComparer::Candidate whole = comparer->load(folder / "rewritten.onnx");
     const auto compare_run = [&](const eval::Inputs& inputs, const engine::Options& partial) {
       tell(fmt::format("the results differ; trying the first {} rewrites", partial.fuel.value_or(0)));
       Model model = options_.read(true);

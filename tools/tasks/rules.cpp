@@ -21,13 +21,19 @@ std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& fi
 
 }  // namespace
 
-std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
-                                                const LoadOptions& options) {
+std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook& book,
+                                                          std::span<const grammar::Root> roots,
+                                                          const LoadOptions& options) {
   grammar::CompileOptions compiling{.search = {.folders = {options.folders.begin(), options.folders.end()}}};
   for (const std::string& flag : options.warnings) compiling.warnings.apply(flag);
-  const auto compilation = book.compile(roots, std::move(compiling));
+  auto compilation = book.compile(roots, std::move(compiling));
   if (options.review) options.review(*compilation);
-  return book.add(compilation);
+  return compilation;
+}
+
+std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
+                                                const LoadOptions& options) {
+  return book.add(compile_rules(book, roots, options));
 }
 
 RuleSource rule_source(const std::string& word) {

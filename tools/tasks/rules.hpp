@@ -16,6 +16,9 @@ struct LoadOptions {
   std::function<void(const grammar::Compilation&)> review;
 };
 
+std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook& book,
+                                                          std::span<const grammar::Root> roots,
+                                                          const LoadOptions& options);
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
                                                 const LoadOptions& options);
 

@@ -8,7 +8,7 @@
 #include <regraft/backends/rocm/compile.hpp>
 #include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/dialects/onnx/model.hpp>
-#include <regraft/verify/random.hpp>
+#include "verify/random.hpp"
 
 namespace regraft::tasks {
 namespace {

@@ -9,6 +9,7 @@
 #include "engine/print.hpp"
 #include "grammar/compilation.hpp"
 #include "support/output_file.hpp"
+#include "verify/advisor.hpp"
 #include <regraft/dialects/onnx/model.hpp>
 
 namespace regraft::tasks {
@@ -19,12 +20,11 @@ using verify::Verdict;
 
 /// To the oldest in which its operators mean the same, since runtimes lag behind the newest.
 void lower_versions(ir::Graph& graph) {
-  constexpr int kOldest = 7;
   std::map<const ir::Dialect*, int> versions;
   for (const ir::OperatorId id : graph.sorted()) {
     const ir::Kind& kind = graph.kind_of(id);
     if (kind.schema != nullptr)
-      versions[kind.dialect] = std::max({versions[kind.dialect], kind.schema->since, kOldest});
+      versions[kind.dialect] = std::max({versions[kind.dialect], kind.schema->since, verify::advisor_of(*kind.dialect).oldest_version()});
   }
   for (const auto& [dialect, version] : versions)
     graph.set_version(dialect->domain, std::min(version, graph.version(*dialect)));
@@ -52,12 +52,15 @@ std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine
   return rules;
 }
 
-void verify_each(const engine::Rulebook& book, std::span<const engine::Rule> rules, const verify::Options& options,
+void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules, const verify::Options& options,
                  std::optional<std::size_t> jobs, const std::function<void(const engine::Rule&, Verdict&)>& receive) {
   std::vector<std::packaged_task<Verdict()>> tasks;
   std::vector<std::future<Verdict>> verdicts;
-  for (const engine::Rule& rule : rules)
+  for (const engine::Rule& rule : rules) {
+    const auto has_it = [&](const engine::Rulebook& one) { return std::ranges::count(one.shelves(), rule.shelf) > 0; };
+    const engine::Rulebook& book = *std::ranges::find_if(books, has_it);
     verdicts.push_back(tasks.emplace_back([&] { return verify::verify(book, rule, options); }).get_future());
+  }
   std::atomic<std::size_t> next = 0;
   std::vector<std::jthread> workers;
   const std::size_t wanted = std::max<std::size_t>(jobs.value_or(std::thread::hardware_concurrency()), 1);

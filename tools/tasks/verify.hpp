@@ -10,9 +10,10 @@ namespace regraft::tasks {
 std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::Shelf>> shelves,
                                     const std::vector<std::string>& names);
 
+/// Each rule is from one of the books.
 /// Works on `jobs` threads, by default one for each core. `receive` gets the verdicts in order, on the caller's thread,
 /// and may throw to stop.
-void verify_each(const engine::Rulebook& book, std::span<const engine::Rule> rules, const verify::Options& options,
+void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules, const verify::Options& options,
                  std::optional<std::size_t> jobs,
                  const std::function<void(const engine::Rule&, verify::Verdict&)>& receive);
 

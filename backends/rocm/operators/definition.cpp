@@ -69,19 +69,20 @@ const Definition* find_definition(const ir::Kind& kind) {
 const Definition& Operation::definition() const { return *find_definition(graph().kind_of(id())); }
 
 Structure structure_of(const ir::Graph& graph, ir::OperatorId id, std::size_t input) {
-  static constexpr auto kSizes =
-      std::to_array<std::string_view>({"period", "reach", "repeats", "shape", "sizes", "split"});
-  static constexpr auto kOffsets = std::to_array<std::string_view>({"ends", "limit", "pads", "start", "starts"});
-  static constexpr auto kForms =
-      std::to_array<std::string_view>({"axes", "axis", "block_shape", "delta", "depth", "dft_length", "frame_length",
-                                       "frame_step", "image_shape", "roi", "scales", "size", "steps"});
-  const ir::Kind& kind = graph.kind_of(id);
-  const ir::Port* port = kind.schema != nullptr ? ir::port_at(kind.schema->inputs, input) : nullptr;
-  if (port == nullptr) return Structure::none;
-  if (std::ranges::count(kSizes, port->name) > 0 || kind.name() == "ConstantOfShape") return Structure::sizes;
-  if (std::ranges::count(kOffsets, port->name) > 0) return Structure::offsets;
-  return std::ranges::count(kForms, port->name) > 0 || (kind.name() == "TopK" && input == 1) ? Structure::form
-                                                                                             : Structure::none;
+  const ir::Schema* schema = graph.kind_of(id).schema;
+  const ir::Port* port = schema != nullptr ? ir::port_at(schema->inputs, input) : nullptr;
+  switch (port != nullptr ? port->meaning : ir::Meaning::data) {
+    case ir::Meaning::data:
+    case ir::Meaning::indices: return Structure::none;
+    case ir::Meaning::shape:
+    case ir::Meaning::sizes: return Structure::sizes;
+    case ir::Meaning::offsets: return Structure::offsets;
+    case ir::Meaning::dtype:
+    case ir::Meaning::axes:
+    case ir::Meaning::permutation:
+    case ir::Meaning::form: break;
+  }
+  return Structure::form;
 }
 
 }  // namespace regraft::rocm

@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -53,6 +54,22 @@ class Traits {
 
 enum class Arity : std::uint8_t { one, optional, variadic };
 
+/// What the numbers in an input or an attribute stand for, as `repeats is sizes;` declares.
+enum class Meaning : std::uint8_t {
+  data,
+  indices,      ///< Positions to read or write. They have no bearing on a shape.
+  dtype,        ///< The number of an element type.
+  shape,        ///< That of the result. This and all that follow decide a shape, or the very form of the computation.
+  sizes,        ///< Other sizes and counts.
+  offsets,      ///< Bounds and amounts, which may be negative.
+  axes,         ///< One axis of the first input, or several different ones.
+  permutation,  ///< Of the axes of the first input.
+  form,         ///< Anything else, such as steps or scales.
+};
+
+inline constexpr auto kMeaningNames = std::to_array<std::string_view>(
+    {"data", "indices", "dtype", "shape", "sizes", "offsets", "axes", "permutation", "form"});
+
 /// A declared input or output.
 struct Port {
   std::string name;
@@ -61,6 +78,7 @@ struct Port {
   int type_variable = -1;
   /// Another version of the operator takes this input as an attribute, so rules may treat it as one.
   bool is_attribute_elsewhere = false;
+  Meaning meaning = Meaning::data;
 };
 
 struct TypeVariable {
@@ -75,6 +93,20 @@ enum class AttributeType : std::uint8_t {
   // clang-format on
 };
 
+/// The values that an attribute, or each element of a list, may take. If both lists are empty, it may take any.
+struct Choices {
+  /// Both ends included.
+  struct Range {
+    std::int64_t least = 0;
+    std::int64_t most = 0;
+  };
+
+  std::vector<Range> integers;
+  std::vector<std::string> strings;
+
+  [[nodiscard]] bool allows(const AttributeValue& value) const;
+};
+
 struct AttributeSchema {
   std::string name;
   AttributeType type = AttributeType::integer;
@@ -82,6 +114,8 @@ struct AttributeSchema {
   std::optional<AttributeValue> default_value;
   /// A default that depends on the operator, such as Transpose's `perm`. Nothing if too little is known.
   std::function<std::optional<AttributeValue>(const Graph&, OperatorId)> computed_default;
+  Choices choices;
+  Meaning meaning = Meaning::data;
 };
 
 /// Refines the result types, which hold what the traits and type variables give. False if the operator is invalid.
@@ -107,7 +141,7 @@ struct Schema {
 
   /// For a `random` operator that is pure in some uses, as Dropout is outside training.
   std::function<bool(const Graph&, OperatorId)> pure_if;
-  /// What this version demands beyond its signature, such as which values an attribute may have. Rules build no other.
+  /// What this version demands beyond its signature, such as how the shapes of its inputs relate. Rules build no other.
   std::function<bool(const Graph&, OperatorId)> valid_if;
   Infer infer;
   Evaluate evaluate;
@@ -127,6 +161,17 @@ inline const Port* port_at(const std::vector<Port>& ports, std::size_t position)
   return !ports.empty() && ports.back().arity == Arity::variadic ? &ports.back() : nullptr;
 }
 
+/// What a part of the library that lies above the graph, such as the verifier, needs to know of one dialect.
+class DialectInterface {
+ public:
+  DialectInterface() = default;
+  DialectInterface(const DialectInterface&) = delete;
+  DialectInterface& operator=(const DialectInterface&) = delete;
+  DialectInterface(DialectInterface&&) = delete;
+  DialectInterface& operator=(DialectInterface&&) = delete;
+  virtual ~DialectInterface() = default;
+};
+
 struct Dialect {
   std::string name;       ///< In rules: `onnx`.
   std::string domain;     ///< In files: the empty string for ONNX's own operators.
@@ -136,6 +181,7 @@ struct Dialect {
   bool annotated = false;
   /// By spelling, then oldest first.
   std::map<std::string, std::vector<Schema>, std::less<>> operators;
+  std::vector<std::shared_ptr<const DialectInterface>> interfaces;
 
   /// The schema in force at a version, if any.
   [[nodiscard]] const Schema* find(std::string_view spelling, int at_version) const;

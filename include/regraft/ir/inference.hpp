@@ -28,4 +28,7 @@ bool infer_by_declaration(const Graph& graph, OperatorId id, Shapes& shapes, std
 /// Whether the schema allows the element types of the operator's inputs and results. Unknown ones pass.
 bool accepts_types(const Graph& graph, OperatorId id);
 
+/// Whether each attribute has one of the values that the schema lists for it, and its `valid if` clauses hold.
+bool meets_conditions(const Graph& graph, OperatorId id);
+
 }  // namespace regraft::ir

@@ -1,30 +1,24 @@
 // Looks for a graph and inputs on which a rule breaks its claim.
 #pragma once
 
+#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/engine/rewrite.hpp>
-#include <regraft/verify/compare.hpp>
 
 namespace regraft::verify {
 
 class Prover;
-
-/// A second judge, for some of the instances on which the evaluator finds no fault.
-struct Runtime {
-  std::shared_ptr<const engine::Target> target;  ///< What rules know of it.
-  std::vector<int> versions;                     ///< Of the dialect, to run instances at.
-  /// Several threads call it at once.
-  std::function<Comparison(ir::Graph before, ir::Graph after, const eval::Inputs& inputs)> compare;
-};
+struct Runtime;
 
 struct Options {
   std::uint64_t seed = 0;
-  double effort = 1;  ///< Scales the number of instances, sweeps and proofs.
-  bool shrinks = true;
-  const Prover* prover = nullptr;
-  engine::Options host;  ///< Supplies the functions that rules declare as `extern fn`.
-  const Runtime* runtime = nullptr;
+  double effort = 1;               ///< Scales the number of instances, sweeps and proofs.
+  bool shrinks = true;             ///< Whether a counterexample is made small.
+  const Prover* prover = nullptr;  ///< Z3, which the command line and Python supply.
+  engine::Options host;            ///< Supplies the functions that rules declare as `extern fn`.
+  const Runtime* runtime = nullptr;  ///< A second judge, which the command line supplies.
 };
 
+/// A graph, and inputs on which the rule changes its results.
 struct Counterexample {
   ir::Graph graph;
   eval::Inputs inputs;
@@ -35,6 +29,7 @@ struct Counterexample {
   std::string reason;
 };
 
+/// What the search came to. docs/verify.md explains each kind.
 struct Verdict {
   enum class Kind : std::uint8_t {
     proved,      ///< Each instance is elementwise, and holds on every input by Z3 or by trying them all.
@@ -52,6 +47,9 @@ struct Verdict {
   std::string reason;  ///< Why it was not checked.
   std::optional<Counterexample> counterexample;
   int replayed = 0;  ///< The instances that `Options::runtime` compared.
+  /// The attributes and optional inputs, such as `Scale.factor`, that the pattern does not fix and that were the same in
+  /// every instance; and the operators of the pattern that were in none.
+  std::vector<std::string> unvaried;
 
   [[nodiscard]] bool passes() const { return kind < Kind::not_checked; }
 };

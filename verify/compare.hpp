@@ -2,7 +2,8 @@
 #pragma once
 
 #include <regraft/dialects/onnx/evaluation.hpp>
-#include <regraft/verify/values.hpp>
+#include <regraft/support/error.hpp>
+#include "verify/values.hpp"
 
 namespace regraft::verify {
 
@@ -17,6 +18,7 @@ struct Comparison {
   std::string reason;  ///< Unless they agree.
   std::vector<Tensor> before;
   std::vector<Tensor> after;
+  std::optional<Error::Kind> refusal;  ///< The evaluator's, if it is why they are undefined.
 };
 
 /// `after` must have been built as `before` was and then rewritten, so that a random operator has one id in both. It

@@ -1,10 +1,10 @@
 // Whether two ONNX files give the same results in ONNX Runtime.
 #pragma once
 
-#include "verify/onnxruntime.hpp"
-#include <regraft/verify/compare.hpp>
+#include "dialects/onnx/verify/onnxruntime.hpp"
+#include "verify/compare.hpp"
 
-namespace regraft::verify {
+namespace regraft::onnx {
 
 class RuntimeComparer {
  public:
@@ -18,13 +18,13 @@ class RuntimeComparer {
   };
 
   [[nodiscard]] Candidate load(const std::filesystem::path& rewritten);
-  [[nodiscard]] Comparison compare(const Candidate& candidate, const eval::Inputs& inputs);
+  [[nodiscard]] verify::Comparison compare(const Candidate& candidate, const eval::Inputs& inputs);
 
  private:
   /// The original under the runtime's own rewrites, or null if they fail.
   const OnnxRuntime::Session* optimised();
-  [[nodiscard]] bool repeats(const eval::Inputs& inputs, const std::vector<Tensor>& results) const;
-  std::vector<double> own_spread(const eval::Inputs& inputs, const std::vector<Tensor>& results);
+  [[nodiscard]] bool repeats(const eval::Inputs& inputs, const std::vector<ir::Tensor>& results) const;
+  std::vector<double> own_spread(const eval::Inputs& inputs, const std::vector<ir::Tensor>& results);
 
   OnnxRuntime runtime_;
   std::filesystem::path path_;
@@ -35,4 +35,4 @@ class RuntimeComparer {
   bool has_tried_optimising_ = false;
 };
 
-}  // namespace regraft::verify
+}  // namespace regraft::onnx

@@ -7,7 +7,7 @@
 
 #include <regraft/dialects/onnx/evaluation.hpp>
 
-namespace regraft::verify {
+namespace regraft::onnx {
 
 class RuntimeApi;
 
@@ -37,4 +37,4 @@ class OnnxRuntime {
   std::shared_ptr<const RuntimeApi> api_;
 };
 
-}  // namespace regraft::verify
+}  // namespace regraft::onnx

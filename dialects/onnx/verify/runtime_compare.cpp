@@ -2,7 +2,7 @@
 // differ by a share of its largest magnitude. Past that, it is still excused if the original's own result moves about
 // as far when the runtime optimises it, or when the inputs move in their last bits. That covers a tie in an ArgMax, a
 // sum that cancels, and a random operator. A shape is never excused.
-#include "verify/runtime_compare.hpp"
+#include "dialects/onnx/verify/runtime_compare.hpp"
 
 #include <fmt/ranges.h>
 
@@ -10,9 +10,13 @@
 
 #include <regraft/support/error.hpp>
 
-namespace regraft::verify {
+namespace regraft::onnx {
 namespace {
 
+using ir::ElementType;
+using ir::Tensor;
+using verify::Comparison;
+using verify::Random;
 using Result = Comparison::Result;
 
 constexpr double kFineTolerance = 1e-3;
@@ -172,4 +176,4 @@ Comparison RuntimeComparer::compare(const Candidate& candidate, const eval::Inpu
   return found;
 }
 
-}  // namespace regraft::verify
+}  // namespace regraft::onnx

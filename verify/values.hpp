@@ -5,7 +5,7 @@
 
 #include <regraft/grammar/catalog.hpp>
 #include <regraft/ir/tensor.hpp>
-#include <regraft/verify/random.hpp>
+#include "verify/random.hpp"
 
 namespace regraft::verify {
 
@@ -32,6 +32,9 @@ inline constexpr std::array kStyles{Style::normal,   Style::extreme, Style::not_
 /// Under a claim other than `exact`, extremes stay within the range of f32, so that f64 can hold their products.
 /// Throws for a complex or unknown type.
 Tensor make_tensor(ElementType type, const Extents& shape, Style style, Fidelity claim, Random& random);
+
+/// As an integer, clamped. NaN gives the greatest.
+std::int64_t whole(double number);
 
 /// Each element has the low bits of its pattern.
 Tensor from_bits(ElementType type, const Extents& shape, std::span<const std::uint64_t> patterns);

@@ -1,11 +1,11 @@
-#include "verify/onnxruntime.hpp"
+#include "dialects/onnx/verify/onnxruntime.hpp"
 
 #include <cstdlib>
 
 #include "support/shared_library.hpp"
 #include <regraft/support/error.hpp>
 
-namespace regraft::verify {
+namespace regraft::onnx {
 namespace {
 
 namespace fs = std::filesystem;
@@ -200,4 +200,4 @@ std::vector<ir::Tensor> OnnxRuntime::Session::run(const eval::Inputs& inputs,
   return tensors;
 }
 
-}  // namespace regraft::verify
+}  // namespace regraft::onnx

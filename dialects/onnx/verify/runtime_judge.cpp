@@ -1,5 +1,5 @@
 // The runtime crashes on some odd graphs, so each comparison runs in a child process, and answers through files.
-#include "tools/tasks/runtime_judge.hpp"
+#include "dialects/onnx/verify/runtime_judge.hpp"
 
 #include <fmt/format.h>
 #include <sys/wait.h>
@@ -9,10 +9,10 @@
 #include <fstream>
 
 #include "support/temporary_folder.hpp"
-#include "verify/runtime_compare.hpp"
+#include "dialects/onnx/verify/runtime_compare.hpp"
 #include <regraft/dialects/onnx/model.hpp>
 
-namespace regraft::tasks {
+namespace regraft::onnx {
 namespace {
 
 using verify::Comparison;
@@ -26,13 +26,13 @@ bool is_standard(ir::Graph& graph) {
 
 void write_tensors(std::span<const ir::Tensor> tensors, const TemporaryFolder& folder, std::string_view side) {
   for (std::size_t at = 0; at < tensors.size(); ++at)
-    onnx::write_tensor({"", tensors[at]}, folder / fmt::format("{}{}.pb", side, at));
+    write_tensor({"", tensors[at]}, folder / fmt::format("{}{}.pb", side, at));
 }
 
 std::vector<ir::Tensor> read_tensors(const TemporaryFolder& folder, std::string_view side) {
   std::vector<ir::Tensor> tensors;
   const auto next = [&] { return folder / fmt::format("{}{}.pb", side, tensors.size()); };
-  while (exists(next())) tensors.push_back(onnx::read_tensor(next()).tensor);
+  while (exists(next())) tensors.push_back(read_tensor(next()).tensor);
   return tensors;
 }
 
@@ -69,17 +69,17 @@ std::optional<Comparison> in_child(const std::function<Comparison()>& compare) {
   return found;
 }
 
-Comparison compare_in(const verify::OnnxRuntime& runtime, ir::Graph before, ir::Graph after,
+Comparison compare_in(const OnnxRuntime& runtime, ir::Graph before, ir::Graph after,
                       const eval::Inputs& inputs) {
   if (!is_standard(before) || !is_standard(after)) return {Result::undefined};
   const TemporaryFolder folder;
-  onnx::Model original{std::move(before)};
-  onnx::Model rewritten{std::move(after)};
-  onnx::write_model(original, folder / "before.onnx");
-  onnx::write_model(rewritten, folder / "after.onnx");
+  Model original{std::move(before)};
+  Model rewritten{std::move(after)};
+  write_model(original, folder / "before.onnx");
+  write_model(rewritten, folder / "after.onnx");
   const auto compare_with = [&](const char* file) {
     return in_child([&] {
-      verify::RuntimeComparer comparer(runtime, folder / "before.onnx", original.graph);
+      RuntimeComparer comparer(runtime, folder / "before.onnx", original.graph);
       return comparer.compare(comparer.load(folder / file), inputs);
     });
   };
@@ -89,22 +89,22 @@ Comparison compare_in(const verify::OnnxRuntime& runtime, ir::Graph before, ir::
 }
 
 /// The first model makes the runtime register its kernels, which every child would otherwise do again.
-void warm_up(const verify::OnnxRuntime& runtime, const engine::Rulebook& book) {
+void warm_up(const OnnxRuntime& runtime, const engine::Rulebook& book) {
   const TemporaryFolder folder;
-  onnx::Model model = onnx::parse_model_text(
+  Model model = parse_model_text(
       R"(<ir_version: 8, opset_import: ["" : 17]> g (float[1] x) => (float[1] y) { y = Neg(x) })", book.dialects());
-  onnx::write_model(model, folder / "first.onnx");
-  const verify::OnnxRuntime::Session session(runtime, folder / "first.onnx", true);
+  write_model(model, folder / "first.onnx");
+  const OnnxRuntime::Session session(runtime, folder / "first.onnx", true);
 }
 
 }  // namespace
 
-verify::Runtime onnx_runtime(const engine::Rulebook& book) {
-  const std::optional<verify::OnnxRuntime> runtime = verify::OnnxRuntime::find();
+verify::Runtime runtime_judge(const engine::Rulebook& book) {
+  const std::optional<OnnxRuntime> runtime = OnnxRuntime::find();
   if (!runtime) throw Error("ONNX Runtime was not found; name its library in $REGRAFT_ONNXRUNTIME");
   warm_up(*runtime, book);
   // Before its kernels thin out at 22, with the first Attention, and with the second.
-  return {book.target("onnxruntime"), {21, 23, 24}, std::bind_front(compare_in, *runtime)};
+  return {"onnxruntime", {21, 23, 24}, std::bind_front(compare_in, *runtime)};
 }
 
-}  // namespace regraft::tasks
+}  // namespace regraft::onnx

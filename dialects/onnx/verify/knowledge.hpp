@@ -1,0 +1,14 @@
+// The larger parts of ONNX's `verify::Advisor`, whose methods say what each is for.
+#pragma once
+
+#include "verify/advisor.hpp"
+
+namespace regraft::onnx {
+
+std::optional<ir::Tensor> likely_argument(const verify::Site& site, std::string_view name);
+std::optional<ir::Extents> likely_operand_shape(const verify::Site& site, std::size_t position,
+                                                const ir::Extents& preferred, verify::Proposer& proposer);
+std::optional<verify::smt::Term> elementwise_term(const ir::Graph& graph, ir::OperatorId id,
+                                                  std::span<const std::string> inputs);
+
+}  // namespace regraft::onnx
