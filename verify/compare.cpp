@@ -8,7 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "dialects/onnx/eval/elements.hpp"
 #include "dialects/onnx/eval/refusal.hpp"
@@ -28,6 +28,11 @@ constexpr double kShake = 4;
 /// A difference counts as rounding if it is at most this many times what shaking does to the result.
 constexpr double kMargin = 4;
 constexpr int kMostShakes = 48;
+/// f64 rounds too: `(1e-30 + 2) - 2` is 0. The last rounds move all inputs in their last bits there, whole numbers
+/// included. What that changes by more than a trace is a step, such as a comparison's, and excuses nothing.
+constexpr int kFineShakes = 4;
+constexpr double kFineShake = 0x1p-48;
+constexpr double kTrace = 0x1p-36;
 
 /// The others are storage formats, whose rounding is part of their meaning.
 bool is_widened(ElementType type) { return ir::is_float(type) && ir::info(type).bits > 8; }
@@ -75,6 +80,25 @@ void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, s
 /// Whether the evaluator runs an operator by its body.
 bool has_body(const ir::Kind& kind) { return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate; }
 
+bool is_finite(const Tensor& tensor) { return !ir::is_float(tensor.type()) || tensor.all_finite(); }
+
+Tensor made_finite(const Tensor& tensor) {
+  const Reals reals(tensor);
+  std::vector<double> elements(reals.begin(), reals.end());
+  std::ranges::replace_if(elements, [](double x) { return !std::isfinite(x); }, 1);
+  return Tensor::from_numbers(tensor.type(), tensor.shape(), elements);
+}
+
+/// Whether a zero has led to a result that is not finite, or a negative number to NaN. Anything else is an overflow.
+bool has_left_domain(const Tensor& input, const Tensor& result) {
+  const Reals arguments(input);
+  const Reals results(result);
+  const auto is_outside = [](double x, double y) { return x == 0 ? !std::isfinite(y) : x < 0 && std::isnan(y); };
+  if (input.shape() == result.shape()) return !std::ranges::equal(arguments, results, std::not_fn(is_outside));
+  const double worst = std::ranges::any_of(results, [](double y) { return std::isnan(y); }) ? NAN : HUGE_VAL;
+  return std::ranges::any_of(arguments, [&](double x) { return is_outside(x, worst); });
+}
+
 bool have_same_shapes(const Tensors& left, const Tensors& right) {
   return std::ranges::equal(left, right, {}, &Tensor::shape, &Tensor::shape);
 }
@@ -93,8 +117,8 @@ std::string show_element(const Tensor& tensor, std::int64_t at) {
 
 class Comparer {
  public:
-  Comparer(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs)
-      : before_(before), after_(after), inputs_(inputs) {}
+  Comparer(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, std::int64_t most_elements)
+      : before_(before), after_(after), inputs_(inputs), most_elements_(most_elements) {}
 
   Comparison compare(Fidelity claim) {
     try {
@@ -141,14 +165,13 @@ class Comparer {
   [[nodiscard]] bool is_fault(const Error& error, Fidelity claim) const {
     using enum Error::Kind;
     const Error::Kind kind = error.kind();
-    if (kind == shapes_differ) return true;
     if (kind == not_implemented || kind == runtimes_differ || kind == too_large) return false;
     // It does not look at what would go into an empty result, so the original may be invalid in all but its shapes.
     if (std::ranges::count(found_.before, 0, &Tensor::size) > 0) {
       const auto* refusal = dynamic_cast<const eval::Refusal*>(&error);
       return refusal != nullptr && behaviour_of(after_[refusal->operator_kind()]).rearranges;
     }
-    return kind == invalid || claim == Fidelity::exact || (claim == Fidelity::rounding && kind == undefined);
+    return kind == invalid || kind == shapes_differ || claim == Fidelity::exact || (claim == Fidelity::rounding && kind == undefined);
   }
 
   Comparison judge_differences(Fidelity claim) {
@@ -174,6 +197,7 @@ class Comparer {
   /// In the graph's own types.
   Tensors run(ir::Graph& graph) {
     return eval::run(graph, inputs_, {}, [&](OperandId id, const Tensor& value) {
+      if (&graph == &before_ && value.size() > most_elements_) throw Error(Error::Kind::too_large, "a value is too large");
       if (&graph == &before_ && is_random(graph, id)) drawn_.emplace(id, value);
       return replay(graph, id, value);
     });
@@ -188,32 +212,19 @@ class Comparer {
 
   /// An infinity in the inputs would hide an overflow beside it, so they are also tried with `only_finite` values.
   bool overflows(ir::Graph& graph, bool only_finite, bool minds_domains) {
-    std::set<OperandId> not_finite;
-    std::set<OperandId> not_positive;
+    std::map<OperandId, Tensor> values;
     bool is_found = false;
     const auto watch = [&](OperandId id, const Tensor& value) {
-      // The values inside one body have the ids of those inside the last.
-      not_finite.erase(id);
-      not_positive.erase(id);
-      if (!ir::is_float(value.type())) return value;
-      const Reals reals(value);
-      if (std::ranges::any_of(reals, [](double x) { return x <= 0; })) not_positive.insert(id);
-      if (value.all_finite()) return value;
+      if (is_finite(value)) return values[id] = value;
       const std::span<const OperandId> operands = graph.inputs(graph.producer(id));
-      if (operands.empty() && only_finite) {
-        std::vector<double> elements(reals.begin(), reals.end());
-        std::ranges::replace_if(elements, [](double x) { return !std::isfinite(x); }, 1);
-        return Tensor::from_numbers(value.type(), value.shape(), elements);
-      }
-      not_finite.insert(id);
+      if (operands.empty()) return values[id] = only_finite ? made_finite(value) : value;
       const ir::Kind& kind = graph.kind_of(graph.producer(id));
       // The operators of a body have answered for it already.
-      if (operands.empty() || has_body(kind) ||
-          std::ranges::any_of(operands, [&](OperandId one) { return not_finite.contains(one); }))
-        return value;
-      const std::optional<std::size_t> restricted = minds_domains ? behaviour_of(kind).restricted_input : std::nullopt;
-      is_found |= !restricted || !not_positive.contains(operands[*restricted]);
-      return value;
+      if (!has_body(kind) && std::ranges::all_of(operands, [&](OperandId one) { return is_finite(values[one]); })) {
+        const std::optional<std::size_t> restricted = minds_domains ? behaviour_of(kind).restricted_input : std::nullopt;
+        is_found |= !restricted || !has_left_domain(values[operands[*restricted]], value);
+      }
+      return values[id] = value;
     };
     try {
       eval::run(graph, inputs_, {}, watch);
@@ -230,17 +241,24 @@ class Comparer {
     return drawn != drawn_.end() && drawn->second.shape() == value.shape() ? drawn->second : value;
   }
 
-  /// Small whole numbers stay, since they may be sizes or exponents.
-  Tensor shaken(const Tensor& value, ElementType type, bool may_underflow) {
+  /// Small whole numbers stay, since they may be sizes or exponents, unless they were rounded to be so.
+  Tensor shaken(const Tensor& value, ElementType type, bool may_underflow, bool is_rounded) {
     constexpr double kSmall = 64;
     const Reals reals(value);
     std::vector<double> elements(reals.begin(), reals.end());
     for (double& element : elements) {
-      if (std::abs(element) > kSmall || element != std::trunc(element))
+      if (is_rounded || std::abs(element) > kSmall || element != std::trunc(element))
         element *= 1 + (kShake * unit(type) * random_.uniform());
       if (may_underflow)
         element += ir::info(type == ElementType::f64 ? ElementType::f32 : type).smallest * random_.uniform();
     }
+    return eval::flat_tensor(std::move(elements)).reshaped(value.shape());
+  }
+
+  Tensor finely_shaken(const Tensor& value) {
+    const Reals reals(value);
+    std::vector<double> elements(reals.begin(), reals.end());
+    for (double& element : elements) element *= 1 + (kFineShake * random_.uniform());
     return eval::flat_tensor(std::move(elements)).reshaped(value.shape());
   }
 
@@ -262,11 +280,13 @@ class Comparer {
       if (has_body(graph.kind_of(producer))) return eval::convert(value, ElementType::f64);
       const bool narrows = behaviour_of(graph.kind_of(producer)).converts &&
                            !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
+      const bool is_shaken = round > 0 && round <= kMostShakes;
+      if (round > kMostShakes && graph[producer].kind == ir::KindId::input) return finely_shaken(value);
       // A rewrite may round to a type that the original is given, as the operators that it replaces may have done.
-      const bool is_kept = narrows && (round == 0 || &graph == &before_ || !is_given(type));
+      const bool is_kept = narrows && (!is_shaken || &graph == &before_ || !is_given(type));
       if (round == 0 && !narrows && &graph == &before_) underflows_ |= is_too_small(value, type);
-      if (is_kept || round == 0) return eval::convert(is_kept ? eval::convert(value, type) : value, ElementType::f64);
-      return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0);
+      if (is_kept || !is_shaken) return eval::convert(is_kept ? eval::convert(value, type) : value, ElementType::f64);
+      return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0, narrows);
     };
     try {
       Tensors results = eval::run(graph, inputs_, {}, widen);
@@ -280,7 +300,7 @@ class Comparer {
   bool excuse_rounding() {
     const std::array<Tensors, 2> wide{run_wide(before_, 0), run_wide(after_, 0)};
     if (wide[0].empty() || wide[1].empty()) return false;
-    for (int round = 0; round <= kMostShakes && !places_.empty(); ++round) {
+    for (int round = 0; round <= kMostShakes + kFineShakes && !places_.empty(); ++round) {
       const int side = round % 2;
       const Tensors moved = round == 0 ? wide[0] : run_wide(side == 0 ? before_ : after_, round);
       if (moved.empty()) continue;
@@ -291,7 +311,9 @@ class Comparer {
         const double own = at(wide.at(side));
         const double other = at(wide.at(1 - side));
         const double reach = kMargin * std::abs(at(moved) - own);
-        if (!ir::is_float(type) && std::abs(own) >= 0x1p53) return false;
+        if (round > kMostShakes && !(reach <= kTrace)) return false;
+        // Two such integers may differ and be one double, unless they come from floats, which shaking moves.
+        if (!ir::is_float(type) && std::abs(own) >= 0x1p53 && reach == 0) return false;
         return is_close(at(moved), other, type) || (std::isfinite(reach) && std::abs(own - other) <= reach);
       });
     }
@@ -301,6 +323,7 @@ class Comparer {
   ir::Graph& before_;
   ir::Graph& after_;
   const eval::Inputs& inputs_;
+  std::int64_t most_elements_;
   Comparison found_;
   std::vector<Place> places_;
   std::map<OperandId, Tensor> drawn_;
@@ -311,8 +334,8 @@ class Comparer {
 
 }  // namespace
 
-Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim) {
-  return Comparer(before, after, inputs).compare(claim);
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim, std::int64_t most_elements) {
+  return Comparer(before, after, inputs, most_elements).compare(claim);
 }
 
 }  // namespace regraft::verify

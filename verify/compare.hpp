@@ -22,7 +22,9 @@ struct Comparison {
 };
 
 /// `after` must have been built as `before` was and then rewritten, so that a random operator has one id in both. It
-/// then draws the same numbers in both. docs/verify.md defines the tolerance of `rounding`.
-Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim);
+/// then draws the same numbers in both. docs/verify.md defines the tolerance of `rounding`. The results are
+/// undefined if a value of the original has more than `most_elements`.
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim,
+                   std::int64_t most_elements = INT64_MAX);
 
 }  // namespace regraft::verify

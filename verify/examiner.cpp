@@ -68,6 +68,7 @@ void Examiner::allow_like(const Instance& instance, const Realisation& built, bo
       if (is_alike && built.foreign_types.contains(shown)) allowed_foreign_types_.insert(type);
     }
   }
+  most_elements_ = std::clamp(4 * std::min(instance.largest_value(), kMostElements), most_elements_, kMostElements);
   allows_constant_ |= fires && has_constant_operator(instance);
 }
 
@@ -88,12 +89,15 @@ Reaction Examiner::examine(Instance& instance, Care care) {
   std::optional<Realisation> built = realise(instance, subject_.book.dialects(), &fault);
   if (!built || !admits(instance, *built)) return {Stage::invalid, static_cast<int>(fault.value_or(0)), fault};
   annotate(instance, *built);
+  if (instance.largest_value() > most_elements_) return {Stage::invalid};
   const Variety::Values values = variety_.values_in(instance, *built);
   std::optional<Trial> trial = Trial::of(subject_, instance, *built, options_.host);
   if (!trial) variety_.record(values, Fate::harmless);
   if (!trial) return care == Care::usual ? Reaction{Stage::missed} : explain_miss(instance, *built);
   if (is_small(instance) && !seen_.insert(test_line(instance, trial->before.graph) + sample_sizes(instance)).second)
     return {Stage::repeated};
+  // The values inside a body may be larger than its results.
+  trial->most_elements = 4 * most_elements_;
   const Stage stage = test(instance, *trial, care, values);
   if (stage == Stage::undefined) return {stage};
   ++verdict_.instances;
@@ -153,8 +157,9 @@ void Examiner::plant_numbers(Instance& instance) {
   }
   const double largest = subject_.rule.entry().fidelity == Fidelity::exact ? HUGE_VAL : ir::info(ElementType::f32).largest;
   std::erase_if(numbers, [&](double number) { return std::abs(number) > largest; });
-  for (Node& node : instance.nodes) {
-    if (node.is_input && !numbers.empty()) node.value = with_some_of(node.value, numbers, random_);
+  for (std::size_t at = 0; at < instance.nodes.size() && !numbers.empty(); ++at) {
+    Node& node = instance.nodes[at];
+    if (node.is_input && !instance.decides_shape(at)) node.value = with_some_of(node.value, numbers, random_);
   }
 }
 

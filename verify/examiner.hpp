@@ -79,6 +79,7 @@ class Examiner {
   Verdict verdict_;
 
   ir::ElementTypeSet allowed_foreign_types_;
+  std::int64_t most_elements_ = 4096;  ///< Of any one value, unless a `test` line has larger ones.
   bool allows_constant_ = false;
   std::set<std::string> seen_;
   std::map<std::string, Cover> forms_;

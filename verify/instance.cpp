@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
+#include <utility>
+
 #include "engine/arguments.hpp"
 #include "engine/print.hpp"
 #include "ir/editor.hpp"
@@ -245,6 +248,27 @@ void Instance::tidy() {
   };
   for (Use& output : outputs) place(place, output);
   nodes = std::move(ordered);
+}
+
+bool Instance::decides_shape(std::size_t node) const {
+  return std::ranges::any_of(nodes, [&](const Node& reader) {
+    for (std::size_t position = 0; position < reader.inputs.size(); ++position) {
+      const ir::Port* port = ir::port_at(reader.schema->inputs, position);
+      if (std::cmp_equal(reader.inputs[position].node, node) && port != nullptr && port->meaning >= ir::Meaning::shape)
+        return true;
+    }
+    return false;
+  });
+}
+
+std::int64_t Instance::largest_value() const {
+  double largest = 0;
+  for (const Node& node : nodes) {
+    largest = std::max(largest, static_cast<double>(node.value.size()));
+    for (const Layout& result : node.results)
+      largest = std::max(largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0, std::multiplies<double>()));
+  }
+  return whole(largest);
 }
 
 std::int64_t Instance::element_count() const {

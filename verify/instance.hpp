@@ -65,6 +65,10 @@ struct Instance {
   bool set_result_shape(Node& op, const Extents& shape);
   /// Orders the nodes, which may have been added in any order, and drops those that no output needs.
   void tidy();
+  /// Whether an operator takes a shape, or the like, from this node. A large number there may ask for a huge result.
+  [[nodiscard]] bool decides_shape(std::size_t node) const;
+  /// The elements of its largest leaf or result.
+  [[nodiscard]] std::int64_t largest_value() const;
   /// Of all the leaves.
   [[nodiscard]] std::int64_t element_count() const;
   [[nodiscard]] eval::Inputs samples() const;

@@ -13,6 +13,9 @@ void mutate(Instance& instance, Proposer& proposer, std::optional<std::size_t> f
 /// Operators of the same kind tend to follow. So do sizes, where the value is a count that they must be multiples of.
 void vary_argument(Instance& instance, Proposer& proposer, const OperatorName& op, const std::string& argument);
 
+/// Puts the operator in the place of one that it resembles. False if there is none.
+bool substitute(Instance& instance, Random& random, const OperatorName& op);
+
 /// As `mutate`, by a change that tends to make it smaller.
 void simplify(Instance& instance, Proposer& proposer);
 

@@ -151,6 +151,22 @@ bool equalise_sizes(const Mutator& m) {
 
 bool add_axis(const Mutator& m) { return change_rank(m, true); }
 
+/// The leaves of the highest rank get a last axis, and each list an entry for it, as when a layer goes from one spatial
+/// axis to two.
+bool add_axis_throughout(const Mutator& m) {
+  std::size_t rank = 0;
+  for (const std::size_t at : m.data) rank = std::max(rank, m.instance.nodes[at].value.shape().size());
+  for (const std::size_t at : m.data) {
+    reshape(m, at, [&](Extents& shape) {
+      if (rank > 0 && shape.size() == rank) shape.push_back(shape.back());
+    });
+  }
+  m.for_each_attribute([&](const ir::AttributeSchema& /*declared*/, ir::AttributeValue& value) {
+    if (auto* list = std::get_if<Extents>(&value); list != nullptr && !list->empty()) list->push_back(list->back());
+  });
+  return rank > 0 && rank < 5;
+}
+
 bool drop_axis(const Mutator& m) { return change_rank(m, false); }
 
 bool shuffle_axes(const Mutator& m) {
@@ -223,6 +239,7 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {double_axis, 3, 0},
     {equalise_sizes, 3, 0},
     {add_axis, 4, 0},
+    {add_axis_throughout, 3, 0},
     {drop_axis, 3, 6},
     {shuffle_axes, 2, 0},
     {reveal_sizes, 1, 1},

@@ -1,6 +1,7 @@
 // Mutations of constants, attributes, operands, operators, outputs and the version.
 #include <utility>
 
+#include "verify/mutate.hpp"
 #include "verify/mutator.hpp"
 #include "verify/nudge.hpp"
 
@@ -29,6 +30,13 @@ bool has_same_arguments(const ir::Schema& left, const ir::Schema& right) {
                             &ir::AttributeSchema::name);
 }
 
+void change_kind(Node& op, const ir::Dialect& dialect, const ir::Schema& schema) {
+  op.dialect = &dialect;
+  op.schema = &schema;
+  op.branches.clear();
+  std::erase_if(op.attributes, [&](const auto& attribute) { return schema.argument(attribute.first) == nullptr; });
+}
+
 Use any_use(const Mutator& m, std::size_t node) {
   return {static_cast<int>(node), static_cast<std::uint32_t>(m.random.below(m.instance.nodes[node].results.size()))};
 }
@@ -45,7 +53,7 @@ bool change_constant(const Mutator& m) {
   const std::size_t chosen = m.random.pick(m.leaves);
   const Tensor old = m.instance.nodes[chosen].value;
   const bool is_structure = std::ranges::count(m.structures, chosen) > 0;
-  if (m.instance.nodes[chosen].is_input && !is_structure) return false;
+  if (!is_structure && (m.instance.nodes[chosen].is_input || m.instance.decides_shape(chosen))) return false;
   const Tensor changed = is_structure         ? nudged_structure(old, m.random)
                          : m.random.one_in(2) ? nudged_data(old, m.proposer)
                                               : m.proposer.constant({old.type(), old.shape()});
@@ -190,11 +198,7 @@ bool change_operator(const Mutator& m) {
   }
   for (const std::size_t at : m.one_or_all(m.operators)) {
     Node& op = m.instance.nodes[at];
-    if (op.schema != old) continue;
-    op.dialect = name.dialect;
-    op.schema = schema;
-    op.branches.clear();
-    std::erase_if(op.attributes, [&](const auto& attribute) { return schema->argument(attribute.first) == nullptr; });
+    if (op.schema == old) change_kind(op, *name.dialect, *schema);
   }
   return true;
 }
@@ -267,6 +271,22 @@ constexpr auto kMutations = std::to_array<Mutation>({
 });
 
 }  // namespace
+
+bool substitute(Instance& instance, Random& random, const OperatorName& op) {
+  const ir::Schema* schema = schema_at(*op.dialect, op.name, instance.version);
+  if (schema == nullptr) return false;
+  Nodes candidates = Part(instance).operators;
+  std::erase_if(candidates, [&](std::size_t at) { return instance.nodes[at].is(op) || !can_take(*schema, instance.nodes[at]); });
+  random.shuffle(candidates);
+  const auto is_twin = [&](std::size_t at) { return has_same_arguments(*schema, *instance.nodes[at].schema); };
+  std::ranges::stable_partition(candidates, is_twin);
+  if (candidates.empty()) return false;
+  const ir::Schema* old = instance.nodes[candidates[0]].schema;
+  for (const std::size_t at : random.one_in(2) ? candidates : Nodes{candidates[0]}) {
+    if (instance.nodes[at].schema == old) change_kind(instance.nodes[at], *op.dialect, *schema);
+  }
+  return true;
+}
 
 std::span<const Mutation> operator_mutations() { return kMutations; }
 

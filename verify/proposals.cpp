@@ -36,7 +36,10 @@ ElementType Proposer::type(ir::ElementTypeSet allowed) {
 }
 
 std::int64_t Proposer::size() {
+  constexpr double kLargest = 1024;
   if (only_size) return *only_size;
+  if (const auto mentioned = random.one_in(24) ? mentioned_number() : std::nullopt; mentioned > 4 && mentioned <= kLargest)
+    return whole(*mentioned) + random.pick({0, 0, -1, 1});
   return random.one_in(40) ? 0 : random.pick({1, 1, 2, 2, 2, 3, 3, 3, 4, 6});
 }
 

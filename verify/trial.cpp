@@ -89,7 +89,7 @@ std::optional<Trial> Trial::of(const Subject& subject, const Instance& instance,
 }
 
 Comparison Trial::compare(const Instance& instance) {
-  Comparison comparison = verify::compare(before.graph, after, instance.samples(), claim);
+  Comparison comparison = verify::compare(before.graph, after, instance.samples(), claim, most_elements);
   const bool differs = comparison.result == Comparison::Result::differ;
   const bool is_empty = std::ranges::count(comparison.before, 0, &Tensor::size) > 0;
   if ((differs || is_empty) && hides_invalid_operator(instance, before.graph))
@@ -110,11 +110,14 @@ std::string test_line(const Instance& instance, ir::Graph& graph, std::string_vi
 }
 
 void resample(Instance& instance, Style style, Fidelity claim, Random& random) {
-  for (Node& node : instance.nodes) {
+  for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
+    Node& node = instance.nodes[at];
     // Indices and sizes are seldom valid by chance, so some keep the sample that they have.
     if (!node.is_input || (node.value.type() == ElementType::i64 && random.one_in(3))) continue;
-    node.value =
-        make_tensor(node.value.type(), node.value.shape(), random.one_in(6) ? Style::normal : style, claim, random);
+    const Style own = instance.decides_shape(at) ? random.pick({Style::normal, Style::ties, Style::positive})
+                      : random.one_in(6)         ? Style::normal
+                                                 : style;
+    node.value = make_tensor(node.value.type(), node.value.shape(), own, claim, random);
   }
 }
 

@@ -22,6 +22,7 @@ struct Trial {
   Realisation before;
   ir::Graph after;
   Fidelity claim;
+  std::int64_t most_elements = kMostElements;  ///< Of any one value of the original.
 };
 
 /// One that fails for as long as the rule fires on the instance, of which `graph` is a realisation.

@@ -203,9 +203,11 @@ class Search {
 
   /// Gives a new value to something that the pattern leaves open.
   void probe(const Opening& opening) {
-    std::optional<Instance> instance = opening.argument.empty() ? std::nullopt : parent();
-    if (!instance || std::ranges::none_of(instance->nodes, [&](const Node& node) { return node.is(opening.op); }))
+    std::optional<Instance> instance = parent();
+    const bool has_it = instance && std::ranges::any_of(instance->nodes, [&](const Node& node) { return node.is(opening.op); });
+    if (!has_it && !(instance && random_.one_in(2) && substitute(*instance, random_, opening.op)))
       instance = generate(proposer_);
+    if (has_it && opening.argument.empty()) mutate(*instance, proposer_);
     vary_argument(*instance, proposer_, opening.op, opening.argument);
     examiner_.work += 2 * std::ssize(instance->nodes);
     if (random_.one_in(2)) return climb(*std::move(instance));
