@@ -1,4 +1,4 @@
-regraft_pytest(check_test.py runtime_test.py verify_test.py)
+regraft_pytest(check_test.py dialects_test.py runtime_test.py verify_test.py)
 
 add_executable(mutants mutants.cpp)
 target_link_libraries(mutants PRIVATE regraft::standard regraft::verify)

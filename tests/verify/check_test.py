@@ -143,3 +143,10 @@ def test_a_file_of_one_fp8_format_is_not_read_as_another(tmp_path, declared, sav
     assert "f8e5m2" in check(tmp_path, graph, "", "--input", f"x={tmp_path / 'x.npy'}", status=1)
     np.save(tmp_path / "x.npy", np.ones(1, getattr(ml_dtypes, declared.replace("8e", "8_e"))))
     check(tmp_path, graph, "", "--input", f"x={tmp_path / 'x.npy'}")
+
+
+@pytest.mark.parametrize("name", ["y", "exact_y", "not_implemented", "undefined", "too_large"])
+def test_the_name_of_a_value_has_no_bearing_on_the_verdict(tmp_path, name):
+    graph = f"g (int32[4] x) => (int32[4] {name}) {{ {name} = Sign(x) }}"
+    rules = "exact rule bad { Sign(x is i32) => Div(x, Abs(x)); }"
+    assert "an integer is divided by zero" in check(tmp_path, graph, rules, status=1)

@@ -127,3 +127,15 @@ def test_a_rule_that_is_not_checked_fails_the_run(tmp_path, prelude, body, reaso
 
 def test_an_unknown_rule_is_an_error(tmp_path):
     assert "did you mean `mine`" in verify(tmp_path, *RIGHT["transposes"], "--rule", "mime", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        "If(c, then_branch: Relu(x), else_branch: Neg(x))",
+        "Abs(If(c, then_branch: If(c, then_branch: Neg(x), else_branch: f32[2](1)), else_branch: Neg(Relu(x))))",
+    ],
+)
+def test_a_test_line_may_have_subgraphs_of_new_operators(tmp_path, graph):
+    verify(tmp_path, "exact", f"Abs(Abs(x)) => Abs(x); test (c: bool[], x: f32[2]) {graph} unchanged;", "--z3", "none")
+    assert "1 passed, 0 failed" in regraft("test", tmp_path / "my.rules").stdout
