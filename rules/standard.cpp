@@ -3,8 +3,7 @@
 #include "dialects/onnx/verify/advisor.hpp"
 #include "regraft_pnnx_rules.rules.hpp"
 #include "regraft_rules.rules.hpp"
-#include <regraft/dialects/onnx/evaluation.hpp>
-#include <regraft/dialects/onnx/inference.hpp>
+#include <regraft/dialects/onnx/operators.hpp>
 
 namespace regraft {
 

@@ -10,8 +10,8 @@
 #include <cmath>
 #include <map>
 
-#include "dialects/onnx/eval/elements.hpp"
-#include "dialects/onnx/eval/refusal.hpp"
+#include "ir/evaluation/elements.hpp"
+#include "ir/evaluation/refusal.hpp"
 #include "verify/advisor.hpp"
 
 namespace regraft::verify {
@@ -78,7 +78,7 @@ void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, s
 }
 
 /// Whether the evaluator runs an operator by its body.
-bool has_body(const ir::Kind& kind) { return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate; }
+bool has_body(const ir::Kind& kind) { return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate && !kind.schema->walk; }
 
 bool is_finite(const Tensor& tensor) { return !ir::is_float(tensor.type()) || tensor.all_finite(); }
 

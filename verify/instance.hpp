@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include "verify/operator_name.hpp"
 #include "verify/values.hpp"
 

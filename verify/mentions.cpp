@@ -45,6 +45,7 @@ Names::Names(const grammar::Module& module, const ir::Dialects& dialects) : modu
       if (dialect != nullptr && std::ranges::count(dialects_, dialect) == 0) dialects_.push_back(dialect);
     }
   }
+  std::ranges::stable_partition(dialects_, std::logical_not{}, &ir::Dialect::fallback);
 }
 
 const syntax::Pattern* Names::pattern(std::string_view name) const {
@@ -106,7 +107,9 @@ Mentions mentions_in_definition(const Names& from, const ir::Dialects& dialects,
   Mentions mentions;
   for (const grammar::Module* module : from.module().visible) {
     for (const syntax::Dialect& block : module->file.dialects) {
-      if (block.name.text != dialect.name) continue;
+      // A block may extend an operator that its own dialect lacks.
+      const ir::Dialect& own = *dialects.named(block.name.text);
+      if (&own != &dialect && own.operators.contains(schema.spelling)) continue;
       for (const syntax::Clause* clause : clauses_about(block, schema.spelling)) {
         if (clause->verb == Verb::body || clause->verb == Verb::condition)
           mentions.collect(clause->right, Names(*module, dialects));

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 
 namespace regraft::verify {
 

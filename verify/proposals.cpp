@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "dialects/onnx/eval/elements.hpp"
+#include "ir/evaluation/elements.hpp"
 #include "verify/advisor.hpp"
 
 namespace regraft::verify {

@@ -7,7 +7,6 @@
 #include "tools/regraft/rewriting.hpp"
 #include "dialects/onnx/verify/runtime_judge.hpp"
 #include "verify/prover.hpp"
-#include <regraft/rules/standard.hpp>
 
 namespace regraft::tools {
 namespace {
@@ -29,7 +28,7 @@ std::optional<verify::Prover> find_prover(const std::string& library) {
 std::vector<engine::Rulebook> load_each_file(const VerifyArguments& arguments) {
   std::vector<engine::Rulebook> books;
   for (const std::string& file : rule_files(arguments.paths)) {
-    engine::Rulebook book = standard_rulebook();
+    engine::Rulebook book = tasks::rulebook_with(arguments.plugins);
     const auto compilation = tasks::compile_rules(book, std::array{grammar::Root{file}}, load_options(arguments));
     if (compilation->modules.back().file.rules.empty()) continue;
     book.add(compilation);

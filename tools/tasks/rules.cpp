@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <regraft/engine/plugin.hpp>
+
 namespace regraft::tasks {
 namespace {
 
@@ -20,6 +22,12 @@ std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& fi
 }
 
 }  // namespace
+
+engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format format) {
+  engine::Rulebook book = standard_rulebook(format);
+  for (const std::string& file : plugins) book.add(engine::load_plugin(file));
+  return book;
+}
 
 std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook& book,
                                                           std::span<const grammar::Root> roots,
@@ -42,7 +50,7 @@ RuleSource rule_source(const std::string& word) {
 
 Rules::Rules(std::span<const RuleSource> sources, const LoadOptions& options, Format format,
              const std::optional<RuleSource>& target)
-    : book(standard_rulebook(format)) {
+    : book(rulebook_with(options.plugins, format)) {
   if (sources.empty()) pipeline = book.pipeline("default");
   for (const RuleSource& source : sources) {
     const auto* root = std::get_if<grammar::Root>(&source);

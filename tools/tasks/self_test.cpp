@@ -6,9 +6,9 @@
 
 #include "support/temporary_folder.hpp"
 #include <regraft/backends/rocm/compile.hpp>
-#include <regraft/dialects/onnx/evaluation.hpp>
 #include <regraft/dialects/onnx/model.hpp>
 #include "verify/random.hpp"
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::tasks {
 namespace {

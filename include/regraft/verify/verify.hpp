@@ -1,7 +1,7 @@
 // Looks for a graph and inputs on which a rule breaks its claim.
 #pragma once
 
-#include <regraft/dialects/onnx/evaluation.hpp>
+#include <regraft/ir/evaluation.hpp>
 #include <regraft/engine/rewrite.hpp>
 
 namespace regraft::verify {
