@@ -105,7 +105,7 @@ void DialectLoader::load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects
 void DialectLoader::attach(const Plugin::Operators& operators, ir::Dialects& dialects) {
   for (const auto& [name, functions] : operators) {
     if (name.find('.') == std::string::npos)
-      throw Error("a plug-in names the operator `{}` without its dialect, as in `onnx.Conv`", name);
+      throw Error("a plug-in names the operator `{}` without its dialect, as in `dialect.{}`", name, name);
     waiting_[name] = functions;
   }
   attach_waiting(dialects);

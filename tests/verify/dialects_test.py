@@ -108,7 +108,9 @@ def test_a_rule_that_lets_through_what_was_never_varied_is_not_checked(tmp_path,
 
 @needs_z3
 def test_z3_proves_and_refutes_through_bodies(tmp_path):
-    assert "proved on" in verify(tmp_path, "exact", "Bias(x, Times(x, by: 2)) => Times(x, by: 3);")
+    body = "Bias(x, Times(x, by: 2)) => Times(x, by: 3);"
+    assert "for every input" in verify(tmp_path, "exact", body, "--effort", 0.2)
+    assert "for every input" not in verify(tmp_path, "exact", body, "--effort", 0.2, "--z3", "none")
     body = "Equal(Times(x, by: 12345), 777) where !is_constant(x) => Less(x, x);"
     verify(tmp_path, "exact", body, "--z3", "none")
     value = re.search(r"x = i32\S*\((-?\d+)\)", verify(tmp_path, "exact", body, status=1))[1]
@@ -117,8 +119,9 @@ def test_z3_proves_and_refutes_through_bodies(tmp_path):
 
 @needs_z3
 def test_a_body_that_looks_at_shapes_is_not_proved_from_one_element(tmp_path):
-    report = verify(tmp_path, "exact", "Count(x is [4]) | Count(x is [1]) => Times(x, by: int(x.shape[0]));")
-    assert "tested on" in report
+    body = "Count(x) where x.rank == 1 => Times(x, by: int(x.shape[0]));"
+    instances, covered = re.search(r"on (\d+) instances, (\d+) of them", verify(tmp_path, "exact", body)).groups()
+    assert int(covered) < int(instances) / 2
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -132,6 +135,7 @@ def test_a_counterexample_is_a_model_that_onnx_runtime_runs(tmp_path, seed):
     wrong = body.replace("Mul(sa, sb)", "Add(sa, sb)")
     verify(tmp_path, "rounding", wrong, "--seed", seed, "--z3", "none", "--save", tmp_path / "saved", status=1)
     model = onnx.load(tmp_path / "saved/mine/model.onnx")
+    model.opset_import[0].version, model.ir_version = min(model.opset_import[0].version, 21), 10
     inputs = read_test_data(tmp_path / "saved/mine/test_data_set_0", "input")
     session(model).run(None, {declared.name: value for declared, value in zip(model.graph.input, inputs, strict=True)})
 
