@@ -67,6 +67,8 @@ void join(ir::Dialect& loaded, grammar::plan::Dialect& added, const std::set<std
     Schema& schema = *version_of(loaded, amendment.spelling, amendment.since);
     const Schema& amended = *version_of(added.declared, amendment.spelling, amendment.since);
     copy_named(schema.type_variables, amended.type_variables, amendment.target);
+    if (const std::optional<std::size_t> position = schema.input_position(amendment.target))
+      schema.inputs[*position].meaning = amended.inputs[*position].meaning;
     copy_named(schema.attributes, amended.attributes, amendment.target);
     copy_named(schema.implied, amended.implied, amendment.target);
   }
@@ -107,7 +109,7 @@ void DialectLoader::load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects
 void DialectLoader::attach(const Plugin::Operators& operators, ir::Dialects& dialects) {
   for (const auto& [name, functions] : operators) {
     if (name.find('.') == std::string::npos)
-      throw Error("a plug-in names the operator `{}` without its dialect, as in `onnx.Conv`", name);
+      throw Error("a plug-in names the operator `{}` without its dialect, as in `dialect.{}`", name, name);
     waiting_[name] = functions;
   }
   attach_waiting(dialects);

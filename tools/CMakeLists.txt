@@ -23,9 +23,9 @@ endif()
 find_package(nlohmann_json 3.11 REQUIRED)
 
 regraft_library(tasks
-  tasks/devices.cpp tasks/explain.cpp tasks/models.cpp tasks/rules.cpp tasks/runtime_judge.cpp tasks/show.cpp tasks/summary.cpp tasks/verify.cpp
-  tasks/check.cpp tasks/doctor.cpp tasks/self_test.cpp tasks/losses.cpp tasks/overview.cpp tasks/surgery.cpp
-  PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::verify)
+  tasks/check.cpp tasks/devices.cpp tasks/doctor.cpp tasks/explain.cpp tasks/losses.cpp tasks/models.cpp tasks/overview.cpp
+  tasks/rules.cpp tasks/self_test.cpp tasks/show.cpp tasks/summary.cpp tasks/surgery.cpp tasks/verify.cpp
+  PUBLIC regraft::standard regraft::onnx regraft::pnnx regraft::rocm regraft::onnx_verify)
 
 regraft_library(report report/html_report.cpp
   PUBLIC regraft::engine

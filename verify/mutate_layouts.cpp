@@ -151,6 +151,22 @@ bool equalise_sizes(const Mutator& m) {
 
 bool add_axis(const Mutator& m) { return change_rank(m, true); }
 
+/// The leaves of the highest rank get a last axis, and each list an entry for it, as when a layer goes from one spatial
+/// axis to two.
+bool add_axis_throughout(const Mutator& m) {
+  std::size_t rank = 0;
+  for (const std::size_t at : m.data) rank = std::max(rank, m.instance.nodes[at].value.shape().size());
+  for (const std::size_t at : m.data) {
+    reshape(m, at, [&](Extents& shape) {
+      if (rank > 0 && shape.size() == rank) shape.push_back(shape.back());
+    });
+  }
+  m.for_each_attribute([&](const ir::AttributeSchema& /*declared*/, ir::AttributeValue& value) {
+    if (auto* list = std::get_if<Extents>(&value); list != nullptr && !list->empty()) list->push_back(list->back());
+  });
+  return rank > 0 && rank < 5;
+}
+
 bool drop_axis(const Mutator& m) { return change_rank(m, false); }
 
 bool shuffle_axes(const Mutator& m) {
@@ -164,18 +180,18 @@ bool reveal_sizes(const Mutator& m) {
   return true;
 }
 
-/// A Reshape groups the same elements in another way.
+/// An operator that is told the shape of its result groups the same elements in another way.
 bool regroup(const Mutator& m) {
   const std::size_t chosen = m.random.pick(m.operators);
-  if (m.instance.nodes[chosen].schema->name != "Reshape") return false;
-  Extents shape = m.instance.nodes[chosen].results.front().shape;
-  if (shape.size() < 2) return false;
+  Node op = m.instance.nodes[chosen];
+  if (op.results.empty() || op.results.front().shape.size() < 2) return false;
+  Extents shape = op.results.front().shape;
   std::int64_t& from = m.random.pick(shape);
   const std::int64_t factor = from % 2 == 0 && m.random.one_in(2) ? 2 : std::max<std::int64_t>(from, 1);
   from /= factor;
   m.random.pick(shape) *= factor;
-  const Use target = m.instance.add({.value = Tensor::from_integers(ElementType::i64, {std::ssize(shape)}, shape)});
-  m.instance.nodes[chosen].set_input(1, target);
+  if (!m.instance.set_result_shape(op, shape)) return false;
+  m.instance.nodes[chosen] = std::move(op);
   if (m.random.one_in(2)) reveal_sizes(m);
   return true;
 }
@@ -223,6 +239,7 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {double_axis, 3, 0},
     {equalise_sizes, 3, 0},
     {add_axis, 4, 0},
+    {add_axis_throughout, 3, 0},
     {drop_axis, 3, 6},
     {shuffle_axes, 2, 0},
     {reveal_sizes, 1, 1},

@@ -1,6 +1,7 @@
-// Mutations of constants, attributes, operands, operators, outputs and the opset.
+// Mutations of constants, attributes, operands, operators, outputs and the version.
 #include <utility>
 
+#include "verify/mutate.hpp"
 #include "verify/mutator.hpp"
 #include "verify/nudge.hpp"
 
@@ -29,6 +30,13 @@ bool has_same_arguments(const ir::Schema& left, const ir::Schema& right) {
                             &ir::AttributeSchema::name);
 }
 
+void change_kind(Node& op, const ir::Dialect& dialect, const ir::Schema& schema) {
+  op.dialect = &dialect;
+  op.schema = &schema;
+  op.branches.clear();
+  std::erase_if(op.attributes, [&](const auto& attribute) { return schema.argument(attribute.first) == nullptr; });
+}
+
 Use any_use(const Mutator& m, std::size_t node) {
   return {static_cast<int>(node), static_cast<std::uint32_t>(m.random.below(m.instance.nodes[node].results.size()))};
 }
@@ -45,7 +53,7 @@ bool change_constant(const Mutator& m) {
   const std::size_t chosen = m.random.pick(m.leaves);
   const Tensor old = m.instance.nodes[chosen].value;
   const bool is_structure = std::ranges::count(m.structures, chosen) > 0;
-  if (m.instance.nodes[chosen].is_input && !is_structure) return false;
+  if (!is_structure && (m.instance.nodes[chosen].is_input || m.instance.decides_shape(chosen))) return false;
   const Tensor changed = is_structure         ? nudged_structure(old, m.random)
                          : m.random.one_in(2) ? nudged_data(old, m.proposer)
                                               : m.proposer.constant({old.type(), old.shape()});
@@ -72,6 +80,10 @@ bool change_attribute(const Mutator& m) {
   if (const auto* list = old ? std::get_if<Extents>(std::get_if<ir::AttributeValue>(&*old)) : nullptr;
       list != nullptr && m.random.one_in(2)) {
     changed = ir::AttributeValue(nudged(*list, m.random));
+  }
+  if (const auto* number = old ? std::get_if<std::int64_t>(std::get_if<ir::AttributeValue>(&*old)) : nullptr;
+      number != nullptr && declared->type == ir::AttributeType::integer && m.random.one_in(4)) {
+    changed = ir::AttributeValue(std::clamp(*number, INT64_MIN + 1, INT64_MAX - 1) + m.random.pick({-1, 1}));
   }
   if (old && m.random.one_in(2) && std::holds_alternative<ir::AttributeValue>(*changed)) {
     m.for_each_attribute([&](const ir::AttributeSchema& other, ir::AttributeValue& value) {
@@ -182,20 +194,16 @@ bool change_operator(const Mutator& m) {
   for (int attempt = 0; schema == nullptr || !suits(*schema); ++attempt) {
     if (attempt == 100) return false;
     name = m.proposer.operator_name();
-    schema = schema_at(*name.dialect, name.name, m.instance.opset);
+    schema = schema_at(*name.dialect, name.name, m.instance.version);
   }
   for (const std::size_t at : m.one_or_all(m.operators)) {
     Node& op = m.instance.nodes[at];
-    if (op.schema != old) continue;
-    op.dialect = name.dialect;
-    op.schema = schema;
-    op.branches.clear();
-    std::erase_if(op.attributes, [&](const auto& attribute) { return schema->argument(attribute.first) == nullptr; });
+    if (op.schema == old) change_kind(op, *name.dialect, *schema);
   }
   return true;
 }
 
-bool change_open_operator(const Mutator& m) { return m.proposer.subject.has_open_operator && change_operator(m); }
+bool change_open_operator(const Mutator& m) { return m.proposer.subject.mentions.has_open_operator && change_operator(m); }
 
 /// An inner value gets another reader, or an operator gives one more of its optional results.
 bool add_output(const Mutator& m) {
@@ -232,9 +240,9 @@ bool drop_output(const Mutator& m) {
   return true;
 }
 
-bool change_opset(const Mutator& m) {
-  const std::optional<int> opset = m.proposer.opset();
-  return std::exchange(m.instance.opset, opset) != opset;
+bool change_version(const Mutator& m) {
+  const std::optional<int> version = m.proposer.version();
+  return std::exchange(m.instance.version, version) != version;
 }
 
 bool change_parameters(const Mutator& m) {
@@ -258,11 +266,27 @@ constexpr auto kMutations = std::to_array<Mutation>({
     {add_output, 2, 0},
     {add_results, 8, 0},
     {drop_output, 1, 2},
-    {change_opset, 3, 2},
+    {change_version, 3, 2},
     {change_parameters, 2, 0},
 });
 
 }  // namespace
+
+bool substitute(Instance& instance, Random& random, const OperatorName& op) {
+  const ir::Schema* schema = schema_at(*op.dialect, op.name, instance.version);
+  if (schema == nullptr) return false;
+  Nodes candidates = Part(instance).operators;
+  std::erase_if(candidates, [&](std::size_t at) { return instance.nodes[at].is(op) || !can_take(*schema, instance.nodes[at]); });
+  random.shuffle(candidates);
+  const auto is_twin = [&](std::size_t at) { return has_same_arguments(*schema, *instance.nodes[at].schema); };
+  std::ranges::stable_partition(candidates, is_twin);
+  if (candidates.empty()) return false;
+  const ir::Schema* old = instance.nodes[candidates[0]].schema;
+  for (const std::size_t at : random.one_in(2) ? candidates : Nodes{candidates[0]}) {
+    if (instance.nodes[at].schema == old) change_kind(instance.nodes[at], *op.dialect, *schema);
+  }
+  return true;
+}
 
 std::span<const Mutation> operator_mutations() { return kMutations; }
 

@@ -3,7 +3,7 @@
 
 #include "verify/instance.hpp"
 #include "verify/subject.hpp"
-#include <regraft/verify/compare.hpp>
+#include "verify/compare.hpp"
 
 namespace regraft::verify {
 
@@ -22,6 +22,7 @@ struct Trial {
   Realisation before;
   ir::Graph after;
   Fidelity claim;
+  std::int64_t most_elements = kMostElements;  ///< Of any one value of the original.
 };
 
 /// One that fails for as long as the rule fires on the instance, of which `graph` is a realisation.

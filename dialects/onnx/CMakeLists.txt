@@ -24,3 +24,5 @@ regraft_library(onnx
   PUBLIC regraft::ir
   HEADERS Eigen3::Eigen)
 regraft_loads(regraft_onnx regraft_onnx_library file/library/call.cpp REGRAFT_ONNX_LIBRARY)
+
+add_subdirectory(verify)

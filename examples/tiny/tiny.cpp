@@ -1,11 +1,10 @@
 // A compiler for lines such as `b = Mul a 4`, which leaves its optimisation to regraft.
-#include <bit>
 #include <deque>
 #include <iostream>
 #include <sstream>
 
+#include "functions.hpp"
 #include "tiny.rules.hpp"
-#include <regraft/engine/external.hpp>
 #include <regraft/engine/rewrite.hpp>
 #include <regraft/ir/inference.hpp>
 #include <regraft/support/error.hpp>
@@ -76,10 +75,7 @@ std::size_t line_of(const ir::Graph& graph, ir::OperatorId id) {
 
 void optimise(ir::Graph& graph, const engine::Rulebook& book) {
   engine::Options options;
-  options.externals["exact_log2"] = engine::external([](const ir::Graph& /*graph*/, engine::Int number) -> engine::Int {
-    const auto bits = static_cast<std::uint64_t>(number);
-    return std::has_single_bit(bits) ? std::countr_zero(bits) : -1;
-  });
+  options.externals["exact_log2"] = exact_log2();
   options.listener = [](const ir::Graph& changed, const engine::Change& change) {
     if (change.rule == nullptr && change.erased.empty()) return;
     std::cout << "; line " << line_of(changed, change.root) << ": "

@@ -169,7 +169,8 @@ class DialectChecker {
 
   void apply(const syntax::Clause& clause, std::span<const Extended> schemas, const DialectScope& scope,
              const Module& module) {
-    const Node& target = clause.left.is(Form::binary, "in") ? clause.left[0] : clause.left;
+    const bool describes = clause.left.is(Form::binary, "in") || clause.left.is(Form::binary, "is");
+    const Node& target = describes ? clause.left[0] : clause.left;
     const bool sets_value =
         target.form == Form::name && (clause.verb == syntax::Clause::Verb::assign || &target != &clause.left);
     bool applied = schemas.empty();

@@ -1,7 +1,7 @@
 // How far the outputs of a model have moved, over all the inputs that were tried.
 #pragma once
 
-#include <regraft/verify/compare.hpp>
+#include "verify/compare.hpp"
 
 namespace regraft::tasks {
 

@@ -20,6 +20,9 @@ struct LoadOptions {
 /// The standard one, with these plug-ins.
 engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format format = Format::onnx);
 
+std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook& book,
+                                                          std::span<const grammar::Root> roots,
+                                                          const LoadOptions& options);
 std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
                                                 const LoadOptions& options);
 

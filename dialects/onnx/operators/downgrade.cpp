@@ -17,7 +17,7 @@ namespace regraft::onnx {
 namespace {
 
 using namespace ir;
-using upgrade::Draft;
+using operators::Draft;
 
 /// Before it, negative axes and indices were not allowed, which a model does not always show.
 constexpr int kOldestOpset = 11;
@@ -232,7 +232,7 @@ void expand(Model& model, OperatorId id) {
   for (std::uint32_t at = 0; at < graph[id].output_count; ++at) {
     // The result may be one of the inputs, which must keep its name.
     const OperatorId result = place.add("Identity", std::array{copies.at(body.outputs(RegionId::root)[at])});
-    if (!graph[graph.output(id, at)].omitted) upgrade::hand_over(model, graph.output(id, at), graph.output(result));
+    if (!graph[graph.output(id, at)].omitted) operators::hand_over(model, graph.output(id, at), graph.output(result));
   }
   Editor(graph).erase(id);
 }
@@ -300,7 +300,7 @@ std::int64_t least_ir_version(const Graph& graph, int version) {
 void downgrade_opset(Model& model, int version, const std::function<void()>& simplify) {
   Graph& graph = model.graph;
   if (version < kOldestOpset) throw Error("a model can be lowered to opset {}, and no further", kOldestOpset);
-  upgrade::refuse_carried_graphs(model.envelope, version);
+  operators::refuse_carried_graphs(model.envelope, version);
   remove_obstacles(model, version, simplify);
   for (const OperatorId id : standard_operators(graph)) {
     std::optional<Draft> draft = older_form(graph, id, version);

@@ -21,7 +21,7 @@ constexpr int kOldestOpset = 10;
 
 }  // namespace
 
-void upgrade::refuse_carried_graphs(const Envelope& envelope, int version) {
+void operators::refuse_carried_graphs(const Envelope& envelope, int version) {
   if (envelope.has_training) throw Error("cannot upgrade a model with training_info");
   for (const std::string& function : envelope.functions) {
     for_each_field(function, [&](const Field& field) {
@@ -32,7 +32,7 @@ void upgrade::refuse_carried_graphs(const Envelope& envelope, int version) {
   }
 }
 
-void upgrade::hand_over(Model& model, OperandId from, OperandId to) {
+void operators::hand_over(Model& model, OperandId from, OperandId to) {
   Graph& graph = model.graph;
   if (graph[from].omitted) graph.omit(to);
   graph.set_name(to, graph[from].name);
@@ -48,7 +48,7 @@ void upgrade::hand_over(Model& model, OperandId from, OperandId to) {
   }
 }
 
-void upgrade::replace(Model& model, Draft& draft) {
+void operators::replace(Model& model, Draft& draft) {
   Graph& graph = model.graph;
   while (!draft.inputs.empty() && draft.inputs.back() == OperandId::none) draft.inputs.pop_back();
   const OperatorId id = draft.add(draft.spelling, draft.inputs, draft.attributes, draft.output_count);
@@ -111,7 +111,7 @@ void upgrade_opset(Model& model, int version) {
   const int current = imported == graph.versions().end() ? 1 : imported->second;
   if (version < current) throw Error("cannot go back from opset {} to {}", current, version);
   if (version == current) return;
-  upgrade::refuse_carried_graphs(model.envelope, version);
+  operators::refuse_carried_graphs(model.envelope, version);
 
   const operators::Table table;
   const std::uint32_t limit = graph.operator_limit();

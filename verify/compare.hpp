@@ -2,7 +2,8 @@
 #pragma once
 
 #include <regraft/ir/evaluation.hpp>
-#include <regraft/verify/values.hpp>
+#include <regraft/support/error.hpp>
+#include "verify/values.hpp"
 
 namespace regraft::verify {
 
@@ -17,10 +18,13 @@ struct Comparison {
   std::string reason;  ///< Unless they agree.
   std::vector<Tensor> before;
   std::vector<Tensor> after;
+  std::optional<Error::Kind> refusal;  ///< The evaluator's, if it is why they are undefined.
 };
 
 /// `after` must have been built as `before` was and then rewritten, so that a random operator has one id in both. It
-/// then draws the same numbers in both. docs/verify.md defines the tolerance of `rounding`.
-Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim);
+/// then draws the same numbers in both. docs/verify.md defines the tolerance of `rounding`. The results are
+/// undefined if a value of the original has more than `most_elements`.
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim,
+                   std::int64_t most_elements = INT64_MAX);
 
 }  // namespace regraft::verify
