@@ -38,10 +38,14 @@ class Call(torch.nn.Module):
         return self.call(self.model, *inputs)
 
 
-def export(path: Path, module: Call, example: dict[str, NDArray[Any]], axes: list[dict[int, str]], outputs: list[str]) -> None:
+def export(
+    path: Path, module: Call, example: dict[str, NDArray[Any]], axes: list[dict[int, str]], outputs: list[str]
+) -> None:
     inputs = [torch.from_numpy(array) for array in example.values()]
     names = {"input_names": list(example), "output_names": outputs}
-    torch.onnx.export(module.eval(), (inputs,), path, dynamic_shapes=(axes,), external_data=False, verbose=False, **names)
+    torch.onnx.export(
+        module.eval(), (inputs,), path, dynamic_shapes=(axes,), external_data=False, verbose=False, **names
+    )
 
 
 def cache_of(tensors: tuple[Tensor, ...]) -> transformers.DynamicCache:
@@ -92,7 +96,11 @@ def whisper_decoder(repository: str, path: Path) -> Cases:
     names, heads = cache_names(model.config.decoder_layers), model.config.decoder_attention_heads
 
     def inputs(batch: int, past: int) -> dict[str, NDArray[Any]]:
-        caches = {f"{kind}.{name}": noise(batch, heads, n, 64) for kind, n in (("past", past), ("audio", 1500)) for name in names}
+        caches = {
+            f"{kind}.{name}": noise(batch, heads, n, 64)
+            for kind, n in (("past", past), ("audio", 1500))
+            for name in names
+        }
         return {"input_ids": np.full((batch, 1), 50258)} | caches
 
     def step(model: torch.nn.Module, ids: Tensor, *past: Tensor) -> object:
@@ -181,8 +189,13 @@ MODELS: dict[str, Callable[[Path], Cases]] = {
     "piper": partial(piper, "ljspeech"),
     # No rule was tuned on these.
     "distilgpt2": partial(decoder, "distilbert/distilgpt2", 1000),
-    "t5_encoder": partial(text_encoder, partial(transformers.T5EncoderModel.from_pretrained, "google-t5/t5-small", attn_implementation="eager")),
-    "mpnet": partial(text_encoder, partial(transformers.AutoModel.from_pretrained, "sentence-transformers/all-mpnet-base-v2")),
+    "t5_encoder": partial(
+        text_encoder,
+        partial(transformers.T5EncoderModel.from_pretrained, "google-t5/t5-small", attn_implementation="eager"),
+    ),
+    "mpnet": partial(
+        text_encoder, partial(transformers.AutoModel.from_pretrained, "sentence-transformers/all-mpnet-base-v2")
+    ),
     "wav2vec2": partial(speech_recogniser, "facebook/wav2vec2-base-960h"),
     "detr": partial(detector, "facebook/detr-resnet-50"),
 }

@@ -149,7 +149,8 @@ class Builder {
     const ir::Attributes given = graph_.attributes(rest.source);
     // A rule for any operator would give a loop new inputs, which its body does not expect.
     for (const auto& [name, value] : given) {
-      const bool has_regions = std::holds_alternative<ir::RegionId>(value) || std::holds_alternative<std::vector<ir::RegionId>>(value);
+      const bool has_regions =
+          std::holds_alternative<ir::RegionId>(value) || std::holds_alternative<std::vector<ir::RegionId>>(value);
       if (has_regions && is_carried(name)) m_.fail("only a rule that names the subgraph `{}` can move it", name);
     }
     if (source == &schema_) {

@@ -19,7 +19,8 @@ using ir::RegionId;
 RegionId callee_of(const Graph& graph, OperatorId id) {
   if (graph.regions(id).size() != 1 || std::ranges::count(graph.inputs(id), OperandId::none) > 0) return RegionId::none;
   const RegionId region = graph.regions(id).front();
-  const bool fits = graph[region].inputs.size() == graph[id].input_count && graph.outputs(region).size() == graph[id].output_count;
+  const bool fits =
+      graph[region].inputs.size() == graph[id].input_count && graph.outputs(region).size() == graph[id].output_count;
   return fits ? region : RegionId::none;
 }
 
@@ -43,7 +44,8 @@ std::vector<OperatorId> in_order(const Graph& graph, RegionId region) {
 bool infer_call(Graph& graph, OperatorId id, std::span<ir::Type> results) {
   const RegionId region = callee_of(graph, id);
   if (region == RegionId::none) return false;
-  for (std::size_t at = 0; at < graph[id].input_count; ++at) graph.set_type(graph[region].inputs[at], graph.type(graph.input(id, at)));
+  for (std::size_t at = 0; at < graph[id].input_count; ++at)
+    graph.set_type(graph[region].inputs[at], graph.type(graph.input(id, at)));
   for (const OperatorId member : in_order(graph, region)) ir::infer(graph, member);
   std::ranges::transform(graph.outputs(region), results.begin(), [&](OperandId value) { return graph.type(value); });
   return true;
@@ -55,7 +57,8 @@ std::vector<OperandId> stage_copy(Graph& graph, OperatorId id) {
   const std::vector<OperatorId> members = in_order(graph, region);
   if (std::ranges::any_of(members, [&](OperatorId member) { return !graph.regions(member).empty(); })) return {};
   std::unordered_map<OperandId, OperandId> copies;
-  for (std::size_t at = 0; at < graph[id].input_count; ++at) copies.emplace(graph[region].inputs[at], graph.input(id, at));
+  for (std::size_t at = 0; at < graph[id].input_count; ++at)
+    copies.emplace(graph[region].inputs[at], graph.input(id, at));
   const auto copied = [&](std::span<const OperandId> values) {
     std::vector<OperandId> result;
     for (const OperandId value : values) result.push_back(copies.try_emplace(value, value).first->second);

@@ -47,13 +47,15 @@ class Choices::Orientation {
 
 void Choices::add_cost(Cost cost, std::optional<Literal> condition, std::span<const Literal> triggers) {
   if (cost == 0 || (!condition && triggers.empty())) return;
-  terms_.push_back({cost, condition, static_cast<std::uint32_t>(triggers_.size()), static_cast<std::uint32_t>(triggers.size())});
+  terms_.push_back(
+      {cost, condition, static_cast<std::uint32_t>(triggers_.size()), static_cast<std::uint32_t>(triggers.size())});
   triggers_.insert(triggers_.end(), triggers.begin(), triggers.end());
 }
 
 bool Choices::is_paid(const Term& term, const std::vector<bool>& answers) const {
   const auto holds = [&](Literal literal) { return answers[literal.question] == literal.answer; };
-  return (!term.condition || holds(*term.condition)) && (term.trigger_count == 0 || std::ranges::any_of(triggers(term), holds));
+  return (!term.condition || holds(*term.condition)) &&
+         (term.trigger_count == 0 || std::ranges::any_of(triggers(term), holds));
 }
 
 /// Where the triggers hold on the side of the sink, the edge goes from the condition to a node that must follow any of
@@ -67,7 +69,8 @@ void Choices::add_edges(const Term& term, Orientation& orientation, MinCut& cut)
   auto open = triggers(term) | std::views::filter(is_open);
   if (is_triggered ? !condition : open.empty()) return;
 
-  const bool at_sink = is_triggered ? !orientation.in_group(*condition).answer : orientation.in_group(open.front()).answer;
+  const bool at_sink =
+      is_triggered ? !orientation.in_group(*condition).answer : orientation.in_group(open.front()).answer;
   const auto add_edge = [&](MinCut::Node from, MinCut::Node to, Cost cost) {
     at_sink ? cut.add_edge(from, to, cost) : cut.add_edge(to, from, cost);
   };
@@ -93,7 +96,8 @@ std::vector<bool> Choices::solve() const {
 
   std::vector<bool> answers(questions_);
   for (std::uint32_t question = 0; question < questions_; ++question)
-    answers[question] = !orientation.is_refused[question] && at_sink[question] == orientation.in_group({question, true}).answer;
+    answers[question] =
+        !orientation.is_refused[question] && at_sink[question] == orientation.in_group({question, true}).answer;
   const std::vector<bool> all_no(questions_);
   std::vector<Cost> savings(questions_);
   for (const Term& term : terms_) {

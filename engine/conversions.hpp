@@ -23,7 +23,8 @@ class Conversions {
   [[nodiscard]] OperandId second_form(const ir::Graph& graph, OperandId x) const {
     const OperandId known = ir::index(x) < second_forms_.size() ? second_forms_[ir::index(x)] : OperandId::none;
     if (present(known) && graph.is_live(graph.producer(known))) return known;
-    const auto noted = std::ranges::find_if(notes, [&](const Note& note) { return (note.is_into ? note.from : note.to) == x; });
+    const auto noted =
+        std::ranges::find_if(notes, [&](const Note& note) { return (note.is_into ? note.from : note.to) == x; });
     if (noted == notes.end()) return OperandId::none;
     return noted->is_into ? noted->to : noted->from;
   }

@@ -126,7 +126,8 @@ class Explainer {
   /// Nothing if the rule matches.
   std::optional<Miss> attempt(OperatorId id) {
     if (transaction_.is_pinned(id))
-      return refusal(id, "it is to be kept, touches a value that is changed in place, or leads up to a subgraph that would fail");
+      return refusal(
+          id, "it is to be kept, touches a value that is changed in place, or leads up to a subgraph that would fail");
     if (rule_.entry->strategy == grammar::Strategy::partition && !can_outline(graph_, id))
       return refusal(id, "it is a constant, is not pure, has a subgraph, or is outlined already");
     Miss miss{id, id};
@@ -181,13 +182,15 @@ class Explainer {
         } else if (offers[at].is_taken) {
           note(refusal(id, "", kTaken));
         } else if (regrets[at] > 0) {
-          note(refusal(id, fmt::format("it has an offer, but taking that would add {} to the cost", regrets[at]), kOffered));
+          note(refusal(id, fmt::format("it has an offer, but taking that would add {} to the cost", regrets[at]),
+                       kOffered));
         } else {
           note(refusal(id, "it has an offer, but no mix with that in it costs less", kOffered));
         }
       }
     }
-    if (present(only_) && farthest.empty()) note(refusal(only_, "no chain of offers leads to it from where the placement starts"));
+    if (present(only_) && farthest.empty())
+      note(refusal(only_, "no chain of offers leads to it from where the placement starts"));
     for (auto& [id, miss] : farthest)
       miss.progress == kTaken ? result_.matches.push_back(id) : result_.misses.push_back(std::move(miss));
   }

@@ -67,7 +67,8 @@ std::size_t allowance(const Graph& graph, OperatorId id) {
     if (input == OperandId::none) continue;
     const Tensor* tensor = graph.constant(input);
     if (!counted.insert(tensor).second) continue;
-    if (!graph.is_live(id) || is_used_up(graph, input, id)) bytes += size_of(*tensor) + (size_of(*tensor) / kGrowthDivisor);
+    if (!graph.is_live(id) || is_used_up(graph, input, id))
+      bytes += size_of(*tensor) + (size_of(*tensor) / kGrowthDivisor);
   }
   return bytes;
 }

@@ -5,8 +5,8 @@
 
 namespace regraft::engine {
 
-/// A discrimination tree. Each rule has keys (see grammar/reach.hpp), and keys that start with the same questions share a
-/// path. `Neg(Neg(x))`, `Neg(Sub(a, b))` and `Cast(x, to: f16)` give
+/// A discrimination tree. Each rule has keys (see grammar/reach.hpp), and keys that start with the same questions share
+/// a path. `Neg(Neg(x))`, `Neg(Sub(a, b))` and `Cast(x, to: f16)` give
 ///
 ///     root is Neg ── input 0 is ─┬─ Neg: the first rule
 ///                                └─ Sub: the second

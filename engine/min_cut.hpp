@@ -51,7 +51,8 @@ class MinCut {
   std::vector<std::uint32_t> first_arc_;
   std::vector<std::uint32_t> next_arc_;
   std::vector<Arc> arcs_;
-  std::vector<std::uint32_t> heights_;  ///< At most the distance to the sink, and the number of nodes if there is no way.
+  std::vector<std::uint32_t>
+      heights_;  ///< At most the distance to the sink, and the number of nodes if there is no way.
 };
 
 }  // namespace regraft::engine

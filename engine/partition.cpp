@@ -24,7 +24,12 @@ using Edge = std::pair<Node, Node>;
 class Grouping {
  public:
   Grouping(Graph& graph, const std::vector<bool>& is_accepted)
-      : graph_(graph), order_(graph.sorted()), is_accepted_(is_accepted), leaders_(order_.size()), stages_(order_.size()), epochs_(order_.size()) {
+      : graph_(graph),
+        order_(graph.sorted()),
+        is_accepted_(is_accepted),
+        leaders_(order_.size()),
+        stages_(order_.size()),
+        epochs_(order_.size()) {
     std::iota(leaders_.begin(), leaders_.end(), 0U);
   }
 
@@ -124,7 +129,8 @@ class Grouping {
       for (const Node neighbour : neighbours[node]) {
         const Node other = leader(neighbour);
         if (other == end && node != start) return false;
-        if (positions_[other] > low && positions_[other] < high && std::exchange(seen_in_[other], searches_) != searches_)
+        if (positions_[other] > low && positions_[other] < high &&
+            std::exchange(seen_in_[other], searches_) != searches_)
           found.push_back(other);
       }
       if (next == found.size()) return true;
@@ -174,7 +180,8 @@ class Grouping {
 }  // namespace
 
 bool can_outline(const Graph& graph, OperatorId id) {
-  for (OperatorId owner = graph[graph[id].region].owner; owner != OperatorId::none; owner = graph[graph[owner].region].owner) {
+  for (OperatorId owner = graph[graph[id].region].owner; owner != OperatorId::none;
+       owner = graph[graph[owner].region].owner) {
     if (graph.kind_of(owner).traits.has(ir::Trait::calls_subgraph)) return false;
   }
   return graph[id].kind > ir::KindId::constant && graph.regions(id).empty() && graph.is_pure(id);

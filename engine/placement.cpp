@@ -16,7 +16,8 @@ constexpr Cost kDearest = Cost{1} << 36U;
 Value lasting_copy(Match& storage, const Value& value) {
   if (const auto* text = value.as<String>()) return storage.arena.copy(*text);
   if (value.as<ValueList>() == nullptr) return value;
-  return pack(storage, map(storage, value.elements(), [&](const Value& element) { return lasting_copy(storage, element); }));
+  return pack(storage,
+              map(storage, value.elements(), [&](const Value& element) { return lasting_copy(storage, element); }));
 }
 
 }  // namespace
@@ -31,12 +32,14 @@ Placement::Placement(Match& match, Transaction& transaction, RunnableRule& rule)
       variables_(match.graph) {
   queries_.facts = &transaction.facts();
   const int seed = rule.entry->seed;
-  seed_kinds_ = root_kinds(graph_, *rule.linkage, seed == grammar::RuleEntry::kNoSeed ? *rule.entry : rule.linkage->catalog.queries[seed]);
+  seed_kinds_ = root_kinds(graph_, *rule.linkage,
+                           seed == grammar::RuleEntry::kNoSeed ? *rule.entry : rule.linkage->catalog.queries[seed]);
   rule.parameters.resize(rule.entry->parameters.size() + 1);
 }
 
 bool Placement::may_apply() const {
-  return !seed_kinds_ || std::ranges::any_of(*seed_kinds_, [&](KindId kind) { return graph_.operator_count(kind) > 0; });
+  return !seed_kinds_ ||
+         std::ranges::any_of(*seed_kinds_, [&](KindId kind) { return graph_.operator_count(kind) > 0; });
 }
 
 std::vector<Placement::Problem> Placement::problems() {
@@ -49,7 +52,8 @@ std::vector<Placement::Problem> Placement::problems() {
       found.front().seeds.push_back(id);
     } else if (run_query(queries_, *rule_.linkage, rule_.entry->seed, id)) {
       for (const Value& variable : queries_.answer.elements()) {
-        auto problem = std::ranges::find_if(found, [&](const Problem& one) { return identical(one.variable, variable); });
+        auto problem =
+            std::ranges::find_if(found, [&](const Problem& one) { return identical(one.variable, variable); });
         if (problem == found.end()) problem = found.insert(problem, {lasting_copy(variables_, variable)});
         problem->seeds.push_back(id);
       }
@@ -128,7 +132,8 @@ bool Placement::read_offer(OperatorId id, std::span<const Replacement> replaceme
   }
   Offer& offer = offers_.back();
   if (const Note* note = lone_conversion(id, replacements)) {
-    const auto source = static_cast<std::uint32_t>(std::ranges::find(graph_.inputs(id), note->from) - graph_.inputs(id).begin());
+    const auto source =
+        static_cast<std::uint32_t>(std::ranges::find(graph_.inputs(id), note->from) - graph_.inputs(id).begin());
     if (!is_first && source != offer.source) return false;
     offer.source = source;
     offer.is_binding = true;
@@ -184,14 +189,16 @@ void Placement::note_cost(OperandId value, const Note& note) {
 
 Cost Placement::cost_of(OperatorId id, Cost fallback) {
   const auto matches = [&](int query) { return run_query(queries_, *rule_.linkage, query, id); };
-  const Cost cost = std::ranges::any_of(rule_.entry->costs, matches) ? unpack<Int>(queries_, queries_.answer)
-                                                                     : transaction_.restraints().cost(id).value_or(fallback);
+  const Cost cost = std::ranges::any_of(rule_.entry->costs, matches)
+                        ? unpack<Int>(queries_, queries_.answer)
+                        : transaction_.restraints().cost(id).value_or(fallback);
   return std::clamp<Cost>(cost, 0, kDearest);
 }
 
 Cost Placement::cost_of(const Note& note) {
   const auto is_its_own = [&](OperandId value) {
-    return present(value) && value != note.from && !graph_.is_live(graph_.producer(value)) && graph_.constant(value) == nullptr;
+    return present(value) && value != note.from && !graph_.is_live(graph_.producer(value)) &&
+           graph_.constant(value) == nullptr;
   };
   if (!is_its_own(note.to)) return 0;
   const OperatorId last = graph_.producer(note.to);
@@ -201,7 +208,8 @@ Cost Placement::cost_of(const Note& note) {
   for (std::size_t at = 0; at < parts.size(); ++at) {
     cost += cost_of(parts[at], 1);
     for (const OperandId input : graph_.inputs(parts[at])) {
-      if (is_its_own(input) && std::ranges::count(parts, graph_.producer(input)) == 0) parts.push_back(graph_.producer(input));
+      if (is_its_own(input) && std::ranges::count(parts, graph_.producer(input)) == 0)
+        parts.push_back(graph_.producer(input));
     }
   }
   return cost;
@@ -253,7 +261,8 @@ void Placement::price_conversions() {
     first = wishes.size() - 1;
   };
   for (const OperandId value : values_) {
-    if (!graph_.all_readers(value, [&](OperatorId reader) { return offer_at(reader) != nullptr; })) want(value, false, std::nullopt);
+    if (!graph_.all_readers(value, [&](OperatorId reader) { return offer_at(reader) != nullptr; }))
+      want(value, false, std::nullopt);
   }
   // Those of one offer stay together, so that `want` sees when it wants a form whatever is decided.
   auto read = reads_.begin();
@@ -265,7 +274,9 @@ void Placement::price_conversions() {
       if (present(value) && !offer->is_binding) want(value, false, Choices::Literal{question, false});
     }
     for (; read != reads_.end() && read->reader == id; ++read) {
-      if (!is_swap(offer)) want(read->value, read->wants_second, offer->is_binding ? std::nullopt : std::optional(Choices::Literal{question, true}));
+      if (!is_swap(offer))
+        want(read->value, read->wants_second,
+             offer->is_binding ? std::nullopt : std::optional(Choices::Literal{question, true}));
     }
   }
 
@@ -281,12 +292,14 @@ void Placement::price_conversions() {
       for (std::uint32_t wish = demands[at].first.at(form); wish != kNone && !is_certain; wish = wishes[wish].next)
         triggers.push_back(wishes[wish].when);
       if ((!is_certain && triggers.empty()) || (!is_open && second == flow.is_made_second)) continue;
-      choices_.add_cost(flow.cost, is_open ? std::optional(Choices::Literal{question, !second}) : std::nullopt, triggers);
+      choices_.add_cost(flow.cost, is_open ? std::optional(Choices::Literal{question, !second}) : std::nullopt,
+                        triggers);
     }
   }
 }
 
-std::span<const Placement::Offer> Placement::choose(const Problem& problem, const Attempt& attempt, bool takes_every_offer) {
+std::span<const Placement::Offer> Placement::choose(const Problem& problem, const Attempt& attempt,
+                                                    bool takes_every_offer) {
   rule_.parameters.back() = problem.variable;
   graph_.sorted();
   survey(problem, attempt);
@@ -301,7 +314,8 @@ std::span<const Placement::Offer> Placement::choose(const Problem& problem, cons
   }
   price_conversions();
   const std::vector<bool> answers = choices_.solve();
-  for (std::size_t at = 0; at < offers_.size(); ++at) offers_[at].is_taken = offers_[at].is_binding || answers[at] || takes_every_offer;
+  for (std::size_t at = 0; at < offers_.size(); ++at)
+    offers_[at].is_taken = offers_[at].is_binding || answers[at] || takes_every_offer;
   return offers_;
 }
 
@@ -348,7 +362,8 @@ bool Placement::carry_out(const Offer& offer) {
   const bool is_done = present(known) && commit();
   if (offer.is_back) conversions_.remember(is_done ? known : y, x);
   // One in a subgraph is of no use to the readers outside.
-  if (offer.is_into && !is_done && graph_[offer.op].region == graph_[graph_.producer(x)].region) conversions_.remember(x, y);
+  if (offer.is_into && !is_done && graph_[offer.op].region == graph_[graph_.producer(x)].region)
+    conversions_.remember(x, y);
   return is_done;
 }
 

@@ -63,15 +63,16 @@ class Placement {
 
   /// What the survey has learnt of a value.
   struct Flow {
-    Choices::Cost cost = 0;        ///< Of converting it.
-    bool is_made_second = false;   ///< If its producer's offer is taken.
+    Choices::Cost cost = 0;       ///< Of converting it.
+    bool is_made_second = false;  ///< If its producer's offer is taken.
     bool is_reached = false;
   };
 
   void survey(const Problem& problem, const Attempt& attempt);
   void reach(OperatorId id);
   void reach(OperandId value);
-  [[nodiscard]] const Conversions::Note* lone_conversion(OperatorId id, std::span<const Replacement> replacements) const;
+  [[nodiscard]] const Conversions::Note* lone_conversion(OperatorId id,
+                                                         std::span<const Replacement> replacements) const;
   bool read_offer(OperatorId id, std::span<const Replacement> replacements);
   void read_value(Offer& offer, OperandId value);
   void note_cost(OperandId value, const Conversions::Note& note);

@@ -68,7 +68,8 @@ class GraphPrinter {
   std::string print(List<OperandId> outputs) {
     for (const OperandId output : outputs) count_uses(output, 0);
     const std::vector<std::string> results = expressions(outputs);
-    return lets_[ir::RegionId::root] + (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
+    return lets_[ir::RegionId::root] +
+           (results.size() == 1 ? results[0] : fmt::format("({})", fmt::join(results, ", ")));
   }
 
  private:
@@ -103,7 +104,7 @@ class GraphPrinter {
       for (const OperandId output : graph.outputs(id))
         names.push_back(names_.emplace(output, fmt::format("t{}", names_.size())).first->second);
       lets_[graph[id].region] += names.size() == 1 ? fmt::format("let {} = {}, ", names[0], text)
-                                 : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
+                                                   : fmt::format("let ({}) = {}, ", fmt::join(names, ", "), text);
     }
     return names_[value];
   }

@@ -42,7 +42,8 @@ bool Transaction::collect_subgraph(RegionId region, OperatorId owner, int depth)
   const auto takeover = std::ranges::find(takeovers_, region, &Takeover::staged);
   if (takeover != takeovers_.end() && !claim(takeover->old)) return false;
   const auto collect_inside = [&](OperandId value) { return collect(value, region, depth + 1); };
-  if (!std::ranges::all_of(graph_[region].inputs, collect_inside) || !std::ranges::all_of(graph_.inputs(output), collect_inside))
+  if (!std::ranges::all_of(graph_[region].inputs, collect_inside) ||
+      !std::ranges::all_of(graph_.inputs(output), collect_inside))
     return false;
   added_.push_back(output);
   return true;
@@ -56,7 +57,8 @@ bool Transaction::check_reshaping() {
   std::erase_if(new_inputs_, [&](const Replacement& inputs) { return !is_added(graph_.producer(inputs.to)); });
   return std::ranges::all_of(new_inputs_, [&](const Replacement& inputs) {
     const auto is_replaced_too = [&](OperatorId reader) { return graph_[reader].output_count > 0 && goes(reader); };
-    return (graph_.all_readers(inputs.from, is_replaced_too) && std::ranges::count(reused_, graph_.producer(inputs.from)) == 0 &&
+    return (graph_.all_readers(inputs.from, is_replaced_too) &&
+            std::ranges::count(reused_, graph_.producer(inputs.from)) == 0 &&
             std::ranges::count(new_inputs_, inputs.from, &Replacement::from) == 1) ||
            m_.fail([&] { return m_.describe(inputs.from) + " would still be read"; });
   });
@@ -120,7 +122,8 @@ void Transaction::outline(std::span<const OperatorId> members, KindId kind) {
       if (!present(value) || is_inside(graph_.producer(value)) || graph_.constant(value) != nullptr) continue;
       const auto [entry, is_new] = arguments.try_emplace(value);
       if (is_new) {
-        entry->second = graph_.add_input(fmt::format("{}_argument", graph_.name(value)), ir::Type(graph_.type(value)), region);
+        entry->second =
+            graph_.add_input(fmt::format("{}_argument", graph_.name(value)), ir::Type(graph_.type(value)), region);
         inputs.push_back(value);
         added_.push_back(graph_.producer(entry->second));
       }
@@ -130,7 +133,8 @@ void Transaction::outline(std::span<const OperatorId> members, KindId kind) {
                          [&](OperandId value) { return !graph_.all_readers(value, is_inside); });
   }
 
-  const ir::AttributesId body = graph_.attribute_table().intern({{graph_[kind].schema->attributes.front().name, region}});
+  const ir::AttributesId body =
+      graph_.attribute_table().intern({{graph_[kind].schema->attributes.front().name, region}});
   const OperatorId call = editor.stage({kind, inputs, body, static_cast<std::uint32_t>(results.size()), outer});
   editor.link(call, graph_[root_].rank);
   editor.derive(call, root_);

@@ -291,7 +291,8 @@ void Transaction::erase(OperatorId id) {
     ir::Editor(graph_).erase(next);
     erased_.push_back(next);
     for (const ir::RegionId region : graph_.regions(next)) {
-      if (graph_[region].owner == next) dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
+      if (graph_[region].owner == next)
+        dying_.insert(dying_.end(), graph_[region].members.begin(), graph_[region].members.end());
     }
     for (const OperandId input : graph_.inputs(next)) {
       if (present(input)) release(input);

@@ -40,7 +40,10 @@ Catalog make_catalog(Compilation& compilation) {
                      storage.copy<Probe>(keys_of(rule, program)),
                      parameters,
                      storage.copy<int>(externals_of(rule, program)),
-                     rule.is_required, rule.strategy, rule.seed, rule.costs};
+                     rule.is_required,
+                     rule.strategy,
+                     rule.seed,
+                     rule.costs};
   };
   return {
       table(storage, compilation.modules,
@@ -69,7 +72,7 @@ Catalog make_catalog(Compilation& compilation) {
       table(storage, program.queries, describe_rule),
       table(storage, program.targets,
             [&](const plan::Target& target) {
-              return TargetEntry{target.name, target.doc, paths[compilation.sources.locate(target.span).file],
+              return TargetEntry{target.name,   target.doc,      paths[compilation.sources.locate(target.span).file],
                                  target.claims, target.pipeline, target.opset};
             }),
   };

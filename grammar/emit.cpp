@@ -81,18 +81,19 @@ std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
     return fmt::format("{{{}, {}, {}}}", cpp_string(parameter.name), cpp_value(parameter.type), parameter.required);
   });
   const Reach& reach = rule.reach;
-  return fmt::format("{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}, Strategy::{}, {}, {}}}",
-                     cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity), rule.priority,
-                     cpp_string(rule.path), rule.line, rule.last_line, reach.depth, reach.readers, reach.sideways,
-                     reach.twins, keys, parameters, tables.add(rule.externals), rule.is_required, name(rule.strategy), rule.seed, tables.add(rule.costs));
+  return fmt::format(
+      "{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}, Strategy::{}, {}, {}}}",
+      cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity), rule.priority, cpp_string(rule.path), rule.line,
+      rule.last_line, reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
+      tables.add(rule.externals), rule.is_required, name(rule.strategy), rule.seed, tables.add(rule.costs));
 }
 
 std::string emit_target_entry(const TargetEntry& target, Tables& tables) {
   const std::string claims = tables.add("ClaimEntry", target.claims, [](const ClaimEntry& claim) {
     return fmt::format("{{Stance{{{}}}, {}}}", static_cast<int>(claim.stance), claim.query);
   });
-  return fmt::format("{{{}, {}, {}, {}, {}, {}}}", cpp_string(target.name), cpp_string(target.doc), cpp_string(target.path),
-                     claims, cpp_string(target.pipeline), target.opset);
+  return fmt::format("{{{}, {}, {}, {}, {}, {}}}", cpp_string(target.name), cpp_string(target.doc),
+                     cpp_string(target.path), claims, cpp_string(target.pipeline), target.opset);
 }
 
 std::string emit_library(const Compilation& compilation) {

@@ -265,7 +265,8 @@ std::string emit_function(const Compilation& compilation, std::uint32_t index) {
 
 std::string emit_rule(const Compilation& compilation, std::uint32_t index) {
   const plan::Rule& rule = compilation.program.rules[index];
-  return emit_matcher(compilation, rule, cpp_name(rule, index), rule.strategy == Strategy::partition ? "true" : "false");
+  return emit_matcher(compilation, rule, cpp_name(rule, index),
+                      rule.strategy == Strategy::partition ? "true" : "false");
 }
 
 std::string emit_query(const Compilation& compilation, std::uint32_t index) {

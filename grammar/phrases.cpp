@@ -65,10 +65,11 @@ class Reader {
     const bool is_label =
         token.kind == Class::reserved && (next_->text == ":" || (next_->text == "?" && next_[1].text == ":") ||
                                           (position() > 0 && phrases_.back().token->text == "."));
-    const bool is_keyword = token.kind == Class::word &&
-                            ((after_operand && is_any(token, {"with", "sharing", "by", "priority", "unchanged", "around"}) &&
-                              (position() > 2 || !holds_statements_ || !follows_declaring_word())) ||
-                             (position() == 0 && holds_statements_ && token.text == "test"));
+    const bool is_keyword =
+        token.kind == Class::word &&
+        ((after_operand && is_any(token, {"with", "sharing", "by", "priority", "unchanged", "around"}) &&
+          (position() > 2 || !holds_statements_ || !follows_declaring_word())) ||
+         (position() == 0 && holds_statements_ && token.text == "test"));
     const bool is_postfix =
         token.text == "..." || (token.text == "?" && is_any(*next_, {",", ")", "]", ":", "=", ";"}));
     const bool is_prefix = is_any(token, {"!", "~", "$", "."}) || (token.text == ".." && next_->kind == Class::word) ||
@@ -86,7 +87,8 @@ class Reader {
       phrase.joint = Joint::comma;
     if (begins_with("test") && position() == 2) phrase.joint = Joint::heading;
     if (position() > 0 && phrases_.back().token->text == "=" &&
-        (begins_with("fn") || begins_with("fact") || begins_with("pattern") || begins_with("into") || begins_with("back")) &&
+        (begins_with("fn") || begins_with("fact") || begins_with("pattern") || begins_with("into") ||
+         begins_with("back")) &&
         !std::exchange(statement_.has_definition, true))
       phrase.joint = Joint::definition;
 
@@ -105,7 +107,8 @@ class Reader {
 
   static Joint joint_of(const Token& token, bool is_keyword, bool is_else) {
     if (is_any(token, {"where", "=>"}) || (is_keyword && is_any(token, {"with", "unchanged"}))) return Joint::section;
-    if (is_any(token, {"for", "if"}) || (is_keyword && is_any(token, {"sharing", "by", "around"}))) return Joint::clause;
+    if (is_any(token, {"for", "if"}) || (is_keyword && is_any(token, {"sharing", "by", "around"})))
+      return Joint::clause;
     if (token.text == "?" || is_else) return Joint::choice;
     if (is_any(token, {"|", "||"})) return Joint::alternative;
     if (token.text == "&&") return Joint::conjunction;

@@ -7,8 +7,8 @@
 //
 //     {Relu | Abs}(Cast(x, to: f16)) where x.rank == 4
 //
-// has a depth of 1, and two keys: "the root is a Relu, its input 0 is a Cast, that one's `to` is f16, and its input 0 has
-// rank 4", and the same for Abs. A check that is not understood is left out, which only makes a key less selective.
+// has a depth of 1, and two keys: "the root is a Relu, its input 0 is a Cast, that one's `to` is f16, and its input 0
+// has rank 4", and the same for Abs. A check that is not understood is left out, which only makes a key less selective.
 #pragma once
 
 #include <vector>

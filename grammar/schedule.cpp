@@ -26,7 +26,8 @@ void add_slots(const Expression& expression, SlotSet& slots) {
 void add_kept(const Expression& expression, const plan::Program& program, SlotSet& kept) {
   if (expression.op == Op::slot) kept.insert(expression.index);
   const bool is_call = expression.op == Op::builtin || expression.op == Op::function || expression.op == Op::external;
-  const bool only_asks = expression.op == Op::present || (is_call && !carries_values(expression.type) && !program.calls(expression, "_answer"));
+  const bool only_asks = expression.op == Op::present ||
+                         (is_call && !carries_values(expression.type) && !program.calls(expression, "_answer"));
   const bool replaces = program.calls(expression, "_replace");
   for (std::size_t at = 0; at < expression.operands.size(); ++at) {
     const bool names_root = (replaces && at == 0) || (expression.op == Op::build && at > 0 &&
@@ -43,7 +44,8 @@ SlotSet kept_slots(const plan::Rule& rule, const plan::Program& program) {
     known = kept.size();
     plan::walk(rule.steps, [&](const Step& step) {
       const bool repeats = step.action == Action::gather && step.value.op == Op::slot;
-      const bool defines = step.action == Action::let || step.action == Action::note || step.action == Action::assign || repeats;
+      const bool defines =
+          step.action == Action::let || step.action == Action::note || step.action == Action::assign || repeats;
       if (defines && kept.contains(step.slot) && carries_values(step.value.type)) add_kept(step.value, program, kept);
       if (repeats && kept.contains(step.value.index)) kept.insert(step.slot);
       if (step.action != Action::check) return;

@@ -55,7 +55,9 @@ std::string dump(const Conversion& conversion) {
   return fmt::format("({} {}{})", conversion.name.text, dump(conversion.parameter), section("=", conversion.body, " "));
 }
 
-std::string dump(const Seed& seed) { return fmt::format("({} {})", seed.variable.text, dump(static_cast<const Case&>(seed))); }
+std::string dump(const Seed& seed) {
+  return fmt::format("({} {})", seed.variable.text, dump(static_cast<const Case&>(seed)));
+}
 
 std::string dump(const Dialect& dialect) {
   std::string text = fmt::format("(dialect {}{}{}{}", dialect.name.text, section("options", dialect.options),
@@ -75,8 +77,9 @@ std::string dump(const Dialect& dialect) {
 
 std::string dump(const Node& node) {
   constexpr auto kForms = std::to_array<std::string_view>(
-      {"()",    "name", "integer", "real", "string", "$",        "operators", "call", "index", "member", "list",
-       "tuple", "",     "",        "?:",   "for",    "optional", "spread",    "rest", "label", "let",    "each", "each", "subgraph"});
+      {"()",       "name",   "integer", "real",  "string", "$",    "operators", "call",
+       "index",    "member", "list",    "tuple", "",       "",     "?:",        "for",
+       "optional", "spread", "rest",    "label", "let",    "each", "each",      "subgraph"});
   if (node.form == Form::string) return fmt::format("{:?}", node.text);
   if (node.form == Form::absent) return "()";
   if (node.form < Form::string) return node.text;
@@ -100,10 +103,11 @@ std::string dump(const File& file) {
                         dump(pattern.body), section("where", pattern.guards));
   }
   for (const Rule& rule : file.rules) {
-    text += fmt::format("({} {} {}{} {}{}{}{}{}{}{}{}{})\n", name(rule.strategy), rule.name.text, rule.is_required ? "required " : "",
-                        name(rule.fidelity), dump(rule.priority), section("parameters", rule.parameters),
-                        section("match", rule.roots), section("where", rule.guards), section("=>", rule.result),
-                        section("for", rule.seeds), section("conversions", rule.conversions), section("lines", rule.lines), section("tests", rule.tests));
+    text += fmt::format(
+        "({} {} {}{} {}{}{}{}{}{}{}{}{})\n", name(rule.strategy), rule.name.text, rule.is_required ? "required " : "",
+        name(rule.fidelity), dump(rule.priority), section("parameters", rule.parameters), section("match", rule.roots),
+        section("where", rule.guards), section("=>", rule.result), section("for", rule.seeds),
+        section("conversions", rule.conversions), section("lines", rule.lines), section("tests", rule.tests));
   }
   for (const Group& group : file.groups) {
     text += fmt::format("({} {}{})\n", group.is_pipeline ? "pipeline" : "set", group.name.text,

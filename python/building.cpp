@@ -149,8 +149,7 @@ engine::Value named_argument(Addition& addition, const ir::Schema* schema, std::
 
 void require_valid(ir::Graph& graph, ir::OperatorId id, bool has_count) {
   const ir::Schema& schema = *graph.kind_of(id).schema;
-  if (ir::infer(graph, id).valid && ir::accepts_types(graph, id) && ir::meets_conditions(graph, id))
-    return;
+  if (ir::infer(graph, id).valid && ir::accepts_types(graph, id) && ir::meets_conditions(graph, id)) return;
   const auto type = [&](ir::OperandId value) {
     return engine::present(value) ? graph.shapes().to_string(graph.type(value)) : "none";
   };

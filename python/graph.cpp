@@ -105,7 +105,8 @@ nb::dict counts(const tasks::Census& census) {
 /// With `original`, which loads the model anew, it also checks that the results stay the same. `runtime` is the
 /// folder of the package `onnxruntime`, or empty.
 nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::optional<std::size_t> fuel,
-                  const std::vector<std::string>& kept, nb::handle listener, nb::handle original, const std::string& runtime, std::optional<double> tolerance) {
+                  const std::vector<std::string>& kept, nb::handle listener, nb::handle original,
+                  const std::string& runtime, std::optional<double> tolerance) {
   graph.p->check_dialects(rules);
   engine::Options options = rules.options_for(graph.h);
   options.fuel = fuel;
@@ -138,7 +139,8 @@ nb::tuple rewrite(nb::pointer_and_handle<Graph> graph, const Rules& rules, std::
   nb::dict errors;
   for (const tasks::Loss& loss : losses) errors[text(loss.output)] = loss.is_resized ? std::nan("") : loss.error;
   return nb::make_tuple(counts(before), counts(after), counts(outcome.fired), needs,
-                        printable(tasks::work_table(work) + tasks::summary(before, after, outcome) + tasks::unknown_versions(graph.p->read())),
+                        printable(tasks::work_table(work) + tasks::summary(before, after, outcome) +
+                                  tasks::unknown_versions(graph.p->read())),
                         tasks::figures_of(work.front()), tasks::figures_of(work.back()), errors);
 }
 
@@ -233,7 +235,8 @@ void bind_graph(nb::module_& module) {
            [](Graph& graph, const std::filesystem::path& path) {
              work_on_whole(graph, [&](tasks::Model& model) { model.write(path); });
            })
-      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg().none())
+      .def("rewrite", rewrite, nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+           nb::arg().none())
       .def("explain", explain)
       .def("evaluate", evaluate)
       .def("show",

@@ -50,10 +50,25 @@ def test_generic_code_names_no_operator_or_attribute_of_onnx():
     schemas = (ROOT / "rules/onnx/schemas.rules").read_text()
     operators = set(re.findall(r"\bop (\w+)", schemas))
     attributes = set(re.findall(r"(\w+)\??: \[?(?:int|float|string|dtype|tensor|graph)\b", schemas))
-    words_of_the_language = {"axes", "body", "dtype", "max", "min", "pattern", "shape", "size", "split", "to", "type", "value"}
+    words_of_the_language = {
+        "axes",
+        "body",
+        "dtype",
+        "max",
+        "min",
+        "pattern",
+        "shape",
+        "size",
+        "split",
+        "to",
+        "type",
+        "value",
+    }
     assert {"Conv", "auto_pad"} < operators | attributes
     banned = (operators | attributes) - words_of_the_language
-    assert [(name, word) for name, code in generic_code() for word in re.findall(r'"(\w+)"', code) if word in banned] == []
+    assert [
+        (name, word) for name, code in generic_code() for word in re.findall(r'"(\w+)"', code) if word in banned
+    ] == []
 
 
 def test_generic_code_has_no_case_for_onnx():

@@ -1,8 +1,8 @@
 // Checks one run of the engine on one model, and finds the rewrite that changed its results.
 #pragma once
 
-#include <regraft/engine/rewrite.hpp>
 #include "verify/compare.hpp"
+#include <regraft/engine/rewrite.hpp>
 
 namespace regraft::verify {
 

@@ -1,8 +1,8 @@
 // Two runs are compared element by element. Under `exact` that is all. Under `rounding` the question is whether a
-// difference is one that rounding explains, and a fixed tolerance cannot tell: `(a + b) - a` may lose every digit of `b`,
-// while `x + 1e-9 => x` is plainly false. So both graphs are run again in f64, and then many times with each value moved
-// by a few units in the last place of its own type. A difference is accepted only if such moves shift that very element
-// about as far. In the first example they do, and in the second, at `x = 0`, they do not.
+// difference is one that rounding explains, and a fixed tolerance cannot tell: `(a + b) - a` may lose every digit of
+// `b`, while `x + 1e-9 => x` is plainly false. So both graphs are run again in f64, and then many times with each value
+// moved by a few units in the last place of its own type. A difference is accepted only if such moves shift that very
+// element about as far. In the first example they do, and in the second, at `x = 0`, they do not.
 #include "verify/compare.hpp"
 
 #include <fmt/ranges.h>
@@ -78,7 +78,9 @@ void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, s
 }
 
 /// Whether the evaluator runs an operator by its body.
-bool has_body(const ir::Kind& kind) { return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate && !kind.schema->walk; }
+bool has_body(const ir::Kind& kind) {
+  return kind.schema != nullptr && kind.schema->body && !kind.schema->evaluate && !kind.schema->walk;
+}
 
 bool is_finite(const Tensor& tensor) { return !ir::is_float(tensor.type()) || tensor.all_finite(); }
 
@@ -182,7 +184,8 @@ class Comparer {
       const auto* refusal = dynamic_cast<const eval::Refusal*>(&error);
       return refusal != nullptr && behaviour_of(after_[refusal->operator_kind()]).rearranges;
     }
-    return kind == invalid || kind == shapes_differ || claim == Fidelity::exact || (claim == Fidelity::rounding && kind == undefined);
+    return kind == invalid || kind == shapes_differ || claim == Fidelity::exact ||
+           (claim == Fidelity::rounding && kind == undefined);
   }
 
   Comparison judge_differences(Fidelity claim) {
@@ -208,7 +211,8 @@ class Comparer {
   /// In the graph's own types.
   Tensors run(ir::Graph& graph) {
     return eval::run(graph, inputs_, {}, [&](OperandId id, const Tensor& value) {
-      if (&graph == &before_ && value.size() > most_elements_) throw Error(Error::Kind::too_large, "a value is too large");
+      if (&graph == &before_ && value.size() > most_elements_)
+        throw Error(Error::Kind::too_large, "a value is too large");
       if (&graph == &before_ && is_random(graph, id)) drawn_.emplace(id, value);
       return replay(graph, id, value);
     });
@@ -232,7 +236,8 @@ class Comparer {
       const ir::Kind& kind = graph.kind_of(graph.producer(id));
       // The operators of a body have answered for it already.
       if (!has_body(kind) && std::ranges::all_of(operands, [&](OperandId one) { return is_finite(values[one]); })) {
-        const std::optional<std::size_t> restricted = minds_domains ? behaviour_of(kind).restricted_input : std::nullopt;
+        const std::optional<std::size_t> restricted =
+            minds_domains ? behaviour_of(kind).restricted_input : std::nullopt;
         is_found |= !restricted || !has_left_domain(values[operands[*restricted]], value);
       }
       return values[id] = value;
@@ -297,7 +302,8 @@ class Comparer {
       const bool is_kept = narrows && (!is_shaken || &graph == &before_ || !is_given(type));
       if (round == 0 && !narrows && &graph == &before_) underflows_ |= is_too_small(value, type);
       if (is_kept || !is_shaken) return eval::convert(is_kept ? eval::convert(value, type) : value, ElementType::f64);
-      return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0, narrows);
+      return shaken(value, type, &graph == &after_ && graph[producer].kind != ir::KindId::input && round % 3 == 0,
+                    narrows);
     };
     try {
       Tensors results = eval::run(graph, inputs_, {}, widen);
@@ -345,7 +351,8 @@ class Comparer {
 
 }  // namespace
 
-Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim, std::int64_t most_elements) {
+Comparison compare(ir::Graph& before, ir::Graph& after, const eval::Inputs& inputs, Fidelity claim,
+                   std::int64_t most_elements) {
   return Comparer(before, after, inputs, most_elements).compare(claim);
 }
 

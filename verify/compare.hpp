@@ -1,9 +1,9 @@
 // Whether two graphs give the same results on some inputs, in the sense that a fidelity claims.
 #pragma once
 
+#include "verify/values.hpp"
 #include <regraft/ir/evaluation.hpp>
 #include <regraft/support/error.hpp>
-#include "verify/values.hpp"
 
 namespace regraft::verify {
 

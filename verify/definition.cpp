@@ -44,12 +44,14 @@ class BodyHasher {
 bool maps_elements(const ir::Graph& graph, OperatorId id) {
   const auto is_fixed = [&](OperandId input) { return input == OperandId::none || graph.constant(input) != nullptr; };
   return graph.kind_of(id).traits.has(ir::Trait::elementwise) ||
-         (behaviour_of(graph.kind_of(id)).maps_first_input && std::ranges::all_of(graph.inputs(id).subspan(1), is_fixed));
+         (behaviour_of(graph.kind_of(id)).maps_first_input &&
+          std::ranges::all_of(graph.inputs(id).subspan(1), is_fixed));
 }
 
 }  // namespace
 
-Definition::Definition(ir::Graph& graph, OperatorId id) : graph_(graph), id_(id), first_staged_(graph.operator_limit()) {
+Definition::Definition(ir::Graph& graph, OperatorId id)
+    : graph_(graph), id_(id), first_staged_(graph.operator_limit()) {
   const ir::Schema* schema = graph.kind_of(id).schema;
   if (schema != nullptr && schema->body) results_ = schema->body(graph, id);
 }

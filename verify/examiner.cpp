@@ -73,7 +73,8 @@ void Examiner::allow_like(const Instance& instance, const Realisation& built, bo
 }
 
 /// Two sorts of graph are tried only if a `test` line shows that the rule is meant for them: one with an element
-/// type that a schema does not list, and for `rounding` one whose replacement would be folded whole, in its own types and not in f64.
+/// type that a schema does not list, and for `rounding` one whose replacement would be folded whole, in its own types
+/// and not in f64.
 bool Examiner::admits(const Instance& instance, const Realisation& built) const {
   if (!allows_constant_ && subject_.rule.entry().fidelity == Fidelity::rounding && has_constant_operator(instance))
     return false;
@@ -141,8 +142,8 @@ bool Examiner::is_due_to_folding(const Instance& instance) {
   return false;
 }
 
-/// Sets some elements of the inputs to numbers at which the graph may behave otherwise: those of the rule and the bodies,
-/// and the instance's own constants and attributes.
+/// Sets some elements of the inputs to numbers at which the graph may behave otherwise: those of the rule and the
+/// bodies, and the instance's own constants and attributes.
 void Examiner::plant_numbers(Instance& instance) {
   std::vector<double> numbers;
   for (const Node& node : instance.nodes) {
@@ -153,9 +154,11 @@ void Examiner::plant_numbers(Instance& instance) {
       if (const auto* real = std::get_if<float>(value)) numbers.push_back(*real);
       if (const auto* integer = std::get_if<std::int64_t>(value)) numbers.push_back(static_cast<double>(*integer));
     }
-    if (const auto mentioned = proposer_.mentioned_number(node.is_leaf() ? nullptr : &node)) numbers.push_back(*mentioned);
+    if (const auto mentioned = proposer_.mentioned_number(node.is_leaf() ? nullptr : &node))
+      numbers.push_back(*mentioned);
   }
-  const double largest = subject_.rule.entry().fidelity == Fidelity::exact ? HUGE_VAL : ir::info(ElementType::f32).largest;
+  const double largest =
+      subject_.rule.entry().fidelity == Fidelity::exact ? HUGE_VAL : ir::info(ElementType::f32).largest;
   std::erase_if(numbers, [&](double number) { return std::abs(number) > largest; });
   for (std::size_t at = 0; at < instance.nodes.size() && !numbers.empty(); ++at) {
     Node& node = instance.nodes[at];
@@ -180,7 +183,7 @@ Stage Examiner::test(Instance instance, Trial& trial, Care care, const Variety::
     }
     const bool has_elements = std::ranges::any_of(comparison.before, &Tensor::size);
     if (comparison.refusal != Error::Kind::invalid) {
-      variety_.record(values, comparison.refusal == Error::Kind::not_implemented ? Fate::unevaluated
+      variety_.record(values, comparison.refusal == Error::Kind::not_implemented   ? Fate::unevaluated
                               : comparison.result == Result::agree && has_elements ? Fate::compared
                                                                                    : Fate::harmless);
     }

@@ -35,7 +35,11 @@ struct Reaction {
 class Examiner {
  public:
   Examiner(Proposer& proposer, const Options& options)
-      : subject_(proposer.subject), options_(options), proposer_(proposer), random_(proposer.random), variety_(subject_) {}
+      : subject_(proposer.subject),
+        options_(options),
+        proposer_(proposer),
+        random_(proposer.random),
+        variety_(subject_) {}
 
   /// Lets in the sorts of graph that this one, from a `test` line, shows the rule to be meant for.
   void allow_like(const Instance& instance, const Realisation& built, bool fires);

@@ -177,7 +177,8 @@ class Realiser {
 };
 
 int version_of(const ir::Dialect& dialect, std::optional<int> wanted) {
-  return wanted && *wanted >= advisor_of(dialect).oldest_version() ? std::min(*wanted, dialect.version) : dialect.version;
+  return wanted && *wanted >= advisor_of(dialect).oldest_version() ? std::min(*wanted, dialect.version)
+                                                                   : dialect.version;
 }
 
 bool hides_something(const Node& node) {
@@ -276,7 +277,8 @@ std::int64_t Instance::largest_value() const {
   for (const Node& node : nodes) {
     largest = std::max(largest, static_cast<double>(node.value.size()));
     for (const Layout& result : node.results)
-      largest = std::max(largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0, std::multiplies<double>()));
+      largest =
+          std::max(largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0, std::multiplies<double>()));
   }
   return whole(largest);
 }

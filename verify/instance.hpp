@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include <regraft/ir/evaluation.hpp>
 #include "verify/operator_name.hpp"
 #include "verify/values.hpp"
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::verify {
 
@@ -63,7 +63,7 @@ struct Node {
 struct Instance {
   std::vector<Node> nodes;  ///< Each after those that it reads.
   std::vector<Use> outputs;
-  std::optional<int> version;  ///< Of each dialect that has it. Otherwise the newest is meant.
+  std::optional<int> version;                     ///< Of each dialect that has it. Otherwise the newest is meant.
   std::map<std::string, std::string> parameters;  ///< Of the rule, as a `test` line spells them.
 
   Use add(Node node);

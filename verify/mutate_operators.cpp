@@ -203,7 +203,9 @@ bool change_operator(const Mutator& m) {
   return true;
 }
 
-bool change_open_operator(const Mutator& m) { return m.proposer.subject.mentions.has_open_operator && change_operator(m); }
+bool change_open_operator(const Mutator& m) {
+  return m.proposer.subject.mentions.has_open_operator && change_operator(m);
+}
 
 /// An inner value gets another reader, or an operator gives one more of its optional results.
 bool add_output(const Mutator& m) {
@@ -276,7 +278,8 @@ bool substitute(Instance& instance, Random& random, const OperatorName& op) {
   const ir::Schema* schema = schema_at(*op.dialect, op.name, instance.version);
   if (schema == nullptr) return false;
   Nodes candidates = Part(instance).operators;
-  std::erase_if(candidates, [&](std::size_t at) { return instance.nodes[at].is(op) || !can_take(*schema, instance.nodes[at]); });
+  std::erase_if(candidates,
+                [&](std::size_t at) { return instance.nodes[at].is(op) || !can_take(*schema, instance.nodes[at]); });
   random.shuffle(candidates);
   const auto is_twin = [&](std::size_t at) { return has_same_arguments(*schema, *instance.nodes[at].schema); };
   std::ranges::stable_partition(candidates, is_twin);

@@ -38,7 +38,8 @@ ElementType Proposer::type(ir::ElementTypeSet allowed) {
 std::int64_t Proposer::size() {
   constexpr double kLargest = 1024;
   if (only_size) return *only_size;
-  if (const auto mentioned = random.one_in(24) ? mentioned_number() : std::nullopt; mentioned > 4 && mentioned <= kLargest)
+  if (const auto mentioned = random.one_in(24) ? mentioned_number() : std::nullopt;
+      mentioned > 4 && mentioned <= kLargest)
     return whole(*mentioned) + random.pick({0, 0, -1, 1});
   return random.one_in(40) ? 0 : random.pick({1, 1, 2, 2, 2, 3, 3, 3, 4, 6});
 }
@@ -169,7 +170,8 @@ Node Proposer::operand(const Instance& instance, const Node& op, std::size_t pos
   std::optional<Tensor> value = advisor_of(*op.dialect).argument(site, port->name);
   if (!value) {
     const Extents list = site.list_of(port->meaning);
-    value = Tensor::from_integers(i64, list.size() == 1 && random.one_in(2) ? Extents{} : Extents{std::ssize(list)}, list);
+    value =
+        Tensor::from_integers(i64, list.size() == 1 && random.one_in(2) ? Extents{} : Extents{std::ssize(list)}, list);
   }
   return {.value = port->type_variable < 0 ? *value : eval::convert(*value, layout.type),
           .is_input = is_input && random.one_in(4)};
@@ -189,10 +191,11 @@ void Proposer::set_parameters(Instance& instance) {
     if (parameter.type.is_list() && base == grammar::Base::dtype) value = fmt::format("[{}]", fmt::join(types, ", "));
     if (!value.empty() || !parameter.required) continue;
     const std::vector<std::string>& words = subject.mentions.strings;
-    const std::map<grammar::Base, std::string> values{{grammar::Base::boolean, fmt::to_string(random.one_in(2))},
-                                                      {grammar::Base::dtype, std::string(ir::name(type()))},
-                                                      {grammar::Base::kind, operator_name().name},
-                                                      {grammar::Base::string, fmt::format("{:?}", words.empty() ? "" : random.pick(words))}};
+    const std::map<grammar::Base, std::string> values{
+        {grammar::Base::boolean, fmt::to_string(random.one_in(2))},
+        {grammar::Base::dtype, std::string(ir::name(type()))},
+        {grammar::Base::kind, operator_name().name},
+        {grammar::Base::string, fmt::format("{:?}", words.empty() ? "" : random.pick(words))}};
     value = values.contains(base) ? values.at(base) : fmt::to_string(size());
     if (parameter.type.is_list()) value = fmt::format("[{}]", value);
   }

@@ -121,8 +121,8 @@ Extents Proposer::integers(const Site& site, const AttributeSchema& declared) {
   if (const auto advised = advisor_of(*site.op.dialect).argument(site, declared.name)) return advised->integers();
   const bool is_listed = !declared.choices.integers.empty();
   if (declared.meaning != Meaning::data && !is_listed) return site.list_of(declared.meaning);
-  Extents list =
-      site.list_of(random.pick({Meaning::axes, Meaning::permutation, Meaning::shape, Meaning::sizes, Meaning::offsets}));
+  Extents list = site.list_of(
+      random.pick({Meaning::axes, Meaning::permutation, Meaning::shape, Meaning::sizes, Meaning::offsets}));
   if (is_listed || random.one_in(6)) std::ranges::generate(list, [&] { return integer(site, declared); });
   return list;
 }

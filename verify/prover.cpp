@@ -51,8 +51,8 @@ std::optional<Coverage> Prover::prove(const Instance& form, Trial& trial) const 
     if (!node.is_input) continue;
     const std::uint64_t pattern = parse_value(ask(fmt::format("(get-value (input{}))", input++)));
     const bool is_truth = node.value.type() == ElementType::boolean;
-    node.value =
-        from_bits(node.value.type(), node.value.shape(), std::array{is_truth ? std::min<std::uint64_t>(pattern, 1) : pattern});
+    node.value = from_bits(node.value.type(), node.value.shape(),
+                           std::array{is_truth ? std::min<std::uint64_t>(pattern, 1) : pattern});
   }
   if (trial.compare(witness).result != Comparison::Result::differ) return Coverage{};
   return Coverage{.counterexample = std::move(witness)};

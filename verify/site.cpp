@@ -79,7 +79,8 @@ Extents Site::list_of(ir::Meaning meaning) const {
   // One for each axis, or for each but the batch and the channels, or for both ends of those.
   const auto length = random.pick<std::int64_t>({1, 2, rank(), rank(), rank() - 2, 2 * rank(), 2 * (rank() - 2)});
   switch (meaning) {
-    case ir::Meaning::axes: return axes(random.one_in(2) ? 1 : random.between(1, rank()), rank() + random.pick({0, 0, 0, 1}));
+    case ir::Meaning::axes:
+      return axes(random.one_in(2) ? 1 : random.between(1, rank()), rank() + random.pick({0, 0, 0, 1}));
     case ir::Meaning::permutation: return permutation(rank());
     case ir::Meaning::indices: return indices(size_at(shape, random.between(0, rank() - 1)));
     case ir::Meaning::shape: return random.one_in(3) ? broadened() : regrouped();

@@ -7,8 +7,8 @@
 
 namespace regraft::verify {
 
-/// In a graph of views and products, no single size can change alone: other axes, and the shapes that operators are given, are tied
-/// to it. Which they are is found by trial.
+/// In a graph of views and products, no single size can change alone: other axes, and the shapes that operators are
+/// given, are tied to it. Which they are is found by trial.
 class Stretch {
  public:
   /// Changes the first size. Throws if there is none.

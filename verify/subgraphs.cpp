@@ -42,7 +42,8 @@ OperatorId enclose(const Instance& instance, const Subgraph& subgraph, Realisati
   const auto operand = [&](Use use) { return graph.output(made.operators[use.node], use.output); };
   // While an instance is being made it has no outputs yet, so the owner and all after it count as some.
   std::vector<Use> outer = instance.outputs;
-  for (auto node = std::ssize(made.operators); node < std::ssize(instance.nodes); ++node) outer.push_back({static_cast<int>(node)});
+  for (auto node = std::ssize(made.operators); node < std::ssize(instance.nodes); ++node)
+    outer.push_back({static_cast<int>(node)});
   const std::vector<bool> is_outside = needed_by(instance, std::move(outer), &subgraph);
   const std::vector<bool> is_needed = needed_by(instance, subgraph.results, nullptr);
 
@@ -58,7 +59,8 @@ OperatorId enclose(const Instance& instance, const Subgraph& subgraph, Realisati
   }
   for (std::size_t node = 0; node < made.operators.size(); ++node) {
     const OperatorId id = made.operators[node];
-    if (is_needed[node] && !is_outside[node] && !instance.nodes[node].is_leaf() && graph[id].region == RegionId::root) editor.move(id, region);
+    if (is_needed[node] && !is_outside[node] && !instance.nodes[node].is_leaf() && graph[id].region == RegionId::root)
+      editor.move(id, region);
   }
   std::vector<OperandId> results;
   std::vector<std::string> names;

@@ -40,7 +40,8 @@ std::optional<Instance> scalar_form(const Instance& instance) {
   const auto is_real = [](const Node& node) { return !node.is_leaf() || ir::info(node.value.type()).precision > 0; };
   if (!std::ranges::all_of(instance.nodes, is_real)) return std::nullopt;
   // A dialect may have nothing but scalars.
-  const bool has_axes = std::ranges::any_of(instance.nodes, [](const Node& node) { return !node.value.shape().empty(); });
+  const bool has_axes =
+      std::ranges::any_of(instance.nodes, [](const Node& node) { return !node.value.shape().empty(); });
   Instance form = instance;
   // An input stands for any constant.
   for (Node& node : form.nodes) node.is_input |= node.is_leaf() && !engine::builtin::is_uniform(node.value);

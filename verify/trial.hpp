@@ -1,9 +1,9 @@
 // One instance before and after one rule.
 #pragma once
 
+#include "verify/compare.hpp"
 #include "verify/instance.hpp"
 #include "verify/subject.hpp"
-#include "verify/compare.hpp"
 
 namespace regraft::verify {
 

@@ -3,9 +3,9 @@
 
 #include <array>
 
+#include "verify/random.hpp"
 #include <regraft/grammar/catalog.hpp>
 #include <regraft/ir/tensor.hpp>
-#include "verify/random.hpp"
 
 namespace regraft::verify {
 

@@ -73,7 +73,8 @@ class Scanner {
       }
     }
     if (std::ranges::count(arguments, Form::rest, &Pattern::form) == 0) return;
-    for (const ir::AttributeSchema& declared : std::array{std::span(schema.attributes), std::span(schema.implied)} | std::views::join) {
+    for (const ir::AttributeSchema& declared :
+         std::array{std::span(schema.attributes), std::span(schema.implied)} | std::views::join) {
       if (!given.contains(declared.name)) add_argument(op, schema, declared.name);
     }
   }

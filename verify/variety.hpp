@@ -1,8 +1,8 @@
 // Keeps track of what the search has varied, so that a rule does not pass for want of trying.
 //
-// `Scale(x, ..)` leaves Scale's `factor` open. If all the instances that were compared have one factor, the verdict says
-// so. That is harmless if instances with other factors were made and the rule left them alone. But if none could be
-// made, or the rule fired on some that could not be evaluated, then the pattern lets through what was never checked.
+// `Scale(x, ..)` leaves Scale's `factor` open. If all the instances that were compared have one factor, the verdict
+// says so. That is harmless if instances with other factors were made and the rule left them alone. But if none could
+// be made, or the rule fired on some that could not be evaluated, then the pattern lets through what was never checked.
 #pragma once
 
 #include "verify/instance.hpp"
@@ -43,9 +43,13 @@ class Variety {
     std::array<std::set<std::uint64_t>, 3> values;  ///< By fate, and at most two.
 
     [[nodiscard]] const std::set<std::uint64_t>& under(Fate fate) const { return values.at(ir::index(fate)); }
-    [[nodiscard]] bool is_unvaried() const { return under(Fate::compared).size() < (opening.argument.empty() ? 1U : 2U); }
+    [[nodiscard]] bool is_unvaried() const {
+      return under(Fate::compared).size() < (opening.argument.empty() ? 1U : 2U);
+    }
     /// Whether some instance of that fate had a value that none of the compared had.
-    [[nodiscard]] bool has_another(Fate fate) const { return !std::ranges::includes(under(Fate::compared), under(fate)); }
+    [[nodiscard]] bool has_another(Fate fate) const {
+      return !std::ranges::includes(under(Fate::compared), under(fate));
+    }
   };
 
   /// An argument counts only if its operator was compared at all.

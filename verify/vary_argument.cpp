@@ -63,7 +63,8 @@ void scale_until_valid(Instance& instance, const Nodes& operators, std::int64_t 
   }
 }
 
-void vary_attribute(Instance& instance, const Nodes& operators, const ir::AttributeSchema& declared, Proposer& proposer) {
+void vary_attribute(Instance& instance, const Nodes& operators, const ir::AttributeSchema& declared,
+                    Proposer& proposer) {
   constexpr std::int64_t kLargestFactor = 4;
   const std::optional<Setting> setting = proposer.attribute(instance, instance.nodes[operators[0]], declared);
   if (!setting) return;
@@ -80,7 +81,8 @@ void vary_input(Instance& instance, const Nodes& operators, std::size_t position
     const ir::Port& port = op.schema->inputs[position];
     const bool drops = op.input(position) && port.arity == ir::Arity::optional && proposer.random.one_in(2);
     const Layout layout = proposer.operand_layout(instance, op, position, instance.layout(op.input(0)));
-    op.set_input(position, drops ? Use{} : instance.add(proposer.operand(instance, op, position, layout, !is_constant)));
+    op.set_input(position,
+                 drops ? Use{} : instance.add(proposer.operand(instance, op, position, layout, !is_constant)));
     op.attributes.erase(port.name);
     instance.nodes[at] = std::move(op);
   }

@@ -204,7 +204,8 @@ class Search {
   /// Gives a new value to something that the pattern leaves open.
   void probe(const Opening& opening) {
     std::optional<Instance> instance = parent();
-    const bool has_it = instance && std::ranges::any_of(instance->nodes, [&](const Node& node) { return node.is(opening.op); });
+    const bool has_it =
+        instance && std::ranges::any_of(instance->nodes, [&](const Node& node) { return node.is(opening.op); });
     if (!has_it && !(instance && random_.one_in(2) && substitute(*instance, random_, opening.op)))
       instance = generate(proposer_);
     if (has_it && opening.argument.empty()) mutate(*instance, proposer_);
@@ -320,7 +321,8 @@ std::string to_string(const Verdict& verdict) {
     case Verdict::Kind::proved: return "proved on " + instances + unvaried;
     case Verdict::Kind::exhaustive: return "exhaustive on " + instances + unvaried;
     case Verdict::Kind::tested:
-      return "tested on " + instances + (covered > 0 ? fmt::format(", {} of them for every input", covered) : "") + unvaried;
+      return "tested on " + instances + (covered > 0 ? fmt::format(", {} of them for every input", covered) : "") +
+             unvaried;
     case Verdict::Kind::not_checked: return "not checked: " + verdict.reason;
     default: return "refuted";
   }

@@ -1,8 +1,8 @@
 // The two halves of `compile`.
 #pragma once
 
-#include "backends/rocm/plan/problems.hpp"
 #include "backends/rocm/plan/interface.hpp"
+#include "backends/rocm/plan/problems.hpp"
 #include <regraft/backends/rocm/compile.hpp>
 
 namespace regraft::rocm {

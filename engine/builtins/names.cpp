@@ -36,7 +36,9 @@ bool fits_glob(Match& m, String text, String glob) {
 }
 
 // Copies, since naming what is built may move the graph's own text.
-String name(Match& m, OperandId x) { return present(x) ? m.arena.copy(m.graph.name(x)) : m.fail<String>("a value is absent"); }
+String name(Match& m, OperandId x) {
+  return present(x) ? m.arena.copy(m.graph.name(x)) : m.fail<String>("a value is absent");
+}
 
 String name(Match& m, OperatorId y) {
   return present(y) ? m.arena.copy(m.graph.name(y)) : m.fail<String>("an operator is absent");

@@ -98,7 +98,8 @@ OperandId precomputed(Match& m, OperandId x) {
   if (!results) return m.fail<OperandId>([&] { return m.describe(x) + " cannot be folded"; });
   const OperandId value = constant(m, (*results)[output_index(m, x)]);
   if (has_overflowed(m.graph, y, *m.graph.constant(value)) || has_underflowed(m.graph, y, *m.graph.constant(value)))
-    return m.fail<OperandId>("folding {} would make constants too large or too small for their type", m.graph.kind_of(y).name());
+    return m.fail<OperandId>("folding {} would make constants too large or too small for their type",
+                             m.graph.kind_of(y).name());
   return value;
 }
 

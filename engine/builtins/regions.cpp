@@ -84,9 +84,11 @@ OperandId add_argument(Match& m, OperandId like, String name) {
 }
 
 OperatorId end_subgraph(Match& m, List<OperandId> results) {
-  if (m.is_failing() || std::ranges::count(results, OperandId::none) > 0) return m.fail<OperatorId>("a result is absent");
+  if (m.is_failing() || std::ranges::count(results, OperandId::none) > 0)
+    return m.fail<OperatorId>("a result is absent");
   ir::Editor editor(m.graph);
-  const OperatorId output = editor.stage({.kind = KindId::output, .inputs = results, .output_count = 0, .region = m.region});
+  const OperatorId output =
+      editor.stage({.kind = KindId::output, .inputs = results, .output_count = 0, .region = m.region});
   ir::Region& region = editor.region(m.region);
   region.output = output;
   for (std::size_t at = 0; at < results.size(); ++at)

@@ -69,7 +69,8 @@ void for_each_block(const ir::Tensor& matrix, Int block, const Visit& visit) {
   Int position = 0;
   for (Int at = 0; at < matrix.shape()[0]; ++at) {
     gather_lines<float>(matrix, true, at, 1, row.data());
-    for (std::size_t first = 0; first < row.size(); first += block) visit(position++, std::span(row).subspan(first, block));
+    for (std::size_t first = 0; first < row.size(); first += block)
+      visit(position++, std::span(row).subspan(first, block));
   }
 }
 
@@ -169,7 +170,8 @@ bool is_transpose(const ir::Tensor& left, const ir::Tensor& right) {
   for (Int first = 0; first < rows; first += kTile) {
     for (Int column = 0; column < columns; ++column) {
       for (Int row = first; row < std::min(first + kTile, rows); ++row) {
-        if (std::memcmp(own + (((row * columns) + column) * width), other + (((column * rows) + row) * width), width) != 0)
+        if (std::memcmp(own + (((row * columns) + column) * width), other + (((column * rows) + row) * width), width) !=
+            0)
           return false;
       }
     }
@@ -206,7 +208,8 @@ TensorId block_scales(Match& m, TensorId x, Int block, DType type) {
   for_each_block(*matrix, block, [&](Int at, std::span<const float> numbers) {
     const float peak = peak_of(numbers);
     // The inverse of a smaller scale would overflow.
-    if (std::isnormal(peak / grid.high)) scales[at] = has_few_steps ? fitted_scale(numbers, peak, grid) : peak / grid.high;
+    if (std::isnormal(peak / grid.high))
+      scales[at] = has_few_steps ? fitted_scale(numbers, peak, grid) : peak / grid.high;
   });
   return m.graph.tensors().intern(matrix_of(matrix->shape()[0], matrix->shape()[1] / block, std::move(scales)));
 }
@@ -228,7 +231,8 @@ TensorId quantised(Match& m, TensorId x, TensorId scales, DType type) {
       std::memcpy(&bytes[first], codes.data(), codes.size());
       return;
     }
-    for (std::size_t at = 0; at < codes.size(); ++at) ir::write_packed(bytes.data(), first + at, bits, std::byte{codes[at]});
+    for (std::size_t at = 0; at < codes.size(); ++at)
+      ir::write_packed(bytes.data(), first + at, bits, std::byte{codes[at]});
   });
   return m.graph.tensors().intern({type, matrix->shape(), std::move(bytes)});
 }
@@ -241,7 +245,8 @@ OperandId transposed_twin(Match& m, OperandId x) {
   };
   for (std::uint32_t at = 0; matrix(x) != nullptr && at < m.graph.operand_limit(); ++at) {
     const OperandId other{at};
-    if (other != x && m.graph[other].use_count > 0 && matrix(other) != nullptr && is_transpose(*matrix(x), *matrix(other)))
+    if (other != x && m.graph[other].use_count > 0 && matrix(other) != nullptr &&
+        is_transpose(*matrix(x), *matrix(other)))
       return other;
   }
   return OperandId::none;

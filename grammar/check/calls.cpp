@@ -114,8 +114,9 @@ Expression Expressions::call(std::string_view name, Span span, std::vector<Expre
   }
   for (std::size_t at = 0; at < arguments.size(); ++at)
     arguments[at] = convert(std::move(arguments[at]), best->signature.parameters[at]);
-  constexpr auto kBuilding = std::to_array<std::string_view>(
-      {"constant", "folded", "expanded", "precomputed", "new_input", "new_output", "_step_out", "_step_in", "_step_to"});
+  constexpr auto kBuilding =
+      std::to_array<std::string_view>({"constant", "folded", "expanded", "precomputed", "new_input", "new_output",
+                                       "_step_out", "_step_in", "_step_to"});
   const bool builds = std::ranges::count(kBuilding, name) > 0;
   return apply(Op::builtin, best->index, best->signature.result, span, std::move(arguments), builds);
 }

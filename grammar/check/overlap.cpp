@@ -114,7 +114,8 @@ void warn_of_undoing(const Module& module, const syntax::Rule& rule, RulesByRoot
   int steps = kMostSteps;
   for (const std::string& key : {result[0].text, std::string()}) {
     for (const syntax::Rule* earlier : earlier_by_root[key] | std::views::take(kMostSteps)) {
-      if (!matches_result(module, *earlier, rule, context, steps) || !matches_result(module, rule, *earlier, context, steps))
+      if (!matches_result(module, *earlier, rule, context, steps) ||
+          !matches_result(module, rule, *earlier, context, steps))
         continue;
       context.diagnostics
           .warning(kEndlessRule, result.span, "`{}` and `{}` undo each other, so in one phase they would never stop",

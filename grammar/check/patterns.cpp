@@ -188,7 +188,8 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
   if (is_recursive(pattern)) return ask_recursive(module, pattern, subject, use);
   std::vector<std::optional<Binding>> bound(pattern.parameters.size());
   if (std::ranges::count(expanding_, &pattern) > 0) {
-    diagnostics.error(use, "`{}` contains itself through another pattern; only its own body may name it", pattern.name.text);
+    diagnostics.error(use, "`{}` contains itself through another pattern; only its own body may name it",
+                      pattern.name.text);
     return bound;
   }
   if (++expansions_ > kMostExpansions) {

@@ -24,13 +24,15 @@ class PlacementChecker {
     declare_variables(e);
     for (const syntax::Conversion& conversion : placement_.conversions) {
       const std::string& name = conversion.name.text;
-      if ((name != "into" && name != "back") || e.conversions.contains(name) || conversion.parameter.form != Form::name) {
+      if ((name != "into" && name != "back") || e.conversions.contains(name) ||
+          conversion.parameter.form != Form::name) {
         error(conversion.name.span, "expected `into(x) = …` and `back(x) = …`, once each");
       } else {
         e.conversions.emplace(name, check_conversion(conversion));
       }
     }
-    if (e.conversions.size() < 2) return error(placement_.name.span, "a placement needs `into(x) = …` and `back(x) = …`");
+    if (e.conversions.size() < 2)
+      return error(placement_.name.span, "a placement needs `into(x) = …` and `back(x) = …`");
 
     plan::Step offers{Action::either, placement_.name.span};
     for (const syntax::Claim& line : placement_.lines) {
@@ -56,7 +58,8 @@ class PlacementChecker {
     checked_.parameters = declare_parameters(placement_, e);
     if (!placement_.seeds.empty()) {
       const syntax::Name& name = placement_.seeds.front().variable;
-      e.declare(name, {Op::parameter, variable_type_, name.span, static_cast<std::uint32_t>(checked_.parameters.size())});
+      e.declare(name,
+                {Op::parameter, variable_type_, name.span, static_cast<std::uint32_t>(checked_.parameters.size())});
     }
     // No one line need use them.
     for (const Binding& binding : e.scope.bindings) e.mark_used(binding);
@@ -112,7 +115,8 @@ class PlacementChecker {
     Patterns patterns(e, offer.steps);
     const std::vector<Expression> roots = patterns.match_roots({line.pattern}, root);
     patterns.guards(line.guards);
-    offer.steps.push_back({Action::check, span, 0, e.call("_offer", span, {literal(kBool, line.name.text == "must", span)})});
+    offer.steps.push_back(
+        {Action::check, span, 0, e.call("_offer", span, {literal(kBool, line.name.text == "must", span)})});
     offer.steps.push_back(check_replacement(roots, line.result, e));
     e.scope.bindings.resize(outer);
     if (!context_.diagnostics.has_errors()) {
@@ -180,7 +184,9 @@ Expression Expressions::conversion(const Node& node, const OutputHint* hint) {
   Expression value = check(node[1], hint);
   if (value.op == Op::build && hint != nullptr && may_have_several) value = call("outputs", node.span, {value});
   if (value.type == kTensor) value = call("constant", node.span, {value});
-  const auto converted = [&](Expression one) { return apply(Op::function, index, kValue, node.span, {std::move(one)}, true); };
+  const auto converted = [&](Expression one) {
+    return apply(Op::function, index, kValue, node.span, {std::move(one)}, true);
+  };
   if (!value.type.is_list()) return converted(convert(std::move(value), kValue));
   const Expression element = new_slot("", kValue, node.span);
   return combine(Op::map, kValue.list(), node.span, {convert(std::move(value), kValue.list()), converted(element)},

@@ -55,7 +55,8 @@ plan::Target check_target(const Module& module, const syntax::Target& target, Co
   for (const syntax::Claim& claim : target.claims) {
     if (take_preference(claim, checked, context)) continue;
     const auto stance = static_cast<Stance>(std::ranges::find(kStanceNames, claim.name.text) - kStanceNames.begin());
-    if (stance >= Stance::fragile) context.diagnostics.error(claim.name.span, "expected `lacks`, `differs`, `slow` or `cost`");
+    if (stance >= Stance::fragile)
+      context.diagnostics.error(claim.name.span, "expected `lacks`, `differs`, `slow` or `cost`");
     checked.claims.push_back({stance, check_claim(module, claim, stance, context)});
   }
   std::ranges::sort(checked.claims);
@@ -79,8 +80,9 @@ int check_claim(const Module& module, const syntax::Claim& claim, Stance stance,
   Patterns(e, query.steps).match_query(claim.pattern, claim.guards, e.new_slot("", kOperator, claim.pattern.span));
   if (claim.result.empty() == (stance == Stance::cost))
     context.diagnostics.error(claim.name.span, "a `cost` ends in `=> number`, and no other claim does");
-  query.steps.push_back(answer(claim.result.empty() ? literal(kBool, true, claim.pattern.span)
-                                                    : e.sequence(claim.result, [&](const Node& last) { return e.check(last, kInt); }),
+  query.steps.push_back(answer(claim.result.empty()
+                                   ? literal(kBool, true, claim.pattern.span)
+                                   : e.sequence(claim.result, [&](const Node& last) { return e.check(last, kInt); }),
                                e));
   finish_query(query, module, e);
   context.program.queries.push_back(std::move(query));

@@ -45,11 +45,13 @@ Expression Expressions::subgraph(const Node& node) {
     if (has_arguments && body.type == kGraph) context.diagnostics.error(body.span, "expected the subgraph's results");
     return body;
   }
-  for (auto& [slot, value] : arguments | std::views::reverse) body = bounded(let(slot, std::move(value), std::move(body)));
+  for (auto& [slot, value] : arguments | std::views::reverse)
+    body = bounded(let(slot, std::move(value), std::move(body)));
   return within(call("_step_in", node.span, {}), std::move(body));
 }
 
-/// `outside(built)` and `returning(subgraph, results)`, which are no functions, as they decide where an argument is built.
+/// `outside(built)` and `returning(subgraph, results)`, which are no functions, as they decide where an argument is
+/// built.
 std::optional<Expression> Expressions::region_form(const Node& node, const OutputHint* hint) {
   const Node& callee = node[0];
   const bool is_outside = callee.text == "outside";

@@ -92,7 +92,8 @@ Expression Patterns::match_each_for(const Node& node, const Expression& root) {
   const Node& variable = node[1];
   const Expression list = add(Action::let, e_.check(node[3], kValue.list()));
   const int depth = depth_of(node[0], variable.text, *e_.scope.module).value_or(0);
-  if (depth == 0) e_.context.diagnostics.error(node[0].span, "this must read `{}`, or there is no way to find it", variable.text);
+  if (depth == 0)
+    e_.context.diagnostics.error(node[0].span, "this must read `{}`, or there is no way to find it", variable.text);
   return repeat(node[0], list, [&](const Expression& element) {
     const auto outer = std::ssize(e_.scope.bindings);
     e_.declare({variable.text, variable.span}, element);
@@ -130,10 +131,11 @@ std::vector<std::optional<Binding>> Patterns::ask_recursive(const Module& module
     const Expression value = body.add(Action::note, e.call("_subject", span, {}));
     const std::vector<std::optional<Binding>> bound = body.match_body(module, pattern, {value});
     body.check_sole(0);
-    const Binding answer = bound.empty() ? Binding{.value = value} : bound[at].value_or(Binding{.value = invalid(span)});
+    const Binding answer =
+        bound.empty() ? Binding{.value = value} : bound[at].value_or(Binding{.value = invalid(span)});
     if (!answer.value.type.is_error() && (!answer.value.type.is_node() || answer.presence != Presence::always)) {
-      context.diagnostics.error(pattern.parameters[at].span, "a recursive pattern must always bind `{}`, and to a value",
-                                answer.name);
+      context.diagnostics.error(pattern.parameters[at].span,
+                                "a recursive pattern must always bind `{}`, and to a value", answer.name);
       continue;
     }
     body.require(e.call("_answer", span, {e.convert(answer.value, kValue)}));

@@ -30,7 +30,8 @@ std::vector<Expression> Patterns::match_roots(const syntax::Nodes& roots, const 
     if (root.form == Form::each) {
       found.push_back(match_siblings(root, first, found.empty()));
     } else if (root.form == Form::each_for) {
-      if (found.empty()) e_.context.diagnostics.error(root.span, "an earlier root must bind the list that this goes over");
+      if (found.empty())
+        e_.context.diagnostics.error(root.span, "an earlier root must bind the list that this goes over");
       found.push_back(match_each_for(root, first));
     } else if (found.empty()) {
       match(root, {first});

@@ -29,7 +29,13 @@ def _scratch(model: Model | Graph, rules: RulesLike, dims: Mapping[str, int] | N
     if isinstance(model, Graph):
         if model._rules._format != "onnx":
             raise Error("the backend runs only ONNX models")
-        return read(model.to_bytes(), model._rules if rules is None else rules, prepare({"dims": dims}), lasting=False, at_own_opset=True)
+        return read(
+            model.to_bytes(),
+            model._rules if rules is None else rules,
+            prepare({"dims": dims}),
+            lasting=False,
+            at_own_opset=True,
+        )
     return read(model, rules, prepare({"dims": dims}), lasting=False, at_own_opset=True)
 
 

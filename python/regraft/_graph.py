@@ -170,7 +170,12 @@ class Graph:
         return self._core.operators()
 
     def rewrite(
-        self, rules: RulesLike = None, *, listener: Callable[[Change], object] | None = None, fuel: int | None = None, keep: str | Iterable[str] = (),
+        self,
+        rules: RulesLike = None,
+        *,
+        listener: Callable[[Change], object] | None = None,
+        fuel: int | None = None,
+        keep: str | Iterable[str] = (),
     ) -> Report:
         """Rewrites the graph in place, at most `fuel` times. The listener hears of every change.
 
@@ -178,7 +183,11 @@ class Graph:
         """
         chosen = self._rules if rules is None else as_rules(rules, self._rules._format)
         tell = None if listener is None else lambda *parts: listener(Change(*parts))
-        return Report(*self._core.rewrite(chosen._core, optional_count(fuel, "fuel"), names_of(keep, "keep"), tell, None, "", None))
+        return Report(
+            *self._core.rewrite(
+                chosen._core, optional_count(fuel, "fuel"), names_of(keep, "keep"), tell, None, "", None
+            )
+        )
 
     def explain(self, rule: str, *, at: str = "") -> Explanation:
         """Tries one of its rules on the graph as it is, everywhere or at one node or output, and changes nothing."""

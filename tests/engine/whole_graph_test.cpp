@@ -57,7 +57,8 @@ struct Problem {
       values.push_back(g.add("Work", inputs, {{"bias", biases[at]}}));
     }
     std::vector<OperandId> outputs;
-    for (const auto& [value, is_second] : wanted) outputs.push_back(is_second ? g.add(into, {values[value]}) : values[value]);
+    for (const auto& [value, is_second] : wanted)
+      outputs.push_back(is_second ? g.add(into, {values[value]}) : values[value]);
     g.finish(outputs);
   }
 
@@ -92,7 +93,8 @@ struct Problem {
 std::set<OperatorId> indirect_readers(const regraft::ir::Graph& graph, OperatorId from) {
   std::set<OperatorId> found;
   std::vector<OperatorId> pending;
-  for (const OperandId value : graph.outputs(from)) graph.for_each_reader(value, [&](OperatorId id) { pending.push_back(id); });
+  for (const OperandId value : graph.outputs(from))
+    graph.for_each_reader(value, [&](OperatorId id) { pending.push_back(id); });
   while (!pending.empty()) {
     const OperatorId next = pending.back();
     pending.pop_back();
@@ -127,7 +129,8 @@ TEST_CASE("a placement finds the cheapest mix, and then leaves it") {
     auto cost = static_cast<Int>(3 * (count(g, "Into") + count(g, "Back")));
     for (const OperatorId id : g.graph.sorted()) {
       if (g.graph.kind_of(id).name() == "Work")
-        cost += std::get<Int>(g.graph.attribute(id, "side").value_or(0)) * std::get<Int>(g.graph.attribute(id, "bias").value_or(0));
+        cost += std::get<Int>(g.graph.attribute(id, "side").value_or(0)) *
+                std::get<Int>(g.graph.attribute(id, "bias").value_or(0));
     }
     REQUIRE(cost == problem.least_cost(3));
     REQUIRE(rewrite(g.graph, placement).fired.empty());
@@ -163,7 +166,8 @@ TEST_CASE("a partition leaves no cycle, and no two neighbours that could be one"
     ToyGraph g(book(), "grid");
     std::vector values{g.input("x"), g.input("z")};
     for (int at = 0; at < 24; ++at)
-      values.push_back(g.add(random() % 3 == 0 ? "Work" : "Add", {values[random() % values.size()], values[random() % values.size()]}));
+      values.push_back(g.add(random() % 3 == 0 ? "Work" : "Add",
+                             {values[random() % values.size()], values[random() % values.size()]}));
     g.finish(values);
     rewrite(g.graph, pipeline("calls", seed % 2 == 0));
     const auto is_call = [&](OperatorId id) { return g.graph.kind_of(id).name() == "Call"; };
@@ -172,7 +176,8 @@ TEST_CASE("a partition leaves no cycle, and no two neighbours that could be one"
       if (!is_call(id)) continue;
       const std::set<OperatorId> apart = indirect_readers(g.graph, id);
       for (const OperandId value : g.graph.outputs(id))
-        REQUIRE(g.graph.all_readers(value, [&](OperatorId reader) { return !is_call(reader) || apart.contains(reader); }));
+        REQUIRE(
+            g.graph.all_readers(value, [&](OperatorId reader) { return !is_call(reader) || apart.contains(reader); }));
     }
   }
 }
@@ -194,7 +199,8 @@ TEST_CASE("a recursive pattern walks a long chain once, and not on the stack") {
   OperandId link = g.add("Neg", {g.input("x")});
   std::vector<OperandId> outputs;
   for (std::size_t at = 0; at < kLength; ++at) link = g.add("Copy", {link});
-  for (; outputs.size() < kLength; link = g.graph.input(g.graph.producer(link), 0)) outputs.push_back(g.add("Neg", {link}));
+  for (; outputs.size() < kLength; link = g.graph.input(g.graph.producer(link), 0))
+    outputs.push_back(g.add("Neg", {link}));
   g.finish(outputs);
   rewrite(g.graph, pipeline("down_a_chain", GENERATE(false, true)));
   CHECK(g.graph.operator_count() == 0);

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from tests.harness import NODE_TESTS, ROOT, TRAPS, load
 from tests.dialects.pnnx.files import entries, write
 from tests.dialects.pnnx.files_test import FOREIGN, MODEL
+from tests.harness import NODE_TESTS, ROOT, TRAPS, load
 
 MOST_BYTES = 4096
 ITEM = re.compile(r"^(?=(?:exact|rounding|lossy) rule |fn |extern |pattern |set |pipeline |dialect )", re.MULTILINE)

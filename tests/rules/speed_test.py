@@ -100,7 +100,9 @@ def test_tied_weights_are_stored_once():
 
 
 @pytest.mark.parametrize("target", ["onnxruntime", "default", "onnx"])
-@pytest.mark.parametrize(("name", "share", "most"), [("to_int8", 0.3, 0.02), ("to_int4", 0.22, 0.2), ("to_fp8", 0.3, 0.08)])
+@pytest.mark.parametrize(
+    ("name", "share", "most"), [("to_int8", 0.3, 0.02), ("to_int4", 0.22, 0.2), ("to_fp8", 0.3, 0.08)]
+)
 def test_narrow_weights(name, share, most, target):
     after = optimise(encoder(), "--target", target, *lossy(name))
     onnx.checker.check_model(after.model, full_check=True)

@@ -93,14 +93,19 @@ def test_half_precision_keeps_what_would_overflow_or_decides_a_shape():
     }"""
     before = with_weights(model(graph, 18), w=(40, 40))
     after = optimise(before, *HALF).model
-    types = {value.name: value.type.tensor_type.elem_type for value in onnx.shape_inference.infer_shapes(after).graph.value_info}
+    types = {
+        value.name: value.type.tensor_type.elem_type
+        for value in onnx.shape_inference.infer_shapes(after).graph.value_info
+    }
     assert {types[name] for name in ("square", "mean", "hidden", "scaled")} == {onnx.TensorProto.FLOAT}
     x = np.random.default_rng(0).normal(0, 1000, (4, 40)).astype("f")
     assert_agrees(before, after, 1e-2, x=x, mask=np.arange(40, dtype="f") % 2, size=np.array(1001.5, "f"))
 
 
 def test_half_precision_keeps_nodes_by_name():
-    before = with_weights(model("(float[4, 40] x) => (float[4, 40] y) { p = MatMul(x, v)  y = MatMul(p, w) }"), v=(40, 40), w=(40, 40))
+    before = with_weights(
+        model("(float[4, 40] x) => (float[4, 40] y) { p = MatMul(x, v)  y = MatMul(p, w) }"), v=(40, 40), w=(40, 40)
+    )
     before.graph.node[1].name = "/head/MatMul"
     after = optimise(before, *HALF, "--set", "to_f16.keep_names=/head/*").model
     assert {tensor.name: tensor.data_type for tensor in after.graph.initializer} == {"v": 10, "w": 1}
@@ -123,7 +128,10 @@ def test_the_accelerator_gets_one_program_and_one_change_of_layout():
     before = residual_network()
     lowered = optimise(before, "--rules", NPU / "npu.rules", "--target", NPU / "npu.rules", "--check").model
     assert [node.op_type for node in lowered.graph.node] == ["Transpose", "Program", "Flatten"]
-    assert sorted(list(tensor.dims) for tensor in lowered.graph.initializer if len(tensor.dims) == 4) == [[16, 3, 3, 1], [16, 3, 3, 16]]
+    assert sorted(list(tensor.dims) for tensor in lowered.graph.initializer if len(tensor.dims) == 4) == [
+        [16, 3, 3, 1],
+        [16, 3, 3, 16],
+    ]
     assert all(node.metadata_props for node in all_nodes(lowered.graph))
     assert lowered.graph.node[1].output[0] in {value.name for value in lowered.graph.value_info}
     onnx.checker.check_model(lowered)

@@ -94,12 +94,18 @@ def test_a_right_rule_passes_with_all_varied(tmp_path, body):
 
 
 def test_what_a_guard_fixes_is_reported_and_passes(tmp_path):
-    assert "; never varied: Times.by\n" in verify(tmp_path, "exact", "Times(x, by: a) where a == 1 => x;", "--z3", "none")
+    assert "; never varied: Times.by\n" in verify(
+        tmp_path, "exact", "Times(x, by: a) where a == 1 => x;", "--z3", "none"
+    )
 
 
 @pytest.mark.parametrize(
     ("body", "name"),
-    [("Half(x, ..) => x;", "Half.form"), ("Sealed(x, ..) => x;", "Sealed.blob"), ("{Half | Unknown}(x) => x;", "Unknown")],
+    [
+        ("Half(x, ..) => x;", "Half.form"),
+        ("Sealed(x, ..) => x;", "Sealed.blob"),
+        ("{Half | Unknown}(x) => x;", "Unknown"),
+    ],
 )
 def test_a_rule_that_lets_through_what_was_never_varied_is_not_checked(tmp_path, body, name):
     report = verify(tmp_path, "exact", body, "--z3", "none", "--effort", 0.2, status=1)
@@ -142,7 +148,9 @@ def test_a_counterexample_is_a_model_that_onnx_runtime_runs(tmp_path, seed):
 
 def test_a_verdict_does_not_depend_on_the_files_beside_it(tmp_path):
     alone = verify(tmp_path, "rounding", "Gain(x, ..) => x;", "--z3", "none", status=1)
-    (tmp_path / "a.rules").write_text("use onnx; dialect own { op Gain(x: T) -> (y: T) { pure; } } fragile $_(_..., ..);")
+    (tmp_path / "a.rules").write_text(
+        "use onnx; dialect own { op Gain(x: T) -> (y: T) { pure; } } fragile $_(_..., ..);"
+    )
     (tmp_path / "z.rules").write_text("use my; test (x: f32[5]) Gain(x, by: 9.0) => x;")
     assert regraft("verify", tmp_path, "--z3", "none", status=1).stdout == alone
 

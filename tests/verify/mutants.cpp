@@ -5,9 +5,9 @@
 
 #include <set>
 
+#include "verify/random.hpp"
 #include "verify/subject.hpp"
 #include <regraft/rules/standard.hpp>
-#include "verify/random.hpp"
 #include <regraft/verify/verify.hpp>
 
 namespace {

@@ -35,8 +35,7 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
   add_list(command, "--disable", arguments.disabled, "RULE_OR_SET", "Turns a rule off, or all those of a set");
   add_list(command, "--dim", arguments.dimensions, arguments.takes_ranges ? "NAME=SIZE|LEAST:MOST" : "NAME=SIZE",
            arguments.takes_ranges ? "Fixes a dynamic dimension, or bounds it" : "Fixes a dynamic dimension");
-  command.add_option("--opset", arguments.opset, "Moves the model to this opset first, up or down")
-      ->option_text("N");
+  command.add_option("--opset", arguments.opset, "Moves the model to this opset first, up or down")->option_text("N");
   command.add_flag("--lossy", arguments.lossy, "Also runs the rules that change results");
   command.add_flag("--trace", arguments.trace, "Prints each rewrite");
   command.add_option("--fuel", arguments.fuel, "Stops after N rewrites")
@@ -80,12 +79,15 @@ void declare_opt(CLI::App& command, OptArguments& arguments) {
   command.add_flag("--value-info", arguments.value_info, "Writes the type and shape of every value");
   command.add_option("--external-data", arguments.external_data, "Writes the weights to this file, beside the model")
       ->option_text("NAME");
-  command.add_flag_callback("--no-external-data", [&] { arguments.external_data = ""; }, "Writes the weights into the model, if they fit")
+  command
+      .add_flag_callback(
+          "--no-external-data", [&] { arguments.external_data = ""; }, "Writes the weights into the model, if they fit")
       ->excludes("--external-data");
   command.add_option("--report", arguments.report, "Writes counts and times")->option_text("FILE.json");
   command.add_option("--html", arguments.html, "Writes a page that draws each rewrite")->option_text("FILE.html");
   command.add_flag("--check", arguments.check, "Compares results before and after, and writes only if they agree");
-  command.add_option("--tolerance", arguments.tolerance, "The error allowed, as a share of an output's largest magnitude")
+  command
+      .add_option("--tolerance", arguments.tolerance, "The error allowed, as a share of an output's largest magnitude")
       ->check(CLI::NonNegativeNumber)
       ->option_text("X")
       ->needs("--check");
@@ -211,7 +213,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
                  command.add_option("MODEL", arguments.input, "An .onnx, .onnxtxt or .pnnx.param model")->required();
                  command.add_flag("--dot", arguments.dot, "Prints it for Graphviz");
                  command.add_flag("--all", arguments.all, "Lists every operator, even of a large model");
-                 command.add_flag("--summary", arguments.summary, "Prints just an overview, even of a small model")->excludes("--all", "--dot");
+                 command.add_flag("--summary", arguments.summary, "Prints just an overview, even of a small model")
+                     ->excludes("--all", "--dot");
                });
   commands.add("lsp", "Runs the language server on standard input and output", serve,
                [](CLI::App& command, std::vector<std::string>& plugins) {

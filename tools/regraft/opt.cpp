@@ -121,8 +121,8 @@ int opt(const OptArguments& arguments) {
     html->commit();
   }
   if (!is_same_file(output, "/dev/stdout")) {
-    fmt::print("{}{}{}{}", tasks::work_table(work), tasks::summary(before, after, outcome), tasks::unknown_versions(model.graph()),
-               describe_data(model.data_files(), abandoned));
+    fmt::print("{}{}{}{}", tasks::work_table(work), tasks::summary(before, after, outcome),
+               tasks::unknown_versions(model.graph()), describe_data(model.data_files(), abandoned));
   }
   return 0;
 }

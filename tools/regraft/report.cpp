@@ -4,8 +4,8 @@
 
 namespace regraft::tools {
 
-std::string json_report(const ir::Graph& graph, const Census& before, const Census& after, const std::array<onnx::Work, 2>& work,
-                        const engine::Outcome& outcome, const Seconds& seconds) {
+std::string json_report(const ir::Graph& graph, const Census& before, const Census& after,
+                        const std::array<onnx::Work, 2>& work, const engine::Outcome& outcome, const Seconds& seconds) {
   nlohmann::json created = nlohmann::json::object();
   for (const auto& [id, rule] : outcome.created) created[graph.name(id)] = rule;
   const nlohmann::json report{

@@ -15,7 +15,7 @@ struct Seconds {
   double write = 0;
 };
 
-std::string json_report(const ir::Graph& graph, const Census& before, const Census& after, const std::array<onnx::Work, 2>& work,
-                        const engine::Outcome& outcome, const Seconds& seconds);
+std::string json_report(const ir::Graph& graph, const Census& before, const Census& after,
+                        const std::array<onnx::Work, 2>& work, const engine::Outcome& outcome, const Seconds& seconds);
 
 }  // namespace regraft::tools

@@ -54,7 +54,8 @@ tasks::Surgery surgery_of(const RewritingArguments& given) {
   tasks::Surgery surgery{.from = given.from, .to = given.to, .constant_initializers = given.constant_initializers};
   for (const std::string_view shape : given.shapes) {
     const std::size_t equals = shape.rfind('=');
-    surgery.shapes[std::string(shape.substr(0, equals))] = read_shape(shape.substr(0, equals), shape.substr(equals + 1));
+    surgery.shapes[std::string(shape.substr(0, equals))] =
+        read_shape(shape.substr(0, equals), shape.substr(equals + 1));
   }
   return surgery;
 }
@@ -112,7 +113,10 @@ Rewriting::Rewriting(const RewritingArguments& given)
             tasks::format_of(given.input),
             given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
       input(given.input),
-      preparation{.opset = given.opset, .target = pipeline.target, .trust_shapes = given.trust_shapes, .surgery = surgery_of(given)},
+      preparation{.opset = given.opset,
+                  .target = pipeline.target,
+                  .trust_shapes = given.trust_shapes,
+                  .surgery = surgery_of(given)},
       options{.lossy = given.lossy, .disabled = rules_of(given.disabled), .fuel = given.fuel, .budget = given.budget} {
   for (const std::string& name : all_lossy) {
     if (!given.lossy) fmt::print(stderr, "regraft: warning: `{}` is lossy, so it runs only with --lossy\n", name);

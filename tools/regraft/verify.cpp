@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "dialects/onnx/verify/runtime_judge.hpp"
 #include "tools/front.hpp"
 #include "tools/regraft/rewriting.hpp"
-#include "dialects/onnx/verify/runtime_judge.hpp"
 #include "verify/prover.hpp"
 
 namespace regraft::tools {

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "dialects/onnx/verify/runtime_compare.hpp"
 #include "support/temporary_folder.hpp"
 #include "verify/check.hpp"
-#include "dialects/onnx/verify/runtime_compare.hpp"
 
 namespace regraft::tasks {
 namespace {
@@ -29,8 +29,7 @@ class Check {
 
   std::vector<Loss> run() {
     const bool is_onnx = std::holds_alternative<onnx::Model>(rewritten_.contents);
-    const std::optional<onnx::OnnxRuntime> runtime =
-        is_onnx ? onnx::OnnxRuntime::find(options_.package) : std::nullopt;
+    const std::optional<onnx::OnnxRuntime> runtime = is_onnx ? onnx::OnnxRuntime::find(options_.package) : std::nullopt;
     const bool has_verdict = runtime && ask("ONNX Runtime " + runtime->version(), [&] { return in_runtime(*runtime); });
     if (!has_verdict) {
       announce("the evaluator", in_evaluator());
@@ -141,7 +140,7 @@ class Check {
 }  // namespace
 
 std::vector<Loss> check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
-           const engine::Options& rewriting, const CheckOptions& options) {
+                        const engine::Options& rewriting, const CheckOptions& options) {
   return Check(rewritten, outcome, pipeline, rewriting, options).run();
 }
 

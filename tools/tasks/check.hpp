@@ -11,9 +11,9 @@ namespace regraft::tasks {
 struct CheckOptions {
   /// Reads the model anew: as the rules got it, or else at its own opset.
   std::function<Model(bool is_upgraded)> read;
-  std::filesystem::path file;     ///< What the runtime can load as the original, if there is such a file.
-  std::filesystem::path package;  ///< As in `OnnxRuntime::find`.
-  eval::Inputs inputs;            ///< To try first. After lossy rules, no others are tried.
+  std::filesystem::path file;       ///< What the runtime can load as the original, if there is such a file.
+  std::filesystem::path package;    ///< As in `OnnxRuntime::find`.
+  eval::Inputs inputs;              ///< To try first. After lossy rules, no others are tried.
   std::optional<double> tolerance;  ///< For each output's `Loss::error`.
   /// Hears each step and each verdict, as a line.
   std::function<void(const std::string&)> progress;
@@ -23,6 +23,6 @@ struct CheckOptions {
 /// judges otherwise, and a small model as well. Throws if the results differ, or if neither can tell. After lossy
 /// rules or with a tolerance, it tells and returns how far each output has moved.
 std::vector<Loss> check(Model& rewritten, const engine::Outcome& outcome, const engine::Pipeline& pipeline,
-           const engine::Options& rewriting, const CheckOptions& options);
+                        const engine::Options& rewriting, const CheckOptions& options);
 
 }  // namespace regraft::tasks

@@ -7,8 +7,8 @@ namespace regraft::tasks {
 
 struct Loss {
   std::string output;
-  double error = 0;       ///< The largest difference in a run, over the original's largest magnitude in that run.
-  double cosine = 1;      ///< The least in any run.
+  double error = 0;         ///< The largest difference in a run, over the original's largest magnitude in that run.
+  double cosine = 1;        ///< The least in any run.
   bool is_resized = false;  ///< In some run it had another shape, and could not be compared.
 };
 

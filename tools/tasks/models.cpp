@@ -44,7 +44,8 @@ void lower(onnx::Model& model, int opset, const engine::Rulebook& book, std::sha
 
 /// An operator of a kind that the target could run before the model was moved to this opset, and now cannot.
 std::optional<std::string> first_loss(ir::Graph& graph, const Read& read, const engine::Target* target) {
-  const std::vector<engine::Lack> lacks = target != nullptr ? find_lacking(graph, *target) : std::vector<engine::Lack>{};
+  const std::vector<engine::Lack> lacks =
+      target != nullptr ? find_lacking(graph, *target) : std::vector<engine::Lack>{};
   if (lacks.empty()) return std::nullopt;
   onnx::Model original = read();
   std::set<std::string> never_ran;

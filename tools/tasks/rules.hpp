@@ -34,7 +34,8 @@ RuleSource rule_source(const std::string& word);
 
 /// The standard library, what was loaded on top of it, and the pipeline that runs each source in turn.
 struct Rules {
-  /// No source means `default`, which is the target's pipeline or else the standard one, and `none` names no rules. A `target` that is a file stands for its last one.
+  /// No source means `default`, which is the target's pipeline or else the standard one, and `none` names no rules. A
+  /// `target` that is a file stands for its last one.
   explicit Rules(std::span<const RuleSource> sources, const LoadOptions& options = {}, Format format = Format::onnx,
                  const std::optional<RuleSource>& target = {});
 

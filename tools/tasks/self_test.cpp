@@ -5,9 +5,9 @@
 #include <cmath>
 
 #include "support/temporary_folder.hpp"
+#include "verify/random.hpp"
 #include <regraft/backends/rocm/compile.hpp>
 #include <regraft/dialects/onnx/model.hpp>
-#include "verify/random.hpp"
 #include <regraft/ir/evaluation.hpp>
 
 namespace regraft::tasks {

@@ -75,8 +75,8 @@ class Printer {
     for (const OperandId input : graph_.inputs(id)) arguments.push_back(reference(input));
     std::ranges::move(engine::show_attributes(graph_, id), std::back_inserter(arguments));
     const std::string note = graph_.name(id).empty() ? "" : "  // " + show_name(graph_.name(id));
-    print("{:{}}{} = {}({}){}\n", "", indent, fmt::join(results, ", "), show_name(graph_.kind_of(id).qualified_spelling()),
-          fmt::join(arguments, ", "), note);
+    print("{:{}}{} = {}({}){}\n", "", indent, fmt::join(results, ", "),
+          show_name(graph_.kind_of(id).qualified_spelling()), fmt::join(arguments, ", "), note);
     for (const ir::Attribute& attribute : graph_.attributes(id)) {
       const auto* one = std::get_if<RegionId>(&attribute.value);
       const auto* several = std::get_if<std::vector<RegionId>>(&attribute.value);

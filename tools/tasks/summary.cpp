@@ -67,7 +67,8 @@ std::map<std::string, double> figures_of(const onnx::Work& work) {
 
 std::string work_table(std::span<const onnx::Work> columns) {
   constexpr double kFewestParameters = 1000;
-  if (std::ranges::all_of(columns, [](const onnx::Work& work) { return work.parameters < kFewestParameters; })) return "";
+  if (std::ranges::all_of(columns, [](const onnx::Work& work) { return work.parameters < kFewestParameters; }))
+    return "";
   std::string text = columns.size() == 2 ? fmt::format("{:13} {:>9} {:>9}\n", "", "before", "after") : "";
   for (const Figure& figure : kFigures) {
     text += fmt::format("{:13}", figure.label);

@@ -64,8 +64,9 @@ void set_shape(ir::Graph& graph, OperandId input, std::span<const Size> sizes) {
 
 std::vector<OperatorId> misfits(ir::Graph& graph) {
   std::vector<OperatorId> found;
-  std::ranges::copy_if(graph.sorted(), std::back_inserter(found),
-                       [&](OperatorId id) { return !ir::infer(graph, id).valid && graph[id].region == RegionId::root; });
+  std::ranges::copy_if(graph.sorted(), std::back_inserter(found), [&](OperatorId id) {
+    return !ir::infer(graph, id).valid && graph[id].region == RegionId::root;
+  });
   return found;
 }
 
@@ -114,9 +115,11 @@ std::vector<OperatorId> nodes_matching(ir::Graph& graph, std::span<const std::st
   for (const std::string& glob : globs) {
     const std::size_t before = found.size();
     for (std::size_t at = 0; at < names.size(); ++at) {
-      if (names[at] == glob || fnmatch(glob.c_str(), std::string(names[at]).c_str(), 0) == 0) found.push_back(owners[at]);
+      if (names[at] == glob || fnmatch(glob.c_str(), std::string(names[at]).c_str(), 0) == 0)
+        found.push_back(owners[at]);
     }
-    if (found.size() == before) throw Error("no node has a name like `{}`{}", glob, grammar::nearest_names(glob, names));
+    if (found.size() == before)
+      throw Error("no node has a name like `{}`{}", glob, grammar::nearest_names(glob, names));
   }
   return found;
 }

@@ -24,7 +24,8 @@ void lower_versions(ir::Graph& graph) {
   for (const ir::OperatorId id : graph.sorted()) {
     const ir::Kind& kind = graph.kind_of(id);
     if (kind.schema != nullptr)
-      versions[kind.dialect] = std::max({versions[kind.dialect], kind.schema->since, verify::advisor_of(*kind.dialect).oldest_version()});
+      versions[kind.dialect] =
+          std::max({versions[kind.dialect], kind.schema->since, verify::advisor_of(*kind.dialect).oldest_version()});
   }
   for (const auto& [dialect, version] : versions)
     graph.set_version(dialect->domain, std::min(version, graph.version(*dialect)));
@@ -52,8 +53,9 @@ std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine
   return rules;
 }
 
-void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules, const verify::Options& options,
-                 std::optional<std::size_t> jobs, const std::function<void(const engine::Rule&, Verdict&)>& receive) {
+void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules,
+                 const verify::Options& options, std::optional<std::size_t> jobs,
+                 const std::function<void(const engine::Rule&, Verdict&)>& receive) {
   std::vector<std::packaged_task<Verdict()>> tasks;
   std::vector<std::future<Verdict>> verdicts;
   for (const engine::Rule& rule : rules) {

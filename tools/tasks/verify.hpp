@@ -13,8 +13,8 @@ std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine
 /// Each rule is from one of the books.
 /// Works on `jobs` threads, by default one for each core. `receive` gets the verdicts in order, on the caller's thread,
 /// and may throw to stop.
-void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules, const verify::Options& options,
-                 std::optional<std::size_t> jobs,
+void verify_each(std::span<const engine::Rulebook> books, std::span<const engine::Rule> rules,
+                 const verify::Options& options, std::optional<std::size_t> jobs,
                  const std::function<void(const engine::Rule&, verify::Verdict&)>& receive);
 
 /// As a diagnostic at the rule.

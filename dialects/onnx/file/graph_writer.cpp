@@ -70,8 +70,9 @@ void GraphWriter::find_custom_results() {
   for (std::uint32_t at = envelope_.operand_limit; at < graph_.operand_limit(); ++at) {
     const OperandId value{at};
     const OperatorId id = graph_.producer(value);
-    if (layout_.home(value) != RegionId::none && graph_[id].kind > KindId::constant && !graph_.kind_of(id).domain.empty() &&
-        graph_.type(value).element != ElementType::unknown && envelope_.declarations[value].empty())
+    if (layout_.home(value) != RegionId::none && graph_[id].kind > KindId::constant &&
+        !graph_.kind_of(id).domain.empty() && graph_.type(value).element != ElementType::unknown &&
+        envelope_.declarations[value].empty())
       declared_[layout_.home(value)].push_back(value);
   }
 }
@@ -170,7 +171,8 @@ void GraphWriter::write_call(OperatorId id, Encoder& node) {
       if (!graph_.is_live(member)) continue;
       std::ranges::copy(graph_.regions(member), std::back_inserter(regions));
       for (const OperandId value : graph_.inputs(member)) {
-        if (value == OperandId::none || graph_.encloses(region, layout_.home(value)) || !passed.insert(value).second) continue;
+        if (value == OperandId::none || graph_.encloses(region, layout_.home(value)) || !passed.insert(value).second)
+          continue;
         node.add(NodeField::kInput, layout_.name(value));
         function.add(FunctionField::kInput, layout_.name(value));
       }
@@ -332,12 +334,14 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
   for (const OperandId value : declared_[region]) {
     if (names.contains(layout_.name(value))) continue;
     const std::string_view declaration = envelope_.declarations[value];
-    graph.add(GraphField::kValueInfo, declaration.empty() ? encode_declaration(layout_.name(value), declaration, graph_.shapes(), graph_.type(value))
+    graph.add(GraphField::kValueInfo, declaration.empty() ? encode_declaration(layout_.name(value), declaration,
+                                                                               graph_.shapes(), graph_.type(value))
                                                           : encode_declaration(layout_.name(value), declaration));
   }
 }
 
-void GraphWriter::write_inferred_types(RegionId region, std::unordered_set<std::string_view>& declared, Encoder& graph) {
+void GraphWriter::write_inferred_types(RegionId region, std::unordered_set<std::string_view>& declared,
+                                       Encoder& graph) {
   for (const OperatorId id : layout_[region].operators) {
     for (const OperandId value : graph_.outputs(id)) {
       const Type& type = graph_.type(value);

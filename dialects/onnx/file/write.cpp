@@ -147,10 +147,13 @@ fs::path named_data_path(const Envelope& envelope, const fs::path& path) {
 /// The old model, or any other, may be reading a data file that is already there. So the weights go to the first name
 /// that is free or already holds just them, and replacing the model is the one step that switches over.
 /// Returns the data file, if there is one.
-std::vector<fs::path> write_with_external_data(EncodedModel& encoded, const Envelope& envelope, const fs::path& path, OutputFile& file) {
+std::vector<fs::path> write_with_external_data(EncodedModel& encoded, const Envelope& envelope, const fs::path& path,
+                                               OutputFile& file) {
   const bool is_named = !envelope.data_name.empty();
   for (int attempt = 0;; ++attempt) {
-    const fs::path data_path = is_named ? named_data_path(envelope, path) : fs::path(path.string() + (attempt == 0 ? "" : "." + std::to_string(attempt)) + ".data");
+    const fs::path data_path =
+        is_named ? named_data_path(envelope, path)
+                 : fs::path(path.string() + (attempt == 0 ? "" : "." + std::to_string(attempt)) + ".data");
     ExternalWriter external(data_path.filename().string());
     if (!encoded.encode(&external)) throw Error("cannot write {}: it is over 2 GB without its weights", path.string());
     std::error_code ignored;

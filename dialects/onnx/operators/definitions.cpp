@@ -33,7 +33,8 @@ Model definition_of(const ir::Graph& graph, ir::OperatorId id,
   std::vector<ir::OperandId> operands;
   for (const ir::OperandId input : graph.inputs(id)) {
     const std::size_t at = operands.size();
-    operands.push_back(input == ir::OperandId::none ? input : copy.add_input(input_name(at), type_at(copy.shapes(), at)));
+    operands.push_back(input == ir::OperandId::none ? input
+                                                    : copy.add_input(input_name(at), type_at(copy.shapes(), at)));
   }
   std::vector<ir::Attribute> attributes = attributes_for(copy, graph, id);
   const ir::OperatorId call = copy.add({copy.kind(kind.domain, kind.spelling), operands,
@@ -53,7 +54,8 @@ Model definition_of(const ir::Graph& graph, ir::OperatorId id,
 
 std::vector<Tensor> evaluate_by_definition(const ir::Graph& graph, ir::OperatorId id,
                                            std::span<const Tensor* const> inputs) {
-  Model defined = definition_of(graph, id, [&](ir::Shapes& shapes, std::size_t at) { return ir::type_of(shapes, *inputs[at]); });
+  Model defined =
+      definition_of(graph, id, [&](ir::Shapes& shapes, std::size_t at) { return ir::type_of(shapes, *inputs[at]); });
   Inputs values;
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     if (inputs[at] != nullptr) values.emplace(input_name(at), *inputs[at]);

@@ -78,7 +78,8 @@ void pool_22(Draft& draft) {
   const auto* rounds_up = std::get_if<std::int64_t>(find(draft.attributes, "ceil_mode"));
   if (rounds_up == nullptr || *rounds_up == 0) return;
   const auto list = [&](std::string_view name) {
-    return std::get<std::vector<std::int64_t>>(draft.graph.attribute(draft.original, name).value_or(std::vector<std::int64_t>{}));
+    return std::get<std::vector<std::int64_t>>(
+        draft.graph.attribute(draft.original, name).value_or(std::vector<std::int64_t>{}));
   };
   const std::vector<std::int64_t> window = list("kernel_shape");
   const std::vector<std::int64_t> strides = list("strides");
@@ -171,7 +172,10 @@ std::optional<Draft> older_form(Graph& graph, OperatorId id, int version) {
   if (kind.schema == nullptr) throw Error("its form is not known");
   if (older == nullptr) throw Error("it did not exist");
   if (older == kind.schema) return std::nullopt;
-  Draft draft{graph, id, version, kind.spelling,
+  Draft draft{graph,
+              id,
+              version,
+              kind.spelling,
               {graph.inputs(id).begin(), graph.inputs(id).end()},
               {graph.attributes(id).begin(), graph.attributes(id).end()},
               graph[id].output_count};
@@ -225,9 +229,10 @@ void expand(Model& model, OperatorId id) {
     }
     std::vector<OperandId> inputs;
     for (const OperandId input : body.inputs(step)) inputs.push_back(copies.at(input));
-    const OperatorId copy =
-        place.add(body.kind_of(step).spelling, inputs, operators::attributes_for(graph, body, step), body[step].output_count);
-    for (std::uint32_t at = 0; at < body[step].output_count; ++at) copies[body.output(step, at)] = graph.output(copy, at);
+    const OperatorId copy = place.add(body.kind_of(step).spelling, inputs, operators::attributes_for(graph, body, step),
+                                      body[step].output_count);
+    for (std::uint32_t at = 0; at < body[step].output_count; ++at)
+      copies[body.output(step, at)] = graph.output(copy, at);
   }
   for (std::uint32_t at = 0; at < graph[id].output_count; ++at) {
     // The result may be one of the inputs, which must keep its name.

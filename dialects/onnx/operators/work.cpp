@@ -157,7 +157,8 @@ Work measure_work(const Graph& graph) {
     if (row.multiply_adds != nullptr) work.multiply_adds += row.multiply_adds(sizes);
     for (const OperandId output : graph.outputs(id)) work.bytes_moved += sizes.bytes(output);
     for (std::size_t position = 0; position < graph[id].input_count; ++position)
-      work.bytes_moved += sizes.bytes(position == 0 && row.reading == Reading::part ? first : graph.input(id, position));
+      work.bytes_moved +=
+          sizes.bytes(position == 0 && row.reading == Reading::part ? first : graph.input(id, position));
   }
   return work;
 }

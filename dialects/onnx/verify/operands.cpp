@@ -45,7 +45,8 @@ std::optional<Extents> likely_operand_shape(const Site& site, std::size_t positi
   if (name == "Concat") return other;
   if (name == "Clip" || name == "Pad" || name == "Dropout" || name == "Range") return Extents{};
   if (name == "OneHot") return Extents{2};
-  if (name == "MatMul" || name == "MatMulInteger" || name == "Gemm") return of_product(site, position, *other, proposer);
+  if (name == "MatMul" || name == "MatMulInteger" || name == "Gemm")
+    return of_product(site, position, *other, proposer);
   if (name == "Conv" || name == "ConvTranspose") return of_convolution(site, position, *other);
   if (position > 0 && std::ranges::count(kPerChannel, name) > 0) return Extents{size_at(*other, 1)};
   if (schema.traits.has(ir::Trait::elementwise)) return std::nullopt;

@@ -8,8 +8,8 @@
 #include <cerrno>
 #include <fstream>
 
-#include "support/temporary_folder.hpp"
 #include "dialects/onnx/verify/runtime_compare.hpp"
+#include "support/temporary_folder.hpp"
 #include <regraft/dialects/onnx/model.hpp>
 
 namespace regraft::onnx {
@@ -69,8 +69,7 @@ std::optional<Comparison> in_child(const std::function<Comparison()>& compare) {
   return found;
 }
 
-Comparison compare_in(const OnnxRuntime& runtime, ir::Graph before, ir::Graph after,
-                      const eval::Inputs& inputs) {
+Comparison compare_in(const OnnxRuntime& runtime, ir::Graph before, ir::Graph after, const eval::Inputs& inputs) {
   if (!is_standard(before) || !is_standard(after)) return {Result::undefined};
   const TemporaryFolder folder;
   Model original{std::move(before)};

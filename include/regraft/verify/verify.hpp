@@ -1,8 +1,8 @@
 // Looks for a graph and inputs on which a rule breaks its claim.
 #pragma once
 
-#include <regraft/ir/evaluation.hpp>
 #include <regraft/engine/rewrite.hpp>
+#include <regraft/ir/evaluation.hpp>
 
 namespace regraft::verify {
 
@@ -11,10 +11,10 @@ struct Runtime;
 
 struct Options {
   std::uint64_t seed = 0;
-  double effort = 1;               ///< Scales the number of instances, sweeps and proofs.
-  bool shrinks = true;             ///< Whether a counterexample is made small.
-  const Prover* prover = nullptr;  ///< Z3, which the command line and Python supply.
-  engine::Options host;            ///< Supplies the functions that rules declare as `extern fn`.
+  double effort = 1;                 ///< Scales the number of instances, sweeps and proofs.
+  bool shrinks = true;               ///< Whether a counterexample is made small.
+  const Prover* prover = nullptr;    ///< Z3, which the command line and Python supply.
+  engine::Options host;              ///< Supplies the functions that rules declare as `extern fn`.
   const Runtime* runtime = nullptr;  ///< A second judge, which the command line supplies.
 };
 
@@ -47,8 +47,8 @@ struct Verdict {
   std::string reason;  ///< Why it was not checked.
   std::optional<Counterexample> counterexample;
   int replayed = 0;  ///< The instances that `Options::runtime` compared.
-  /// The attributes and optional inputs, such as `Scale.factor`, that the pattern does not fix and that were the same in
-  /// every instance; and the operators of the pattern that were in none.
+  /// The attributes and optional inputs, such as `Scale.factor`, that the pattern does not fix and that were the same
+  /// in every instance; and the operators of the pattern that were in none.
   std::vector<std::string> unvaried;
 
   [[nodiscard]] bool passes() const { return kind < Kind::not_checked; }

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.harness import regraft
 from tests.dialects.pnnx.files import body, optimise, parse, weights, write
+from tests.harness import regraft
 
 INPUTS = ["pnnx.Input x 0 1 x #x=(2,4)f32", "pnnx.Input y 0 1 y #y=(2,4)f32"]
 

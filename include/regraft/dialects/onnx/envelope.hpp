@@ -53,10 +53,10 @@ struct Envelope {
   bool declares_values = false;        ///< Whether the inferred type of every inner value is written.
   bool restates_outputs = false;       ///< Whether an output's declaration gives way to sizes that inference has fixed.
   bool has_training = false;
-  std::filesystem::path path;                     ///< Of the file that was read, if one was.
-  std::vector<std::filesystem::path> data_files;  ///< Those that the model was last read from or written with.
+  std::filesystem::path path;                            ///< Of the file that was read, if one was.
+  std::vector<std::filesystem::path> data_files;         ///< Those that the model was last read from or written with.
   std::vector<std::filesystem::path> source_data_files;  ///< Those of the file at `path`.
-  std::uint32_t operand_limit = 0;                ///< Values from this id on were made by rewriting.
+  std::uint32_t operand_limit = 0;                       ///< Values from this id on were made by rewriting.
 
   std::map<ir::RegionId, GraphEnvelope> graphs;
   std::map<ir::OperandId, ir::RegionId> inner_constants;  ///< Those that were read in a subgraph.

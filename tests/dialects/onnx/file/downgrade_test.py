@@ -42,9 +42,21 @@ def test_results_stay(graph, version):
     assert_equivalent(model(graph), after)
 
 
-@pytest.mark.parametrize("case", [case for case in NODE_TESTS if case.name in (
-    "test_attention_4d_gqa", "test_attention_3d_causal", "test_rotary_embedding", "test_group_normalization_example"
-)], ids=lambda case: case.name)
+@pytest.mark.parametrize(
+    "case",
+    [
+        case
+        for case in NODE_TESTS
+        if case.name
+        in (
+            "test_attention_4d_gqa",
+            "test_attention_3d_causal",
+            "test_rotary_embedding",
+            "test_group_normalization_example",
+        )
+    ],
+    ids=lambda case: case.name,
+)
 def test_operators_become_their_definitions(case):
     after = optimise(case / "model.onnx", "--opset", 17).model
     onnx.checker.check_model(after, full_check=True)
@@ -57,7 +69,11 @@ def test_operators_become_their_definitions(case):
     ("graph", "version", "message"),
     [
         ("(float[2, 2] x, int64[1] a) => (float[?, ?] y) { y = ReduceMax(x, a) }", 17, "`axes` is not a constant"),
-        ("(float[1, 1, 2, 2] x, float[1, 2, 2, 2] g) => (float[1, 1, 2, 2] y) { y = GridSample(x, g) }", 15, "did not exist"),
+        (
+            "(float[1, 1, 2, 2] x, float[1, 2, 2, 2] g) => (float[1, 1, 2, 2] y) { y = GridSample(x, g) }",
+            15,
+            "did not exist",
+        ),
         ("(int8[2] x) => (int8[2] y) { y = Add(x, x) }", 13, "did not take i8"),
         ("(float[2] x) => (float[2] y) { y = Relu(x) }", 10, "to opset 11, and no further"),
     ],

@@ -8,8 +8,8 @@ import pytest
 from onnx.backend.test.case.node import collect_testcases
 from onnx.reference import ReferenceEvaluator
 
-from tests.harness import NODE_TESTS, all_nodes, read_test_data
 from tests.dialects.onnx.operators.cases import evaluate_all, with_free_sizes
+from tests.harness import NODE_TESTS, all_nodes, read_test_data
 
 
 def as_arrays(values):

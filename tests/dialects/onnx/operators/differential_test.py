@@ -7,9 +7,9 @@ import numpy as np
 import onnx
 import pytest
 
-from tests.harness import assert_close, session
 from tests.dialects.onnx.operators.cases import evaluate_all, with_free_sizes
 from tests.dialects.onnx.operators.random_operators import FAMILIES, Draw
+from tests.harness import assert_close, session
 
 CASES = int(os.environ.get("CASES", "150"))
 

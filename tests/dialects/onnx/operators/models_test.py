@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tests.harness import TRAPS, assert_close, load, random_inputs, session
 from tests.dialects.onnx.operators.cases import evaluate, evaluate_all
+from tests.harness import TRAPS, assert_close, load, random_inputs, session
 
 CONSTANTS = "int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[1] last = {-1}, bool yes = {1}"
 
