@@ -1,13 +1,5 @@
-find_package(BISON 3.8 REQUIRED)
-find_program(RE2C_EXECUTABLE re2c REQUIRED)
-
 set(out ${CMAKE_CURRENT_BINARY_DIR})
-add_custom_command(OUTPUT ${out}/parser.cpp ${out}/parser.hpp
-  COMMAND ${BISON_EXECUTABLE} --header=${out}/parser.hpp -o ${out}/parser.cpp ${CMAKE_CURRENT_SOURCE_DIR}/parser.y
-  DEPENDS parser.y VERBATIM)
-add_custom_command(OUTPUT ${out}/lexer.cpp
-  COMMAND ${RE2C_EXECUTABLE} -W --no-generation-date -o ${out}/lexer.cpp ${CMAKE_CURRENT_SOURCE_DIR}/lexer.re
-  DEPENDS lexer.re VERBATIM)
+include(generate.cmake)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS prelude.rules)
 file(READ prelude.rules PRELUDE)

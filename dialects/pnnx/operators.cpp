@@ -24,12 +24,23 @@ namespace {
 constexpr std::string_view kInputNames = "$";
 /// The parameter `bias` is the attribute `has_bias` where a weight has that name too.
 constexpr std::string_view kFlag = "has_";
+/// PyTorch tells `min=0` from `min=0.0`, so the first is the attribute `min_as_int`, where that is declared.
+constexpr std::string_view kInteger = "_as_int";
 
 /// Such an operator takes whatever a line gives it.
 bool is_open(const Schema& schema) { return schema.inputs.empty() || port_at(schema.inputs, SIZE_MAX) != nullptr; }
 
-const AttributeSchema* declaration_of(const Schema& schema, std::string_view key) {
+const AttributeSchema* declaration_of(const Schema& schema, std::string_view key, std::string_view text) {
+  const AttributeSchema* whole = parse_integer(text) ? schema.attribute(std::string(key).append(kInteger)) : nullptr;
+  if (whole != nullptr) return whole;
   return schema.input_position(key) ? schema.attribute(std::string(kFlag).append(key)) : schema.attribute(key);
+}
+
+/// What a file calls the attribute.
+std::string_view key_of(const Schema& schema, std::string_view name) {
+  if (name.starts_with(kFlag) && schema.input_position(name.substr(kFlag.size()))) name.remove_prefix(kFlag.size());
+  const std::string_view stem = name.substr(0, name.size() - std::min(name.size(), kInteger.size()));
+  return name.ends_with(kInteger) && schema.attribute(stem) != nullptr ? stem : name;
 }
 
 KindId declared_kind(Graph& graph, std::string_view type) {
@@ -55,9 +66,10 @@ bool asks_to_write(const Line& line, const Schema& schema) {
 
 Traits effects_of(const Schema* schema) {
   Traits effects;
-  if (schema == nullptr) effects.add(Trait::writes);
+  const bool is_understood = schema != nullptr && !schema->has_tag("sees_strides");
+  if (!is_understood) effects.add(Trait::writes);
   for (const Trait trait : {Trait::pure, Trait::random, Trait::view, Trait::writes}) {
-    if (schema != nullptr && schema->traits.has(trait)) effects.add(trait);
+    if (is_understood && schema->traits.has(trait)) effects.add(trait);
   }
   return effects;
 }
@@ -135,7 +147,8 @@ OperatorId OperatorReader::add_declared(KindId kind, const Line& line, Draft dra
   // What follows from the weights, as `out_channels` does, is left to follow from those that a rule gives it.
   std::vector<Attribute> derived;
   for (const auto& [key, text] : line.parameters) {
-    const AttributeSchema* declared = declaration_of(schema, key);
+    const AttributeSchema* declared = declaration_of(schema, key, text);
+    if (declared == nullptr && is_none(text) && schema.input_position(key) && !is_open(schema)) continue;
     if (declared == nullptr && !is_open(schema)) return OperatorId::none;
     if (declared != nullptr && is_none(text) && !declared->required && !declared->default_value) continue;
     (declared != nullptr && declared->computed_default ? derived : draft.attributes)
@@ -185,9 +198,14 @@ std::vector<std::pair<std::string, std::string>> parameters_of(const Graph& grap
       parameters.emplace_back(require_word(name), parameter_text(value, nullptr));
   }
   for (const AttributeSchema& declared : schema != nullptr ? schema->attributes : std::span<const AttributeSchema>{}) {
-    const bool is_flag = declared.name.starts_with(kFlag) && schema->input_position(declared.name.substr(kFlag.size()));
     if (const std::optional<AttributeValue> value = graph.attribute(id, declared.name))
-      parameters.emplace_back(declared.name.substr(is_flag ? kFlag.size() : 0), parameter_text(*value, &declared));
+      parameters.emplace_back(key_of(*schema, declared.name), parameter_text(*value, &declared));
+  }
+  // A function's line says `bias=None` for an input that it lacks.
+  for (std::size_t position = 0; schema != nullptr && position < schema->inputs.size(); ++position) {
+    const Port& port = schema->inputs[position];
+    if (port.arity == Arity::optional && graph.input(id, position) == OperandId::none && graph.kind_of(id).domain == "F")
+      parameters.emplace_back(port.name, "None");
   }
   std::ranges::sort(parameters);
   return parameters;

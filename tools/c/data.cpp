@@ -28,7 +28,7 @@ ir::Extents extents_of(const RegraftTensor& tensor) {
   return {shape.begin(), shape.end()};
 }
 
-const RegraftDatum& tagged(const RegraftDatum& datum, RegraftTag tag, std::string_view expected) {
+RegraftDatum tagged(const RegraftDatum& datum, RegraftTag tag, std::string_view expected) {
   if (datum.tag != tag) throw Error("expected {}", expected);
   return datum;
 }

@@ -60,13 +60,18 @@ def call(line, inputs, parameters, stored):
     names = list(line.prefixed("$"))
     count = max(len(inputs) - len(names), min(len(inputs), 1)) if names[:1] != ["condition"] else 0
     inputs, parameters = inputs[:count], parameters | dict(zip(reversed(names), reversed(inputs[count:]), strict=False))
+    if line.type == "Tensor.slice" and "dims" in parameters:
+        result = inputs[0]
+        for axis in zip(*(parameters[key] for key in ("dims", "starts", "ends", "steps")), strict=True):
+            result = result[window(*axis)]
+        return result
     if line.type == "Tensor.slice":
         return inputs[0][window(**parameters)]
     if line.type == "Tensor.slice_copy":
         source = parameters.pop("src") if "src" in parameters else inputs[1]
         inputs[0][window(**parameters)] = source
         return inputs[0]
-    if line.type in ("Tensor.reshape", "Tensor.expand", "Tensor.repeat"):
+    if line.type in ("Tensor.reshape", "Tensor.view", "Tensor.expand", "Tensor.repeat"):
         return getattr(inputs[0], line.type[7:])(*parameters.values())
     if line.type in ("torch.cat", "torch.stack"):
         inputs = [inputs]

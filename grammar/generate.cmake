@@ -1,0 +1,25 @@
+# Makes the parser with Bison and the lexer with re2c. A machine that lacks either uses the copies in generated/, which
+# `./dev grammar` renews by running this file as a script.
+set(grammar ${CMAKE_CURRENT_LIST_DIR})
+set(generated parser.cpp parser.hpp lexer.cpp)
+set(make_parser --header=parser.hpp -o parser.cpp ${grammar}/parser.y)
+set(make_lexer -W --no-generation-date -o lexer.cpp ${grammar}/lexer.re)
+
+if(CMAKE_SCRIPT_MODE_FILE)
+  set(options WORKING_DIRECTORY ${grammar}/generated COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND bison --no-lines ${make_parser} ${options})
+  execute_process(COMMAND re2c --no-debug-info ${make_lexer} ${options})
+  execute_process(COMMAND ${CMAKE_COMMAND} -E sha256sum ../parser.y ../lexer.re OUTPUT_FILE sources.sha256 ${options})
+  return()
+endif()
+
+find_package(BISON 3.8 QUIET)
+find_program(RE2C_EXECUTABLE re2c)
+if(BISON_FOUND AND RE2C_EXECUTABLE)
+  add_custom_command(OUTPUT parser.cpp parser.hpp COMMAND ${BISON_EXECUTABLE} ${make_parser} DEPENDS parser.y VERBATIM)
+  add_custom_command(OUTPUT lexer.cpp COMMAND ${RE2C_EXECUTABLE} ${make_lexer} DEPENDS lexer.re VERBATIM)
+else()
+  foreach(file IN LISTS generated)
+    configure_file(generated/${file} ${file} COPYONLY)
+  endforeach()
+endif()
