@@ -8,8 +8,8 @@
  *     regraft_rules_free(rules);
  *
  * A function that can fail returns null, or an error that the caller frees. None prints, exits or unwinds. A null
- * where an object is needed, an id that the graph lacks and a call out of order are errors too. Whatever a function is
- * given is copied, and the functions that free accept null.
+ * or a freed handle where an object is needed, an id that the graph lacks and a call out of order are errors too.
+ * Whatever a function is given is copied, and the functions that free accept null and what they have freed before.
  *
  * Threads may share rules that no longer change. One thread at a time may use a graph or a session. */
 #pragma once

@@ -221,3 +221,27 @@ TEST_CASE("misuse is an error, and changes nothing") {
   ok(regraft_graph_rewrite(host.graph, host.rules, nullptr, nullptr));
   CHECK(host.operators().size() == 1);
 }
+
+TEST_CASE("a handle that was freed, or is of another sort, is refused") {
+  Host host;
+  host.finish(host.add("Exp", {host.add("Identity", {host.add("Identity", {host.x})})}));
+  // NOLINTNEXTLINE(*-reinterpret-cast): as a careless binding would
+  refused(regraft_rules_add(reinterpret_cast<RegraftRules*>(host.graph), "default"), "`rules` is stale");
+
+  const auto free_both = [](void* context, const RegraftGraph*, const RegraftChange*) -> RegraftError* {
+    const auto& own = *static_cast<Host*>(context);
+    regraft_error_free(regraft_rules_add(own.rules, "noops"));
+    regraft_rules_free(own.rules);
+    regraft_graph_free(own.graph);
+    return nullptr;
+  };
+  ok(regraft_graph_rewrite(host.graph, host.rules, free_both, &host));
+  const Host later;
+  RegraftOperator op{};
+  refused(regraft_graph_operator(host.graph, 0, &op), "`graph` is stale");
+  refused(regraft_graph_rewrite(later.graph, host.rules, nullptr, nullptr), "`rules` is stale");
+
+  RegraftError* error = regraft_error_create("once");
+  CHECK(message(error) == "once");
+  refused(error, "the error is stale");
+}

@@ -1,4 +1,4 @@
-add_library(regraft_c SHARED building.cpp data.cpp errors.cpp reading.cpp rewriting.cpp rules.cpp session.cpp)
+add_library(regraft_c SHARED building.cpp data.cpp errors.cpp handle_table.cpp reading.cpp rewriting.cpp rules.cpp session.cpp)
 add_library(regraft::c ALIAS regraft_c)
 target_include_directories(regraft_c PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(regraft_c PRIVATE regraft::tasks)

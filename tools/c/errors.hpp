@@ -1,30 +1,41 @@
 // Turns exceptions into the C API's errors, and back.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 
+#include "tools/c/handle_table.hpp"
 #include <regraft/regraft.h>
 #include <regraft/support/error.hpp>
 
-struct RegraftError {
+namespace regraft::c {
+
+struct HeldError {
+  using Handle = RegraftError;
+
   std::string message;
 };
-
-namespace regraft::c {
 
 template <class Work>
 RegraftError* attempt(const Work& work) try {
   work();
   return nullptr;
 } catch (const std::exception& error) {
-  return new RegraftError{error.what()};
+  return regraft_error_create(error.what());
+}
+
+/// Gives the work the object of an open handle.
+template <class Object, class Work>
+RegraftError* attempt_on(const typename Object::Handle* handle, const Work& work) {
+  return attempt([&] { work(*object_of<Object>(handle)); });
 }
 
 /// Throws what a callback returned, if anything.
 inline void rethrow(RegraftError* returned) {
-  if (const std::unique_ptr<RegraftError> error{returned}) throw Error(error->message);
+  if (returned == nullptr) return;
+  const std::string message = regraft_error_message(returned);
+  regraft_error_free(returned);
+  throw Error(message);
 }
 
 template <class T>

@@ -7,7 +7,7 @@ using namespace regraft::c;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-Exporter exporter_of(const RegraftGraph* graph) { return {required(graph, "`graph`").graph, graph->described}; }
+Exporter exporter_of(const HeldGraph& held) { return {held.graph, held.described}; }
 
 RegraftRole role_of(ir::KindId kind) {
   switch (kind) {
@@ -21,20 +21,20 @@ RegraftRole role_of(ir::KindId kind) {
 }  // namespace
 
 RegraftError* regraft_graph_operators(RegraftGraph* graph, const RegraftId** ids, size_t* count) {
-  return attempt([&] {
-    Exporter exporter = exporter_of(graph);
-    if (graph->is_rewriting) throw Error("a callback cannot list the operators");
-    graph->require_outputs();
-    const std::span<const ir::OperatorId> sorted = graph->graph.sorted();
+  return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
+    Exporter exporter = exporter_of(held);
+    if (held.is_rewriting) throw Error("a callback cannot list the operators");
+    held.require_outputs();
+    const std::span<const ir::OperatorId> sorted = held.graph.sorted();
     required(ids, "the place for the ids") = exporter.ids(sorted);
     required(count, "the place for the count") = sorted.size();
   });
 }
 
 RegraftError* regraft_graph_operator(const RegraftGraph* graph, RegraftId id, RegraftOperator* op) {
-  return attempt([&] {
-    Exporter exporter = exporter_of(graph);
-    const ir::Graph& read = graph->graph;
+  return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
+    Exporter exporter = exporter_of(held);
+    const ir::Graph& read = held.graph;
     const ir::OperatorId at = operator_id(read, id);
     const ir::Kind& kind = read.kind_of(at);
     const RegraftRole role = role_of(read[at].kind);
@@ -62,9 +62,9 @@ RegraftError* regraft_graph_operator(const RegraftGraph* graph, RegraftId id, Re
 }
 
 RegraftError* regraft_graph_value(const RegraftGraph* graph, RegraftId id, RegraftValue* value) {
-  return attempt([&] {
-    Exporter exporter = exporter_of(graph);
-    const ir::Graph& read = graph->graph;
+  return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
+    Exporter exporter = exporter_of(held);
+    const ir::Graph& read = held.graph;
     const ir::OperandId at = operand_id(read, id);
     const ir::Tensor* constant = read.constant(at);
     required(value, "the place for the value") = {exporter.text(read.name(at)), ir::index(read.producer(at)),
@@ -74,13 +74,13 @@ RegraftError* regraft_graph_value(const RegraftGraph* graph, RegraftId id, Regra
 }
 
 RegraftError* regraft_graph_region(const RegraftGraph* graph, RegraftId id, RegraftRegion* region) {
-  return attempt([&] {
-    Exporter exporter = exporter_of(graph);
-    const ir::RegionId at = region_id(graph->graph, id);
-    const ir::Region& read = graph->graph[at];
+  return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
+    Exporter exporter = exporter_of(held);
+    const ir::RegionId at = region_id(held.graph, id);
+    const ir::Region& read = held.graph[at];
     if (read.output == ir::OperatorId::none) throw Error("the region {} has no outputs yet", id);
     required(region, "the place for the region") = {
-        exporter.ids(std::span(read.inputs)), read.inputs.size(), exporter.ids(graph->graph.outputs(at)),
+        exporter.ids(std::span(read.inputs)), read.inputs.size(), exporter.ids(held.graph.outputs(at)),
         exporter.array(read.output_names, [&](const std::string& name) { return exporter.text(name); }),
         read.output_names.size()};
   });

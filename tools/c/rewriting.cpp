@@ -7,14 +7,14 @@ using namespace regraft::c;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-engine::External external(const RegraftRules::Function& function, const RegraftGraph& graph) {
-  const auto call = [&](engine::Match& m, engine::List<engine::Value> arguments) {
+engine::External external(const HeldRules::Function& function, const HeldGraph& graph, const RegraftGraph* handle) {
+  const auto call = [function, &graph, handle](engine::Match& m, engine::List<engine::Value> arguments) {
     graph.described.clear();
     Exporter exporter(m.graph, graph.described);
     const RegraftDatum* given =
         exporter.array(arguments, [&](const engine::Value& value) { return exporter.datum(value); });
     RegraftDatum result{};
-    rethrow(function.call(function.context, &graph, given, arguments.size(), &result));
+    rethrow(function.call(function.context, handle, given, arguments.size(), &result));
     try {
       return value_of(result, function.declared.result, m);
     } catch (const Error& error) {
@@ -40,58 +40,63 @@ RegraftChange describe(const engine::Change& change, Exporter exporter) {
           change.retyped.size()};
 }
 
-void run(RegraftGraph& graph, const RegraftRules& rules, RegraftListener listener, void* context) {
+/// It works on copies of the rules, as a callback may change them.
+void run(const RegraftGraph* handle, const HeldRules& rules, RegraftListener listener, void* context) {
+  const auto held = object_of<HeldGraph>(handle);
+  HeldGraph& graph = *held;
+  const engine::Pipeline pipeline = rules.loaded.pipeline;
   graph.change();
   graph.require_outputs();
   engine::Options options = rules.options;
-  for (const auto& [name, function] : rules.functions) options.externals[name] = external(function, graph);
+  for (const auto& [name, function] : rules.functions) options.externals[name] = external(function, graph, handle);
   if (listener != nullptr) {
     options.listener = [&](const ir::Graph& changed, const engine::Change& change) {
       graph.described.clear();
       const RegraftChange described = describe(change, {changed, graph.described});
-      rethrow(listener(context, &graph, &described));
+      rethrow(listener(context, handle, &described));
     };
   }
   graph.is_rewriting = true;
-  RegraftError* error = attempt([&] { graph.model.rewrite(rules.loaded.pipeline, options); });
+  RegraftError* error = attempt([&] { graph.model.rewrite(pipeline, options); });
   graph.is_rewriting = false;
   rethrow(error);
 }
 
-tasks::Model read(const RegraftRules* rules, const char* path) {
+tasks::Model read(const HeldRules& rules, const char* path) {
   const std::filesystem::path file = text_of(path, "the path to read");
-  if (tasks::format_of(file) != required(rules, "`rules`").recipe.format)
+  if (tasks::format_of(file) != rules.recipe.format)
     throw Error("{}: the rules were made for the other format", path);
-  return tasks::read_model(file, rules->loaded.book, {.target = rules->loaded.pipeline.target});
+  return tasks::read_model(file, rules.loaded.book, {.target = rules.loaded.pipeline.target});
 }
 
 }  // namespace
 
-RegraftError* regraft_graph_read(const RegraftRules* rules, const char* path, RegraftGraph** graph) {
+RegraftError* regraft_graph_read(const HeldRules& rules, const char* path, RegraftGraph** graph) {
   return attempt([&] {
     required(graph, "the place for the graph") = nullptr;
-    *graph = new RegraftGraph(read(rules, path));
+    *graph = open_handle<HeldGraph>(read(*object_of<HeldRules>(rules), path));
   });
 }
 
 RegraftError* regraft_graph_write(RegraftGraph* graph, const char* path) {
   return attempt([&] {
-    required(graph, "`graph`").change();
-    graph->require_outputs();
-    graph->model.write(text_of(path, "the path to write"));
+    const auto held = object_of<HeldGraph>(graph);
+    held->change();
+    held->require_outputs();
+    held->model.write(text_of(path, "the path to write"));
   });
 }
 
 RegraftError* regraft_graph_rewrite(RegraftGraph* graph, const RegraftRules* rules, RegraftListener listener,
                                     void* context) {
-  return attempt([&] { run(required(graph, "`graph`"), required(rules, "`rules`"), listener, context); });
+  return attempt([&] { run(graph, *object_of<HeldRules>(rules), listener, context); });
 }
 
 RegraftError* regraft_optimise_file(const RegraftRules* rules, const char* input, const char* output) {
-  return attempt([&] {
-    const std::string_view path = text_of(output, "the path to write");
-    RegraftGraph graph(read(rules, input));
-    run(graph, *rules, nullptr, nullptr);
-    graph.model.write(path);
-  });
+  RegraftGraph* graph = nullptr;
+  RegraftError* error = regraft_graph_read(rules, input, &graph);
+  if (error == nullptr) error = regraft_graph_rewrite(graph, rules, nullptr, nullptr);
+  if (error == nullptr) error = regraft_graph_write(graph, output);
+  regraft_graph_free(graph);
+  return error;
 }

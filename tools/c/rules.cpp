@@ -9,11 +9,12 @@ namespace {
 template <class Change>
 RegraftError* reload(RegraftRules* rules, const Change& change) {
   return attempt([&] {
-    RegraftRules::Recipe recipe = required(rules, "`rules`").recipe;
+    const auto held = object_of<HeldRules>(rules);
+    HeldRules::Recipe recipe = held->recipe;
     change(recipe);
-    RegraftRules fresh(recipe);
-    rules->recipe = std::move(fresh.recipe);
-    rules->loaded = std::move(fresh.loaded);
+    HeldRules fresh(recipe);
+    held->recipe = std::move(fresh.recipe);
+    held->loaded = std::move(fresh.loaded);
   });
 }
 
@@ -23,44 +24,43 @@ RegraftError* regraft_rules_create(RegraftFormat format, RegraftRules** rules) {
   return attempt([&] {
     required(rules, "the place for the rules") = nullptr;
     if (format != REGRAFT_FORMAT_ONNX && format != REGRAFT_FORMAT_PNNX) throw Error("there is no such format");
-    *rules = new RegraftRules({format == REGRAFT_FORMAT_PNNX ? Format::pnnx : Format::onnx});
+    *rules = open_handle<HeldRules>(HeldRules::Recipe{format == REGRAFT_FORMAT_PNNX ? Format::pnnx : Format::onnx});
   });
 }
 
-void regraft_rules_free(RegraftRules* rules) { delete rules; }
+void regraft_rules_free(RegraftRules* rules) { close_handle<HeldRules>(rules); }
 
 RegraftError* regraft_rules_add(RegraftRules* rules, const char* source) {
-  return reload(rules, [&](RegraftRules::Recipe& recipe) {
+  return reload(rules, [&](HeldRules::Recipe& recipe) {
     recipe.sources.push_back(tasks::rule_source(std::string(text_of(source, "`source`"))));
   });
 }
 
 RegraftError* regraft_rules_add_text(RegraftRules* rules, const char* text) {
-  return reload(rules, [&](RegraftRules::Recipe& recipe) {
+  return reload(rules, [&](HeldRules::Recipe& recipe) {
     recipe.sources.emplace_back(grammar::Root{"<rules>", std::string(text_of(text, "`text`"))});
   });
 }
 
 RegraftError* regraft_rules_add_folder(RegraftRules* rules, const char* folder) {
   return reload(
-      rules, [&](RegraftRules::Recipe& recipe) { recipe.loading.folders.emplace_back(text_of(folder, "`folder`")); });
+      rules, [&](HeldRules::Recipe& recipe) { recipe.loading.folders.emplace_back(text_of(folder, "`folder`")); });
 }
 
 RegraftError* regraft_rules_add_plugin(RegraftRules* rules, const char* file) {
   return reload(rules,
-                [&](RegraftRules::Recipe& recipe) { recipe.loading.plugins.emplace_back(text_of(file, "`file`")); });
+                [&](HeldRules::Recipe& recipe) { recipe.loading.plugins.emplace_back(text_of(file, "`file`")); });
 }
 
 RegraftError* regraft_rules_set_target(RegraftRules* rules, const char* target) {
-  return reload(rules, [&](RegraftRules::Recipe& recipe) {
+  return reload(rules, [&](HeldRules::Recipe& recipe) {
     recipe.target = tasks::rule_source(std::string(text_of(target, "`target`")));
   });
 }
 
 RegraftError* regraft_rules_set(RegraftRules* rules, const char* parameter, const char* value) {
   return attempt([&] {
-    required(rules, "`rules`")
-        .options.settings.insert_or_assign(std::string(text_of(parameter, "`parameter`")),
+    object_of<HeldRules>(rules)->options.settings.insert_or_assign(std::string(text_of(parameter, "`parameter`")),
                                            std::string(text_of(value, "`value`")));
   });
 }
@@ -68,12 +68,13 @@ RegraftError* regraft_rules_set(RegraftRules* rules, const char* parameter, cons
 RegraftError* regraft_rules_disable(RegraftRules* rules, const char* rule) {
   return attempt([&] {
     const std::array names{std::string(text_of(rule, "`rule`"))};
-    std::ranges::copy(required(rules, "`rules`").loaded.rules_of(names), std::back_inserter(rules->options.disabled));
+    const auto held = object_of<HeldRules>(rules);
+    std::ranges::copy(held->loaded.rules_of(names), std::back_inserter(held->options.disabled));
   });
 }
 
 RegraftError* regraft_rules_allow_lossy(RegraftRules* rules, bool is_allowed) {
-  return attempt([&] { required(rules, "`rules`").options.lossy = is_allowed; });
+  return attempt([&] { object_of<HeldRules>(rules)->options.lossy = is_allowed; });
 }
 
 RegraftError* regraft_rules_define(RegraftRules* rules, const char* name, RegraftFunction function, void* context) {
@@ -81,11 +82,12 @@ RegraftError* regraft_rules_define(RegraftRules* rules, const char* name, Regraf
     const std::string_view wanted = text_of(name, "`name`");
     required(function, "`function`");
     std::vector<std::string> known;
-    for (const auto& shelf : required(rules, "`rules`").loaded.book.shelves()) {
+    const auto held = object_of<HeldRules>(rules);
+    for (const auto& shelf : held->loaded.book.shelves()) {
       for (const grammar::ExternalEntry& declared : shelf->library.catalog.externals) {
         known.emplace_back(declared.name);
         if (declared.name != wanted) continue;
-        rules->functions.insert_or_assign(name, RegraftRules::Function{declared, shelf, function, context});
+        held->functions.insert_or_assign(name, HeldRules::Function{declared, shelf, function, context});
         return;
       }
     }

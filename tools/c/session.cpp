@@ -6,8 +6,13 @@
 using namespace regraft;     // NOLINT(google-build-using-namespace): C's names are global
 using namespace regraft::c;  // NOLINT(google-build-using-namespace)
 
-struct RegraftSession {
-  explicit RegraftSession(rocm::Program program)
+namespace {
+
+struct HeldSession {
+  using Handle = RegraftSession;
+  static constexpr std::string_view kName = "`session`";
+
+  explicit HeldSession(rocm::Program program)
       : device(open(rocm::Architecture::named(program.architecture).platform)), session(std::move(program), *device) {}
 
   static std::unique_ptr<rocm::Device> open(rocm::Platform platform) {
@@ -20,8 +25,6 @@ struct RegraftSession {
   std::vector<rocm::DeviceTensor> on_device;
   std::vector<RegraftTensor> outputs;
 };
-
-namespace {
 
 void add_input(rocm::MixedInputs& inputs, const RegraftTensor& input) {
   const std::string name(text_of(input.name, "an input's name"));
@@ -40,47 +43,47 @@ void add_input(rocm::MixedInputs& inputs, const RegraftTensor& input) {
 
 RegraftError* regraft_session_open(const char* folder, RegraftSession** session) {
   return attempt([&] {
-    if (folder == nullptr || session == nullptr) throw Error("the folder or the place for the session is null");
-    *session = nullptr;
-    *session = new RegraftSession(rocm::load(folder));
+    required(session, "the place for the session") = nullptr;
+    *session = open_handle<HeldSession>(rocm::load(text_of(folder, "`folder`")));
   });
 }
 
-void regraft_session_close(RegraftSession* session) { delete session; }
+void regraft_session_close(RegraftSession* session) { close_handle<HeldSession>(session); }
 
 RegraftError* regraft_session_run(RegraftSession* session, const RegraftTensor* inputs, size_t count,
                                   bool keeps_outputs_on_device) {
-  return attempt([&] {
-    if (session == nullptr || (inputs == nullptr && count > 0)) throw Error("the session or the inputs are null");
+  return attempt_on<HeldSession>(session, [&](HeldSession& held) {
     rocm::MixedInputs given;
-    for (const RegraftTensor& input : std::span(inputs, count)) add_input(given, input);
+    for (const RegraftTensor& input : items_of(inputs, count, "`inputs`")) add_input(given, input);
     if (keeps_outputs_on_device) {
-      session->on_device = session->session.run_on_device(given);
+      held.on_device = held.session.run_on_device(given);
     } else {
-      session->on_host = session->session.run_to_host(given);
+      held.on_host = held.session.run_to_host(given);
     }
-    session->outputs.clear();
-    for (const rocm::Binding& output : session->session.program().outputs) {
-      const std::size_t at = session->outputs.size();
-      const ir::Extents& shape = keeps_outputs_on_device ? session->on_device[at].shape : session->on_host[at].shape();
-      const void* data = keeps_outputs_on_device ? static_cast<const void*>(session->on_device[at].data.get())
-                                                 : session->on_host[at].bytes().data();
+    held.outputs.clear();
+    for (const rocm::Binding& output : held.session.program().outputs) {
+      const std::size_t at = held.outputs.size();
+      const ir::Extents& shape = keeps_outputs_on_device ? held.on_device[at].shape : held.on_host[at].shape();
+      const void* data = keeps_outputs_on_device ? static_cast<const void*>(held.on_device[at].data.get())
+                                                 : held.on_host[at].bytes().data();
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names of types are literals
       const char* type = name(output.type).data();
-      session->outputs.push_back(
+      held.outputs.push_back(
           {output.name.c_str(), type, shape.data(), shape.size(), data, keeps_outputs_on_device});
     }
   });
 }
 
 const RegraftTensor* regraft_session_output(const RegraftSession* session, size_t position) {
-  return session != nullptr && position < session->outputs.size() ? &session->outputs[position] : nullptr;
+  const auto held = if_open<HeldSession>(session);
+  return held && position < held->outputs.size() ? &held->outputs[position] : nullptr;
 }
 
 void regraft_session_reset(RegraftSession* session) {
-  if (session != nullptr) session->session.reset();
+  if (const auto held = if_open<HeldSession>(session)) held->session.reset();
 }
 
 void* regraft_session_stream(const RegraftSession* session) {
-  return session == nullptr ? nullptr : session->device->stream();
+  const auto held = if_open<HeldSession>(session);
+  return held ? held->device->stream() : nullptr;
 }

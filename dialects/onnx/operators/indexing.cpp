@@ -140,7 +140,7 @@ Extents element_positions(const Step& step) {
 Extents slice_positions(const Step& step) {
   const Extents& data = step.input_shape(0);
   const Extents& shape = step.input_shape(1);
-  const std::size_t batches = step.integer("batch_dims");
+  const std::size_t batches = step.integer("batch_dims", 0);  // ScatterND has none.
   require(!shape.empty() && shape.back() > 0 && batches + shape.back() <= data.size() &&
               std::ranges::equal(std::span(data).first(batches), std::span(shape).first(batches)),
           "the indices do not fit the data");
@@ -193,7 +193,7 @@ template <auto kPositions>
 void scatter(Step& step) {
   const Extents positions = kPositions(step);
   require(step.input(2).size() == std::ssize(positions), "the updates do not fit the indices");
-  const std::string_view reduction = step.text("reduction");
+  const std::string_view reduction = step.text("reduction", "none");  // Scatter has none.
   reduction == "none" ? overwrite(step, step.cells(2), positions) : accumulate(step, positions, reduction);
 }
 

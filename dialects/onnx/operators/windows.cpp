@@ -21,7 +21,7 @@ std::vector<Window> declared_windows(const Call& call, std::span<const Dim> kern
   const Extents dilations = per_axis(call, "dilations", count, 1);
   const Extents pads = per_axis(call, "pads", 2 * count, 0);
   const Extents spelled = per_axis(call, "kernel_shape", count, 1);
-  const std::string_view mode = call.text("auto_pad");
+  const std::string_view mode = call.text("auto_pad", "NOTSET");  // Operators of other dialects may lack it.
   require(mode == "NOTSET" || mode == "VALID" || mode == "SAME_UPPER" || mode == "SAME_LOWER", "`auto_pad` is unknown");
   require(mode == "NOTSET" || pads == Extents(2 * count, 0), "`pads` and `auto_pad` exclude each other");
   std::vector<Window> windows;
