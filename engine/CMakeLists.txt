@@ -6,8 +6,8 @@ regraft_library(engine
   activation.cpp arguments.cpp broadcasts.cpp build.cpp explain.cpp facts.cpp fold.cpp
   dialect_loader.cpp plugin.cpp hooks.cpp index.cpp interpreter.cpp
   match.cpp narrow_floats.cpp pinning.cpp print.cpp query.cpp restraints.cpp rewrite.cpp rulebook.cpp
-  build_cache.cpp calls.cpp choices.cpp min_cut.cpp partition.cpp placement.cpp reshaping.cpp builtins/names.cpp builtins/regions.cpp
-  spent_tensors.cpp testing.cpp transaction.cpp twins.cpp value.cpp builtins/lists.cpp builtins/numbers.cpp
+  build_cache.cpp calls.cpp labelling.cpp min_cut.cpp partition.cpp placement.cpp reshaping.cpp builtins/names.cpp builtins/regions.cpp
+  spent_tensors.cpp testing.cpp transaction.cpp duplicates.cpp value.cpp builtins/lists.cpp builtins/numbers.cpp
   builtins/operators.cpp builtins/patterns.cpp builtins/values.cpp builtins/weights.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/builtin_table.cpp
   PUBLIC regraft::grammar)

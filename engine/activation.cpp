@@ -55,18 +55,18 @@ void Activation::check_names(const Pipeline& pipeline) const {
 RunnableRule& Activation::activate(const Rule& rule) {
   const grammar::RuleEntry& entry = rule.entry();
   if (const auto known = rules_.find({&entry, rule.is_required}); known != rules_.end()) return known->second;
-  const Shelf& shelf = *rule.shelf;
-  auto linked = shelves_.find(&shelf);
-  if (linked == shelves_.end()) linked = shelves_.emplace(&shelf, Linked{Linkage(shelf)}).first;
+  const RuleUnit& unit = *rule.unit;
+  auto linked = libraries_.find(&unit);
+  if (linked == libraries_.end()) linked = libraries_.emplace(&unit, Linked{Linkage(unit)}).first;
   auto& [linkage, interpreter] = linked->second;
 
   RunnableRule active{{&entry, &linkage, {}}};
   active.is_required = rule.is_required;
-  if (shelf.compilation == nullptr) {
-    active.compiled = shelf.library.matchers[rule.index];
+  if (unit.compilation == nullptr) {
+    active.compiled = unit.library.matchers[rule.index];
   } else {
-    active.interpreter = interpreter ? &*interpreter : &interpreter.emplace(m_, shelf.compilation->program);
-    active.plan = &shelf.compilation->program.rules[rule.index];
+    active.interpreter = interpreter ? &*interpreter : &interpreter.emplace(m_, unit.compilation->program);
+    active.plan = &unit.compilation->program.rules[rule.index];
   }
   for (const int index : entry.externals) link_external(linkage, index);
   for (const grammar::ParameterEntry& parameter : entry.parameters) {
@@ -86,7 +86,7 @@ RunnableRule& Activation::activate(const Rule& rule) {
 
 void Activation::link_external(Linkage& linkage, int index) const {
   const grammar::ExternalEntry& declared = linkage.catalog.externals[index];
-  const External* supplied = find_external(linkage.shelf, options_, declared.name);
+  const External* supplied = find_external(linkage.unit, options_, declared.name);
   if (supplied == nullptr)
     throw Error("the rules call `extern fn {}`, which this program does not supply", declared.name);
   const External& function = *supplied;

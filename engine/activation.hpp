@@ -51,7 +51,7 @@ class Activation {
   Match& m_;
   const Options& options_;
   Match storage_;  ///< Its arena holds the parameters, as the other's is cleared at each operator.
-  std::map<const Shelf*, Linked> shelves_;
+  std::map<const RuleUnit*, Linked> libraries_;
   std::map<Key, RunnableRule> rules_;
 };
 

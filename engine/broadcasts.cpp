@@ -7,9 +7,9 @@
 namespace regraft::engine {
 namespace {
 
-class Walk {
+class BroadcastWalk {
  public:
-  Walk(Match& match, std::span<const OperatorId> reused) : m_(match) {
+  BroadcastWalk(Match& match, std::span<const OperatorId> reused) : m_(match) {
     for (const OperatorId id : reused) is_kept_.emplace(id, true);
   }
 
@@ -35,7 +35,7 @@ class Walk {
 }  // namespace
 
 bool keeps_broadcasts(Match& m, OperatorId root, int depth, std::span<const OperatorId> reused) {
-  Walk(m, reused).visit(root, std::min(depth, kDeepestBuilt), true);
+  BroadcastWalk(m, reused).visit(root, std::min(depth, kDeepestBuilt), true);
   return !m.is_failing();
 }
 

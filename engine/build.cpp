@@ -42,9 +42,9 @@ std::string needs_opset(const ir::Graph& graph, const ir::Kind& kind, std::strin
                    : fmt::format("{} does not exist in opset {}", what, current);
 }
 
-class Builder {
+class OperatorBuilder {
  public:
-  Builder(Match& match, KindId kind, const Schema& schema)
+  OperatorBuilder(Match& match, KindId kind, const Schema& schema)
       : m_(match), graph_(match.graph), kind_(kind), schema_(schema) {}
 
   OperatorId build(List<Argument> arguments) {
@@ -279,8 +279,17 @@ class Builder {
     }
   }
 
+  /// An operator on constants is still there since folding it would grow the model, as a Transpose of tied weights
+  /// would. That holds for its second form too.
+  [[nodiscard]] bool is_second_form_of_unfolded() const {
+    if (m_.transaction == nullptr || m_.rule->entry->strategy != grammar::Strategy::placement) return false;
+    const OperatorId root = m_.transaction->root();
+    return graph_[root].kind == kind_ && may_fold(graph_, root) && !fold(graph_, root);
+  }
+
   bool fold_now(OperatorId y) {
-    const std::optional<std::vector<TensorId>> results = may_fold(graph_, y) ? fold(graph_, y) : std::nullopt;
+    const std::optional<std::vector<TensorId>> results =
+        may_fold(graph_, y) && !is_second_form_of_unfolded() ? fold(graph_, y) : std::nullopt;
     if (!results) return false;
     for (std::uint32_t position = 0; position < results->size(); ++position) {
       const OperandId constant = builtin::constant(m_, (*results)[position]);
@@ -328,10 +337,10 @@ OperatorId build(Match& m, KindId kind, List<Argument> arguments) {
     return m.fail<OperatorId>([&] { return needs_opset(m.graph, wanted, wanted.name(), any); });
   }
   const bool is_offer = m.transaction != nullptr && m.rule->entry->strategy == grammar::Strategy::placement;
-  if (!is_offer) return Builder(m, kind, *wanted.schema).build(arguments);
+  if (!is_offer) return OperatorBuilder(m, kind, *wanted.schema).build(arguments);
   BuildCache& cache = m.transaction->conversions().cache;
   if (const OperatorId copy = cache.find(m, kind, arguments); present(copy)) return copy;
-  const OperatorId y = Builder(m, kind, *wanted.schema).build(arguments);
+  const OperatorId y = OperatorBuilder(m, kind, *wanted.schema).build(arguments);
   if (present(y) && !m.is_failing()) cache.insert(m, y, arguments);
   return y;
 }

@@ -76,9 +76,9 @@ void join(ir::Dialect& loaded, grammar::plan::Dialect& added, const std::set<std
 
 }  // namespace
 
-void DialectLoader::load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects& dialects) {
+void DialectLoader::load(const std::shared_ptr<const RuleUnit>& unit, ir::Dialects& dialects) {
   std::vector<grammar::plan::Dialect> news;
-  for (const grammar::DialectEntry& entry : shelf->library.catalog.dialects) {
+  for (const grammar::DialectEntry& entry : unit->library.catalog.dialects) {
     if (const auto seen = seen_.find(entry.name); seen != seen_.end() && seen->second.contains(entry.fingerprint))
       continue;
     news.push_back(grammar::from_image(entry.image));
@@ -95,7 +95,7 @@ void DialectLoader::load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects
     }
     for (const grammar::plan::Hook& hook : added.hooks) {
       if (!seen.contains(added.files[hook.file]))
-        install_hook(*version_of(*dialect, hook.spelling, hook.since), hook, shelf);
+        install_hook(*version_of(*dialect, hook.spelling, hook.since), hook, unit);
     }
     for (Schema& schema : std::views::values(dialect->operators) | std::views::join) {
       if (schema.traits.has(ir::Trait::calls_subgraph) && !schema.body) define_as_call(schema);

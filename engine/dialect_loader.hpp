@@ -16,7 +16,7 @@ namespace regraft::engine {
 class DialectLoader {
  public:
   /// Throws if the library contradicts what is loaded.
-  void load(const std::shared_ptr<const Shelf>& shelf, ir::Dialects& dialects);
+  void load(const std::shared_ptr<const RuleUnit>& unit, ir::Dialects& dialects);
   /// Each operator gets its functions at once, or when it is loaded.
   void attach(const Plugin::Operators& operators, ir::Dialects& dialects);
 

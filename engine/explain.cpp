@@ -29,7 +29,7 @@ class Narrator {
   std::string narrate(const Step& step) {
     if (m_.reason && !m_.reason->empty()) return *m_.reason;
     if (step.action == Action::loop || step.action == Action::gather)
-      return calls(step.value, "_twins") ? "no earlier operator equals it" : "nothing else reads the shared value";
+      return calls(step.value, "_duplicates") ? "no earlier operator equals it" : "nothing else reads the shared value";
     if (std::optional<std::string> mismatch = pattern_mismatch(step)) return *mismatch;
     const Expression& test = step.value;
     std::string text = fmt::format("`{}` is false", source(test));
@@ -96,15 +96,15 @@ class Narrator {
 class Explainer {
  public:
   Explainer(ir::Graph& graph, const Rule& rule, const Options& options, OperatorId only, const Target* target)
-      : result_{interpreted(rule.shelf)},
+      : result_{interpreted(rule.unit)},
         graph_(graph),
         options_(options),
         only_(only),
         m_(graph),
         transaction_(m_, target),
         activation_(m_, options),
-        rule_(activation_.activate({result_.shelf, rule.index})),
-        narrator_(m_, *rule_.interpreter, *result_.shelf->compilation) {
+        rule_(activation_.activate({result_.unit, rule.index})),
+        narrator_(m_, *rule_.interpreter, *result_.unit->compilation) {
     transaction_.set_required(rule.is_required);
     transaction_.rehearse();
     transaction_.keep(options.kept);
@@ -152,7 +152,7 @@ class Explainer {
         std::optional<Miss> miss = attempt(id);
         miss ? result_.misses.push_back(*std::move(miss)) : result_.matches.push_back(id);
       }
-      if (!transaction_.is_pinned(id)) transaction_.twins().insert(id);
+      if (!transaction_.is_pinned(id)) transaction_.duplicates().insert(id);
     }
   }
 
@@ -174,7 +174,7 @@ class Explainer {
     Placement placement(m_, transaction_, rule_);
     for (const Placement::Problem& problem : placement.problems()) {
       const std::span<const Placement::Offer> offers = placement.choose(problem, rehearse, options_.takes_every_offer);
-      const std::vector<Choices::Cost> regrets = placement.regrets();
+      const std::vector<Labelling::Cost> regrets = placement.regrets();
       for (std::size_t at = 0; at < offers.size(); ++at) {
         const OperatorId id = offers[at].op;
         if (offers[at].is_conversion()) {

@@ -13,7 +13,7 @@ using Purpose = Hook::Purpose;
 
 /// One of a dialect's expressions.
 struct Closure {
-  std::shared_ptr<const Shelf> shelf;
+  std::shared_ptr<const RuleUnit> unit;
   std::uint32_t function;
 
   /// Passes the result to `read` while it is still alive, and returns `Result{}` if it is undefined.
@@ -21,17 +21,17 @@ struct Closure {
   auto operator()(const ir::Graph& graph, OperatorId id, const Read& read) const {
     // Only a body stages operators, and its caller has the graph to change. The others at most intern a dimension.
     Match m(const_cast<ir::Graph&>(graph));  // NOLINT(*-const-cast)
-    Linkage linkage(*shelf);
+    Linkage linkage(*unit);
     const ActiveRule rule{nullptr, &linkage, {}};
     m.rule = &rule;
     m.region = graph[id].region;
-    const Value value = shelf->compilation != nullptr ? interpret(m, id) : shelf->library.hooks[function](m, id);
+    const Value value = unit->compilation != nullptr ? interpret(m, id) : unit->library.hooks[function](m, id);
     using Result = decltype(read(m, value));
     return m.failed() ? Result{} : read(m, value);
   }
 
   Value interpret(Match& m, const Value& self) const {
-    const grammar::plan::Program& program = shelf->compilation->program;
+    const grammar::plan::Program& program = unit->compilation->program;
     return Interpreter(m, program).call(program.functions[function], {&self, 1});
   }
 };
@@ -118,8 +118,8 @@ void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
 
 }  // namespace
 
-void install_hook(ir::Schema& schema, const Hook& hook, const std::shared_ptr<const Shelf>& shelf) {
-  install(schema, hook, {shelf, hook.function});
+void install_hook(ir::Schema& schema, const Hook& hook, const std::shared_ptr<const RuleUnit>& unit) {
+  install(schema, hook, {unit, hook.function});
 }
 
 }  // namespace regraft::engine

@@ -6,6 +6,6 @@
 
 namespace regraft::engine {
 
-void install_hook(ir::Schema& schema, const grammar::plan::Hook& hook, const std::shared_ptr<const Shelf>& shelf);
+void install_hook(ir::Schema& schema, const grammar::plan::Hook& hook, const std::shared_ptr<const RuleUnit>& unit);
 
 }  // namespace regraft::engine

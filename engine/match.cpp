@@ -14,8 +14,8 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
   return is_available ? kind : graph.unknown_kind(dialect.domain, name, "unavailable");
 }
 
-Linkage::Linkage(const Shelf& linked)
-    : shelf(linked),
+Linkage::Linkage(const RuleUnit& linked)
+    : unit(linked),
       catalog(linked.library.catalog),
       kinds(catalog.kinds.size(), KindId::none),
       externals(catalog.externals.size()) {}

@@ -6,7 +6,7 @@
 namespace regraft::engine {
 namespace {
 
-using Cost = Choices::Cost;
+using Cost = Labelling::Cost;
 using Note = Conversions::Note;
 using ir::index;
 
@@ -228,7 +228,7 @@ void Placement::price_conversions() {
     std::array<bool, 2> is_certain{};
   };
   struct Wish {
-    Choices::Literal when;
+    Labelling::Literal when;
     std::uint32_t next;
   };
   const auto is_swap = [](const Offer* offer) { return offer != nullptr && offer->is_into && offer->is_back; };
@@ -246,7 +246,7 @@ void Placement::price_conversions() {
 
   std::vector<Demand> demands(values_.size());
   std::vector<Wish> wishes;
-  const auto want = [&](OperandId value, bool second, std::optional<Choices::Literal> when) {
+  const auto want = [&](OperandId value, bool second, std::optional<Labelling::Literal> when) {
     const Form origin = origins[place[index(value)]];
     Demand& demand = demands[place[index(origin.value)]];
     const std::size_t form = second != origin.is_second ? 1 : 0;
@@ -271,16 +271,16 @@ void Placement::price_conversions() {
     if (offer == nullptr) continue;
     const std::uint32_t question = offer_of_[index(id)];
     for (const OperandId value : graph_.inputs(id)) {
-      if (present(value) && !offer->is_binding) want(value, false, Choices::Literal{question, false});
+      if (present(value) && !offer->is_binding) want(value, false, Labelling::Literal{question, false});
     }
     for (; read != reads_.end() && read->reader == id; ++read) {
       if (!is_swap(offer))
         want(read->value, read->wants_second,
-             offer->is_binding ? std::nullopt : std::optional(Choices::Literal{question, true}));
+             offer->is_binding ? std::nullopt : std::optional(Labelling::Literal{question, true}));
     }
   }
 
-  std::vector<Choices::Literal> triggers;
+  std::vector<Labelling::Literal> triggers;
   for (std::size_t at = 0; at < values_.size(); ++at) {
     const Flow& flow = flows_[index(values_[at])];
     const std::uint32_t question = offer_of_[index(graph_.producer(values_[at]))];
@@ -292,8 +292,8 @@ void Placement::price_conversions() {
       for (std::uint32_t wish = demands[at].first.at(form); wish != kNone && !is_certain; wish = wishes[wish].next)
         triggers.push_back(wishes[wish].when);
       if ((!is_certain && triggers.empty()) || (!is_open && second == flow.is_made_second)) continue;
-      choices_.add_cost(flow.cost, is_open ? std::optional(Choices::Literal{question, !second}) : std::nullopt,
-                        triggers);
+      labelling_.add_cost(flow.cost, is_open ? std::optional(Labelling::Literal{question, !second}) : std::nullopt,
+                          triggers);
     }
   }
 }
@@ -303,17 +303,17 @@ std::span<const Placement::Offer> Placement::choose(const Problem& problem, cons
   rule_.parameters.back() = problem.variable;
   graph_.sorted();
   survey(problem, attempt);
-  choices_ = Choices(offers_.size());
+  labelling_ = Labelling(offers_.size());
   if (std::ranges::all_of(offers_, &Offer::is_binding)) {
     for (Offer& offer : offers_) offer.is_taken = true;
     return offers_;
   }
   for (std::uint32_t question = 0; question < offers_.size(); ++question) {
     const Offer& offer = offers_[question];
-    if (!offer.is_binding) choices_.add_cost(std::abs(offer.cost), Choices::Literal{question, offer.cost > 0});
+    if (!offer.is_binding) labelling_.add_cost(std::abs(offer.cost), Labelling::Literal{question, offer.cost > 0});
   }
   price_conversions();
-  const std::vector<bool> answers = choices_.solve();
+  const std::vector<bool> answers = labelling_.solve();
   for (std::size_t at = 0; at < offers_.size(); ++at)
     offers_[at].is_taken = offers_[at].is_binding || answers[at] || takes_every_offer;
   return offers_;
@@ -322,7 +322,7 @@ std::span<const Placement::Offer> Placement::choose(const Problem& problem, cons
 std::vector<Cost> Placement::regrets() const {
   std::vector<bool> answers;
   for (const Offer& offer : offers_) answers.push_back(offer.is_taken);
-  return choices_.regrets(answers);
+  return labelling_.regrets(answers);
 }
 
 /// A constant keeps its name in its second form. So does the operator, which would otherwise lose it to `back`.

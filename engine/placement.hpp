@@ -2,13 +2,13 @@
 #pragma once
 
 #include "engine/activation.hpp"
-#include "engine/choices.hpp"
+#include "engine/labelling.hpp"
 #include "engine/transaction.hpp"
 
 namespace regraft::engine {
 
 /// It works in three steps. The survey rehearses the rule at each operator, and reads off the staged replacement which
-/// values the offer takes in their second form, which it gives in that form, and what it costs. `Choices` then picks
+/// values the offer takes in their second form, which it gives in that form, and what it costs. `Labelling` then picks
 /// the offers. Last, each of those is committed as the ordinary rewrite that it is, in the graph's order, while `into`
 /// reuses the second forms that are there. A conversion between two operators that both moved thus dies unread:
 ///
@@ -34,7 +34,7 @@ class Placement {
     bool is_back = false;
     bool is_taken = false;
     std::uint32_t source = 0;  ///< Of a conversion: the position of `x` among its inputs.
-    Choices::Cost cost = 0;    ///< Over that of the operator as it is.
+    Labelling::Cost cost = 0;  ///< Over that of the operator as it is.
 
     [[nodiscard]] bool is_conversion() const { return is_into || is_back; }
   };
@@ -47,7 +47,7 @@ class Placement {
   /// Returns the offers in the graph's order. They last until the next call.
   std::span<const Offer> choose(const Problem& problem, const Attempt& attempt, bool takes_every_offer);
   /// For each of those, what deciding otherwise for it alone would add to the cost.
-  [[nodiscard]] std::vector<Choices::Cost> regrets() const;
+  [[nodiscard]] std::vector<Labelling::Cost> regrets() const;
   /// Call it on each in turn. Returns whether the graph has changed.
   bool carry_out(const Offer& offer);
 
@@ -63,7 +63,7 @@ class Placement {
 
   /// What the survey has learnt of a value.
   struct Flow {
-    Choices::Cost cost = 0;       ///< Of converting it.
+    Labelling::Cost cost = 0;     ///< Of converting it.
     bool is_made_second = false;  ///< If its producer's offer is taken.
     bool is_reached = false;
   };
@@ -76,8 +76,8 @@ class Placement {
   bool read_offer(OperatorId id, std::span<const Replacement> replacements);
   void read_value(Offer& offer, OperandId value);
   void note_cost(OperandId value, const Conversions::Note& note);
-  Choices::Cost cost_of(OperatorId id, Choices::Cost fallback);
-  Choices::Cost cost_of(const Conversions::Note& note);
+  Labelling::Cost cost_of(OperatorId id, Labelling::Cost fallback);
+  Labelling::Cost cost_of(const Conversions::Note& note);
   void price_conversions();
   void pass_on_names(OperatorId root);
   [[nodiscard]] const Offer* offer_at(OperatorId id) const {
@@ -102,7 +102,7 @@ class Placement {
   std::vector<std::uint32_t> offer_of_;  ///< By operator.
   std::vector<Flow> flows_;              ///< By value.
   std::vector<OperatorId> priced_;       ///< The staged operators of one offer that have been counted.
-  Choices choices_{0};
+  Labelling labelling_{0};
 };
 
 }  // namespace regraft::engine

@@ -21,11 +21,11 @@ Plugin load_plugin(const std::filesystem::path& path) {
   return plugin;
 }
 
-const External* find_external(const Shelf& shelf, const Options& options, std::string_view name) {
+const External* find_external(const RuleUnit& unit, const Options& options, std::string_view name) {
   if (const auto given = options.externals.find(name); given != options.externals.end()) return &given->second;
-  if (shelf.plugin == nullptr) return nullptr;
-  const auto found = shelf.plugin->externals.find(name);
-  return found == shelf.plugin->externals.end() ? nullptr : &found->second;
+  if (unit.plugin == nullptr) return nullptr;
+  const auto found = unit.plugin->externals.find(name);
+  return found == unit.plugin->externals.end() ? nullptr : &found->second;
 }
 
 }  // namespace regraft::engine

@@ -7,14 +7,14 @@
 namespace regraft::engine {
 
 bool run_query(Match& m, Linkage& linkage, std::uint32_t query, OperatorId root) {
-  const Shelf& shelf = linkage.shelf;
+  const RuleUnit& unit = linkage.unit;
   const ActiveRule rule{&linkage.catalog.queries[query], &linkage, {}};
   m.rule = &rule;
   m.restart();
   const bool matches =
-      shelf.compilation == nullptr
-          ? shelf.library.queries[query](m, root)
-          : Interpreter(m, shelf.compilation->program).match(shelf.compilation->program.queries[query], root);
+      unit.compilation == nullptr
+          ? unit.library.queries[query](m, root)
+          : Interpreter(m, unit.compilation->program).match(unit.compilation->program.queries[query], root);
   m.rule = nullptr;
   return matches;
 }

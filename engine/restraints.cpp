@@ -31,7 +31,7 @@ void Restraints::build_index() {
     if (linked.claim->stance < Stance::cost) list.depth = std::max(list.depth, linked.claim->entry().reach.depth);
   };
   for (const Claim& claim : target_->claims) {
-    const Linked linked{&claim, &linkages_.try_emplace(claim.shelf.get(), *claim.shelf).first->second};
+    const Linked linked{&claim, &linkages_.try_emplace(claim.unit.get(), *claim.unit).first->second};
     if (claim.stance < Stance::cost) depth_ = std::max(depth_, claim.entry().reach.depth);
     for (const Probe& probe : claim.entry().keys) {
       if (probe.position != Probe::kRoot) continue;
@@ -69,11 +69,11 @@ const Claim* Restraints::objection(const Proposal& proposal) {
   if (target_ == nullptr) return nullptr;
   if (linkages_.empty()) build_index();
   removed_.clear();
-  m_.heirs.clear();
-  for (const auto& [from, to] : proposal.replacements) m_.heirs.emplace_back(to, from);
+  m_.successors.clear();
+  for (const auto& [from, to] : proposal.replacements) m_.successors.emplace_back(to, from);
   const Claim* claim = fragile(proposal);
   if (claim == nullptr) claim = built(proposal);
-  if (claim == nullptr) claim = taken_away(proposal);
+  if (claim == nullptr && !proposal.is_required) claim = taken_away(proposal);
   return claim != nullptr || depth_ == 0 ? claim : joined(proposal);
 }
 
@@ -162,7 +162,7 @@ void Restraints::find_readers(const Proposal& proposal) {
   if (readers_.size() > 1) sort_from(0);
 }
 
-OperatorId Restraints::copy_onto_heirs(OperatorId id, std::span<const Replacement> replacements) {
+OperatorId Restraints::copy_onto_successors(OperatorId id, std::span<const Replacement> replacements) {
   inputs_.clear();
   for (const OperandId input : graph_.inputs(id)) {
     const auto replaced = std::ranges::lower_bound(replacements, input, {}, &Replacement::from);
@@ -175,11 +175,11 @@ OperatorId Restraints::copy_onto_heirs(OperatorId id, std::span<const Replacemen
       ir::Editor(graph_).stage({original.kind, inputs_, original.attributes, original.output_count, original.region});
   for (std::uint32_t position = 0; position < original.output_count; ++position) {
     const OperandId old = graph_.output(id, position);
-    const OperandId heir = graph_.output(copy, position);
-    graph_.set_type(heir, graph_.type(old));
-    if (graph_[old].omitted) graph_.omit(heir);
-    if (depth_ > 1) copies_.emplace(old, heir);
-    m_.heirs.emplace_back(heir, old);
+    const OperandId successor = graph_.output(copy, position);
+    graph_.set_type(successor, graph_.type(old));
+    if (graph_[old].omitted) graph_.omit(successor);
+    if (depth_ > 1) copies_.emplace(old, successor);
+    m_.successors.emplace_back(successor, old);
   }
   return copy;
 }
@@ -191,7 +191,7 @@ const Claim* Restraints::joined(const Proposal& proposal) {
   const std::uint32_t first_copy = graph_.operator_limit();
   const Claim* found = nullptr;
   for (auto reader = readers_.begin(); reader != readers_.end() && found == nullptr; ++reader) {
-    const OperatorId copy = copy_onto_heirs(*reader, proposal.replacements);
+    const OperatorId copy = copy_onto_successors(*reader, proposal.replacements);
     for (const Linked& linked : candidates(copy).claims) {
       if (!binds(*linked.claim, proposal) || linked.claim->entry().reach.depth == 0) continue;
       const bool will_match = matches(linked, copy);

@@ -63,12 +63,12 @@ class Restraints {
   const Claim* joined(const Proposal& proposal);
   std::span<const OperatorId> removed(const Proposal& proposal);
   void find_readers(const Proposal& proposal);
-  OperatorId copy_onto_heirs(OperatorId id, std::span<const Replacement> replacements);
+  OperatorId copy_onto_successors(OperatorId id, std::span<const Replacement> replacements);
 
   ir::Graph& graph_;
   const Target* target_;
   Match m_;
-  std::map<const Shelf*, Linkage> linkages_;
+  std::map<const RuleUnit*, Linkage> linkages_;
   std::vector<Candidates> by_kind_;
   Candidates at_any_kind_;
   int depth_ = 0;

@@ -97,7 +97,7 @@ class Driver {
     transaction_.begin(id);
     const bool matches = !transaction_.is_pinned(id) && rule.attempt(match_, id);
     match_.missed_opset = 0;
-    transaction_.was_withheld();
+    if (transaction_.was_withheld() && !matches) outcome_.withheld[std::string(rule.entry->name)].insert(id);
     return matches;
   }
 
@@ -142,12 +142,12 @@ class Driver {
     rules_ = rules;
     index_ = &index;
     int depth = 0;
-    has_twins_ = false;
+    finds_duplicates_ = false;
     for (const RunnableRule* rule : rules) {
       depth = std::max(depth, rule->entry->reach.depth);
-      has_twins_ |= rule->entry->reach.twins;
+      finds_duplicates_ |= rule->entry->reach.duplicates;
     }
-    transaction_.reset(depth, has_twins_);
+    transaction_.reset(depth, finds_duplicates_);
     constexpr std::size_t kFewestOperators = 100;
     const std::size_t size =
         std::max(graph_.operator_count() + graph_.operator_count(KindId::constant), kFewestOperators);
@@ -174,7 +174,8 @@ class Driver {
     const ir::LargeVector<OperatorId> order(sorted.begin(), sorted.end());
     constexpr std::size_t kLookahead = 8;
     for (std::size_t at = 0; at < order.size(); ++at) {
-      if (has_twins_ && at + kLookahead < order.size()) transaction_.twins().prefetch(order[at + kLookahead]);
+      if (finds_duplicates_ && at + kLookahead < order.size())
+        transaction_.duplicates().prefetch(order[at + kLookahead]);
       if (worklist_.mark(order[at]).state == State::ahead) visit(order[at]);
       drain();
     }
@@ -217,7 +218,7 @@ class Driver {
     index_->notice(id);
     if (!transaction_.is_pinned(id)) {
       if (fuel_ > 0 && try_rules(id) && !graph_.is_live(id)) return;
-      if (has_twins_) transaction_.twins().insert(id);
+      if (finds_duplicates_) transaction_.duplicates().insert(id);
     }
     if (mark.reach > 0) for_each_reader([&](OperatorId reader) { worklist_.touch(reader, mark.reach - 1, false); });
   }
@@ -288,7 +289,7 @@ class Driver {
   // Of the phase that is running.
   std::span<RunnableRule* const> rules_;
   RuleIndex* index_ = nullptr;
-  bool has_twins_ = false;
+  bool finds_duplicates_ = false;
   std::size_t budget_ = 0;
   std::size_t spent_ = 0;
   std::vector<OperatorId> watched_;

@@ -22,7 +22,7 @@ class SpentTensors {
 
   ir::Graph& graph_;
   std::uint32_t first_;
-  std::vector<int> holders_;  ///< By distance from `first_`.
+  std::vector<int> reference_counts_;  ///< By distance from `first_`.
 };
 
 }  // namespace regraft::engine

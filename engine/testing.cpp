@@ -17,8 +17,8 @@ using grammar::plan::Test;
 
 /// Evaluates the expressions of a test, which belong to no rule.
 struct Evaluator {
-  Evaluator(ir::Graph& graph, const Shelf& shelf)
-      : m(graph), linkage(shelf), interpreter(m, shelf.compilation->program) {
+  Evaluator(ir::Graph& graph, const RuleUnit& unit)
+      : m(graph), linkage(unit), interpreter(m, unit.compilation->program) {
     m.rule = &rule;
     m.builds_verbatim = true;
     m.reason.emplace();
@@ -53,7 +53,7 @@ OperandId add_input(ir::Graph& graph, const Test::Input& input) {
 bool has_its_externals(const Pipeline& pipeline, const Options& options) {
   return std::ranges::all_of(pipeline.phases | std::views::join, [&](const Rule& rule) {
     return std::ranges::all_of(rule.entry().externals, [&](int index) {
-      return find_external(*rule.shelf, options, rule.shelf->library.catalog.externals[index].name) != nullptr;
+      return find_external(*rule.unit, options, rule.unit->library.catalog.externals[index].name) != nullptr;
     });
   });
 }
@@ -61,11 +61,11 @@ bool has_its_externals(const Pipeline& pipeline, const Options& options) {
 std::string shown(ir::Graph& graph) { return show_outputs(graph, graph.outputs(ir::RegionId::root)); }
 
 /// Returns what went wrong, a line at a time.
-std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, const Test& test, const Pipeline& pipeline,
-                                  Options options, std::set<std::string>& fired) {
-  ir::Graph graph = build_test_graph(book, shelf, test, test.before);
-  ir::Graph wanted = build_test_graph(book, shelf, test, test.after ? *test.after : test.before);
-  Evaluator evaluate(graph, shelf);
+std::vector<std::string> run_test(const Rulebook& book, const RuleUnit& unit, const Test& test,
+                                  const Pipeline& pipeline, Options options, std::set<std::string>& fired) {
+  ir::Graph graph = build_test_graph(book, unit, test, test.before);
+  ir::Graph wanted = build_test_graph(book, unit, test, test.after ? *test.after : test.before);
+  Evaluator evaluate(graph, unit);
   for (const grammar::plan::Function& setting : test.settings) {
     for (const Rule& rule : pipeline.phases | std::views::join) {
       if (std::ranges::count(rule.entry().parameters, setting.name, &grammar::ParameterEntry::name) == 0) continue;
@@ -90,7 +90,7 @@ std::vector<std::string> run_test(const Rulebook& book, const Shelf& shelf, cons
 
 }  // namespace
 
-ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test& test,
+ir::Graph build_test_graph(const Rulebook& book, const RuleUnit& unit, const Test& test,
                            const grammar::plan::Function& side) {
   ir::Graph graph(book.dialects());
   if (test.opset) {
@@ -100,7 +100,7 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
   std::vector<Value> inputs;
   for (const Test::Input& input : test.inputs) inputs.emplace_back(add_input(graph, input));
   const std::uint32_t first_staged = graph.operator_limit();
-  Evaluator evaluate(graph, shelf);
+  Evaluator evaluate(graph, unit);
   const auto outputs = unpack<List<OperandId>>(evaluate.m, evaluate(side, inputs));
   if (!std::ranges::all_of(outputs, [](OperandId value) { return present(value); }))
     throw Error("an output of this test is `none`");
@@ -117,9 +117,9 @@ ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const Test&
   return graph;
 }
 
-TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf,
-                     const std::shared_ptr<const Shelf>& subject, const Options& options) {
-  const grammar::Compilation& compilation = *shelf->compilation;
+TestReport run_tests(const Rulebook& book, const std::shared_ptr<const RuleUnit>& unit,
+                     const std::shared_ptr<const RuleUnit>& subject, const Options& options) {
+  const grammar::Compilation& compilation = *unit->compilation;
   TestReport report;
   std::set<std::string> fired;
   for (const Test& test : compilation.program.tests) {
@@ -132,7 +132,7 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
     std::vector<std::string> faults;
     try {
       pipeline.target = book.target(test.target);
-      faults = run_test(book, *shelf, test, pipeline, options, fired);
+      faults = run_test(book, *unit, test, pipeline, options, fired);
     } catch (const Error& error) {
       faults = {error.what()};
     }
@@ -148,11 +148,11 @@ TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& s
   return report;
 }
 
-std::string render(const TestReport& report, const Shelf& shelf, bool colour) {
+std::string render(const TestReport& report, const RuleUnit& unit, bool colour) {
   std::string text;
   for (const auto* diagnostics : {&report.failures, &report.untested}) {
     for (const grammar::Diagnostic& diagnostic : *diagnostics)
-      text += render(diagnostic, shelf.compilation->sources, colour);
+      text += render(diagnostic, unit.compilation->sources, colour);
   }
   if (report.skipped > 0)
     text += "Tests of rules that call an `extern fn` are skipped; the host runs those, with `run_tests`.\n";

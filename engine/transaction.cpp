@@ -16,7 +16,7 @@ Transaction::Transaction(Match& match, const Target* target)
     : m_(match),
       graph_(match.graph),
       worklist_(match.graph),
-      twins_(match.graph),
+      duplicates_(match.graph),
       facts_(match.graph, this),
       target_(target),
       restraints_(match.graph, facts_, target) {
@@ -24,9 +24,9 @@ Transaction::Transaction(Match& match, const Target* target)
   match.transaction = this;
 }
 
-void Transaction::reset(int depth, bool with_twins) {
+void Transaction::reset(int depth, bool finds_duplicates) {
   worklist_.reset(depth);
-  if (with_twins) twins_.reset();
+  if (finds_duplicates) duplicates_.reset();
   tried_groups_.clear();
   facts_.clear();
   pinned_ = find_pinned(graph_, kept_);
@@ -163,6 +163,9 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region, int depth
   }
   if (graph_.kind_of(id).traits.has(ir::Trait::writes))
     return m_.fail("a rule cannot build an operator that writes in place");
+  if (region != graph_[root_].region && graph_[id].kind > KindId::constant &&
+      graph_.encloses(region, graph_[root_].region) && !graph_.is_pure(id))
+    return m_.fail("only a pure operator can be built outside the subgraph");
   if (is_added_[index(id) - first_staged_]) return true;
   is_added_[index(id) - first_staged_] = true;
   if (depth == kDeepestBuilt) return m_.fail("a replacement may be at most {} operators deep", kDeepestBuilt);
@@ -179,8 +182,8 @@ bool Transaction::collect(OperandId value, ir::RegionId reader_region, int depth
 bool Transaction::check_order() {
   advanced_.clear();
   const grammar::Reach& reach = m_.rule->entry->reach;
-  const bool reads_only_upstream =
-      !reach.sideways && !reach.twins && replacements_.size() == 1 && graph_.producer(replacements_[0].from) == root_;
+  const bool reads_only_upstream = !reach.sideways && !reach.duplicates && replacements_.size() == 1 &&
+                                   graph_.producer(replacements_[0].from) == root_;
   if (reads_only_upstream || std::ranges::all_of(reused_, [&](OperatorId id) { return graph_[id].rank < rank_; }))
     return true;
 

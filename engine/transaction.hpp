@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "engine/conversions.hpp"
+#include "engine/duplicates.hpp"
 #include "engine/restraints.hpp"
-#include "engine/twins.hpp"
 #include "engine/worklist.hpp"
 #include <regraft/engine/match.hpp>
 #include <regraft/engine/rewrite.hpp>
@@ -21,7 +21,7 @@ class Transaction {
   explicit Transaction(Match& match, const Target* target = nullptr);
 
   /// Prepares for a phase whose deepest pattern has this depth.
-  void reset(int depth, bool with_twins);
+  void reset(int depth, bool finds_duplicates);
   /// Starts the attempts at one operator.
   void begin(OperatorId root) {
     root_ = root;
@@ -30,6 +30,8 @@ class Transaction {
     m_.region = graph_[root].region;
     m_.restart();
   }
+
+  [[nodiscard]] OperatorId root() const { return root_; }
 
   /// Whether the rule about to be tried is `required`, whatever its own declaration says.
   void set_required(bool is_required) { is_required_ = is_required; }
@@ -87,10 +89,10 @@ class Transaction {
   Conversions& conversions() { return conversions_; }
   Facts& facts() { return facts_; }
   Worklist& worklist() { return worklist_; }
-  TwinTable& twins() { return twins_; }
+  DuplicateTable& duplicates() { return duplicates_; }
   std::set<GroupKey>& tried_groups() { return tried_groups_; }
   /// The values that `earlier_equal` was asked about and that had these contents. Some may be gone, or have changed.
-  std::vector<OperandId>& holders(ir::ShapeId contents) { return holders_[contents]; }
+  std::vector<OperandId>& with_contents(ir::ShapeId contents) { return with_contents_[contents]; }
 
  private:
   [[nodiscard]] bool is_staged(OperatorId id) const { return ir::index(id) >= first_staged_; }
@@ -124,12 +126,12 @@ class Transaction {
   Match& m_;
   ir::Graph& graph_;
   Worklist worklist_;
-  TwinTable twins_;
+  DuplicateTable duplicates_;
   Facts facts_;
   const Target* target_;
   Restraints restraints_;
   std::set<GroupKey> tried_groups_;
-  std::map<ir::ShapeId, std::vector<OperandId>> holders_;
+  std::map<ir::ShapeId, std::vector<OperandId>> with_contents_;
   std::map<OperatorId, std::vector<OperandId>> wide_inputs_;
   std::map<OperatorId, std::vector<OperandId>> wide_outputs_;
   std::vector<bool> pinned_;

@@ -15,8 +15,8 @@ auto fields(Is<ir::Port> auto& x) {
 }
 auto fields(Is<ir::TypeVariable> auto& x) { return std::tie(x.name, x.allowed, x.attribute); }
 auto fields(Is<ir::OpaqueAttribute> auto& x) { return std::tie(x.bytes); }
-auto fields(Is<ir::Choices::Range> auto& x) { return std::tie(x.least, x.most); }
-auto fields(Is<ir::Choices> auto& x) { return std::tie(x.integers, x.strings); }
+auto fields(Is<ir::AllowedValues::Range> auto& x) { return std::tie(x.least, x.most); }
+auto fields(Is<ir::AllowedValues> auto& x) { return std::tie(x.integers, x.strings); }
 auto fields(Is<ir::AttributeSchema> auto& x) {
   return std::tie(x.name, x.type, x.required, x.default_value, x.choices, x.meaning);
 }
@@ -39,7 +39,7 @@ template <class T>
 using BitsOf =
     std::conditional_t<sizeof(T) == 1, std::uint8_t, std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
 
-struct Writer {
+struct ImageWriter {
   std::string image;
 
   template <class T>
@@ -63,7 +63,7 @@ struct Writer {
   }
 };
 
-struct Reader {
+struct ImageReader {
   std::string_view::iterator next;
 
   std::uint64_t number() {
@@ -101,14 +101,14 @@ struct Reader {
 }  // namespace
 
 std::string to_image(const plan::Dialect& dialect) {
-  Writer writer;
+  ImageWriter writer;
   writer(dialect);
   return std::move(writer.image);
 }
 
 plan::Dialect from_image(std::string_view image) {
   plan::Dialect dialect;
-  Reader{image.begin()}(dialect);
+  ImageReader{image.begin()}(dialect);
   return dialect;
 }
 

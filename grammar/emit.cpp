@@ -84,7 +84,7 @@ std::string emit_rule_entry(const RuleEntry& rule, Tables& tables) {
   return fmt::format(
       "{{{}, {}, Fidelity::{}, {}, {}, {}, {}, {{{}, {}, {}, {}}}, {}, {}, {}, {}, Strategy::{}, {}, {}}}",
       cpp_string(rule.name), cpp_string(rule.doc), name(rule.fidelity), rule.priority, cpp_string(rule.path), rule.line,
-      rule.last_line, reach.depth, reach.readers, reach.sideways, reach.twins, keys, parameters,
+      rule.last_line, reach.depth, reach.readers, reach.sideways, reach.duplicates, keys, parameters,
       tables.add(rule.externals), rule.is_required, name(rule.strategy), rule.seed, tables.add(rule.costs));
 }
 

@@ -232,7 +232,7 @@ std::string cpp_builtin(std::string_view name) {
   return fmt::format("builtin::{}{}", name == "int" || name == "float" ? "to_" : "", name);
 }
 
-// Every name from a rule file gets a prefix and a number, so none can be a keyword, a macro or another's twin.
+// Every name from a rule file gets a prefix and a number, so none can be a keyword, a macro or the same as another.
 std::string cpp_name(const plan::Function& function, std::size_t index) {
   return fmt::format("fn{}_{}", index, function.name);
 }

@@ -32,7 +32,7 @@ Joint loosest_joint(Phrases phrases) {
 }
 
 /// What does not fit on a line is broken at its loosest joints, and failing those inside its brackets.
-class Layout {
+class LineBreaker {
  public:
   std::string file(Phrases phrases, const Token& end) {
     statements(phrases, end, 0, false);
@@ -202,7 +202,7 @@ std::string format(std::string text, const std::string& path, bool colour) {
   parse(source, diagnostics);
   if (diagnostics.has_errors()) throw CompileError(diagnostics.render(sources, colour));
   const std::vector<Token> tokens = tokenize(source);
-  return Layout().file(nest(tokens), tokens.back());
+  return LineBreaker().file(nest(tokens), tokens.back());
 }
 
 }  // namespace regraft::grammar

@@ -14,9 +14,9 @@ bool is_any(const Token& token, std::initializer_list<std::string_view> spelling
 }
 
 /// Reads the phrases between one pair of brackets.
-class Reader {
+class PhraseReader {
  public:
-  Reader(const Token*& next, bool holds_statements) : next_(next), holds_statements_(holds_statements) {}
+  PhraseReader(const Token*& next, bool holds_statements) : next_(next), holds_statements_(holds_statements) {}
 
   std::vector<Phrase> read() {
     while (next_->kind != Class::end && !is_any(*next_, {")", "]", "}"})) {
@@ -44,7 +44,7 @@ class Reader {
     const Token* end = next_;
     while (end->kind == Class::word || is_any(*end, {"|", "."})) ++end;
     phrase.is_block = phrase.token->text == "{" && (end == next_ || end->text != "}");
-    phrase.inside = Reader(next_, phrase.is_block).read();
+    phrase.inside = PhraseReader(next_, phrase.is_block).read();
     phrase.close = next_++;
     const bool is_padded = phrase.is_block && !phrase.inside.empty();
     const bool has_comment = !phrase.token->remark.empty() || !phrase.close->comments.empty() ||
@@ -127,7 +127,7 @@ class Reader {
 
 std::vector<Phrase> nest(std::span<const Token> tokens) {
   const Token* next = tokens.data();
-  return Reader(next, true).read();
+  return PhraseReader(next, true).read();
 }
 
 std::size_t width_of(Phrases phrases) {

@@ -181,7 +181,7 @@ Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
     reach.depth = std::max(reach.depth, deepest + hops);
   });
   walk_all(rule, program, [&](const Expression& part) {
-    reach.twins |= program.calls(part, "_twins");
+    reach.duplicates |= program.calls(part, "_duplicates");
     reach.sideways |= program.calls(part, "_readers");
     reach.readers |= program.calls(part, "_is_sole") || program.calls(part, "uses");
     // How far a fact, or a guard's own `producer` or `readers`, looks is not known here.

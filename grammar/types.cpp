@@ -10,14 +10,14 @@ constexpr auto kNames =
     std::to_array<std::string_view>({"?", "none", "T", "any", "bool", "int", "float", "string", "dtype", "dim", "value",
                                      "operator", "kind", "tensor", "attributes", "graph"});
 
-struct Conversion {
+struct Coercion {
   Base from;
   Base to;
   int cost;
 };
 
 // Those that can be undefined cost more than any two that cannot.
-constexpr auto kConversions = std::to_array<Conversion>({
+constexpr auto kConversions = std::to_array<Coercion>({
     {Base::integer, Base::real, 1},
     {Base::integer, Base::dim, 1},
     {Base::op, Base::value, 1},
@@ -53,7 +53,7 @@ std::optional<int> conversion_cost(Type from, Type to) {
     return from.element() == kNone ? 1 : conversion_cost(from.element(), to.element());
   if (from.is_list() || to.is_list()) return std::nullopt;
   const auto* found = std::ranges::find_if(
-      kConversions, [&](const Conversion& entry) { return entry.from == from.base && entry.to == to.base; });
+      kConversions, [&](const Coercion& entry) { return entry.from == from.base && entry.to == to.base; });
   return found == kConversions.end() ? std::nullopt : std::optional(found->cost);
 }
 

@@ -31,7 +31,7 @@ std::optional<Trait> trait_named(std::string_view name) {
   return found == kTraitNames.end() ? std::nullopt : std::optional(static_cast<Trait>(found - kTraitNames.begin()));
 }
 
-bool Choices::allows(const AttributeValue& value) const {
+bool AllowedValues::allows(const AttributeValue& value) const {
   const auto has_integer = [&](std::int64_t number) {
     return integers.empty() ||
            std::ranges::any_of(integers, [&](Range range) { return range.least <= number && number <= range.most; });

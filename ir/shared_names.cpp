@@ -13,9 +13,9 @@ namespace regraft::ir {
 namespace {
 
 /// The named axes of the inputs, in groups that are known to have one size.
-class Axes {
+class AxisGroups {
  public:
-  explicit Axes(Graph& graph) : graph_(graph) {
+  explicit AxisGroups(Graph& graph) : graph_(graph) {
     for (const OperandId input : graph[RegionId::root].inputs) {
       const ShapeId shape = graph.type(input).shape;
       for (std::size_t at = 0; Shapes::is_ranked(shape) && at < graph.shapes().dims(shape).size(); ++at) {
@@ -76,7 +76,7 @@ class Axes {
 };
 
 /// Infers all types, and returns whether that tied anything.
-bool infer_and_tie(Graph& graph, Axes& axes) {
+bool infer_and_tie(Graph& graph, AxisGroups& axes) {
   const std::size_t absorbed = graph.shapes().absorbed_count();
   bool has_tied = false;
   for (const OperatorId id : graph.sorted()) {
@@ -95,7 +95,7 @@ bool infer_and_tie(Graph& graph, Axes& axes) {
 void infer_types_doubting_names(Graph& graph) {
   // Stopping early only leaves less proved.
   constexpr int kMostRounds = 8;
-  Axes axes(graph);
+  AxisGroups axes(graph);
   for (int round = 0; round < kMostRounds && axes.has_untied(); ++round) {
     axes.apply();
     if (!infer_and_tie(graph, axes)) return;

@@ -24,11 +24,12 @@ using Sizes = std::map<std::string, std::int64_t, std::less<>>;
 tasks::Preparation prepare(std::optional<int> opset, Sizes sizes, bool trust_shapes,
                            std::map<std::string, std::vector<tasks::Size>> shapes, std::vector<std::string> from,
                            std::vector<std::string> to, bool constant_initializers, bool value_info,
-                           std::optional<std::string> external_data) {
+                           std::optional<std::string> external_data, std::vector<std::string> kept) {
   return {.opset = opset,
           .dimensions = std::move(sizes),
           .trust_shapes = trust_shapes,
           .surgery = {std::move(shapes), std::move(from), std::move(to), constant_initializers},
+          .kept = std::move(kept),
           .value_info = value_info,
           .external_data = std::move(external_data)};
 }
@@ -184,8 +185,8 @@ nb::dict outputs(nb::pointer_and_handle<Graph> graph) {
 
 Graph::Graph(tasks::Model model, const Rules& rules)
     : model_(std::make_unique<tasks::Model>(std::move(model))), graph_(&model_->graph()) {
-  for (const auto& shelf : rules.rules.book.shelves() | std::views::reverse) {
-    for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
+  for (const auto& unit : rules.rules.book.libraries() | std::views::reverse) {
+    for (const grammar::DialectEntry& dialect : unit->library.catalog.dialects) {
       if (fingerprints_.emplace(dialect.name, dialect.fingerprint).second) dialects_.emplace_back(dialect.name);
     }
   }
@@ -205,8 +206,8 @@ tasks::Model& Graph::change() {
 }
 
 void Graph::check_dialects(const Rules& rules) const {
-  for (const auto& shelf : rules.rules.book.shelves()) {
-    for (const grammar::DialectEntry& dialect : shelf->library.catalog.dialects) {
+  for (const auto& unit : rules.rules.book.libraries()) {
+    for (const grammar::DialectEntry& dialect : unit->library.catalog.dialects) {
       const auto own = fingerprints_.find(dialect.name);
       if (own != fingerprints_.end() && own->second != dialect.fingerprint)
         throw Error("the graph was made with another declaration of the dialect `{}`", dialect.name);
@@ -226,7 +227,7 @@ void bind_graph(nb::module_& module) {
   module.def("is_pnnx", [](const std::filesystem::path& path) { return tasks::format_of(path) == Format::pnnx; });
   nb::class_<tasks::Preparation>(module, "Preparation")
       .def_static("make", prepare, nb::arg().none(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-                  nb::arg(), nb::arg().none());
+                  nb::arg(), nb::arg().none(), nb::arg());
   nb::class_<Graph>(module, "Graph", collected<Graph>())
       .def_static("read", read)
       .def_static("parse", parse)

@@ -55,8 +55,8 @@ engine::External external(const grammar::ExternalEntry& declared, nb::handle fun
 
 void check_externs(const Rules& rules) {
   std::vector<std::string> declared;
-  for (const auto& shelf : rules.loaded()) {
-    for (const grammar::ExternalEntry& entry : shelf->library.catalog.externals) declared.emplace_back(entry.name);
+  for (const auto& unit : rules.loaded()) {
+    for (const grammar::ExternalEntry& entry : unit->library.catalog.externals) declared.emplace_back(entry.name);
   }
   for (const nb::handle key : rules.held.keys()) {
     const auto name = nb::cast<std::string>(key);
@@ -92,9 +92,9 @@ Rules make_rules(const std::vector<Source>& given, bool for_pnnx, std::vector<st
 nb::list test(const Rules& rules) {
   if (rules.loaded().empty()) throw Error("only rules from files or text can be tested");
   const engine::Options host{.externals = rules.options_for().externals};
-  return list_of(rules.loaded(), [&](const auto& shelf) {
-    const engine::TestReport report = without_gil([&] { return run_tests(rules.rules.book, shelf, shelf, host); });
-    const grammar::Sources& sources = shelf->compilation->sources;
+  return list_of(rules.loaded(), [&](const auto& unit) {
+    const engine::TestReport report = without_gil([&] { return run_tests(rules.rules.book, unit, unit, host); });
+    const grammar::Sources& sources = unit->compilation->sources;
     return nb::make_tuple(report.passed, report.skipped, diagnostics(report.failures, sources),
                           diagnostics(report.untested, sources));
   });
@@ -130,16 +130,16 @@ nb::list verify_rules(const Rules& rules, const std::vector<std::string>& names,
 
 }  // namespace
 
-std::vector<std::shared_ptr<const engine::Shelf>> Rules::loaded() const {
-  std::vector<std::shared_ptr<const engine::Shelf>> shelves = rules.book.shelves();
-  std::erase_if(shelves, [](const auto& shelf) { return shelf->compilation == nullptr; });
-  return shelves;
+std::vector<std::shared_ptr<const engine::RuleUnit>> Rules::loaded() const {
+  std::vector<std::shared_ptr<const engine::RuleUnit>> libraries = rules.book.libraries();
+  std::erase_if(libraries, [](const auto& unit) { return unit->compilation == nullptr; });
+  return libraries;
 }
 
 engine::Options Rules::options_for(nb::handle graph) const {
   engine::Options all = options;
-  for (const auto& shelf : loaded()) {
-    for (const grammar::ExternalEntry& declared : shelf->library.catalog.externals) {
+  for (const auto& unit : loaded()) {
+    for (const grammar::ExternalEntry& declared : unit->library.catalog.externals) {
       const nb::str name = text(declared.name);
       if (held.contains(name)) all.externals[std::string(declared.name)] = external(declared, held[name], graph);
     }

@@ -12,7 +12,7 @@ struct Rules {
   /// The options for one run. The callables see the parts of `graph` as its own, and those of any other as on loan.
   [[nodiscard]] engine::Options options_for(nb::handle graph = {}) const;
   /// Those that were compiled from files and text.
-  [[nodiscard]] std::vector<std::shared_ptr<const engine::Shelf>> loaded() const;
+  [[nodiscard]] std::vector<std::shared_ptr<const engine::RuleUnit>> loaded() const;
 
   tasks::Rules rules;
   engine::Options options;

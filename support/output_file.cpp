@@ -55,7 +55,7 @@ void sync_folder_of(const fs::path& path) {
   close(folder);
 }
 
-struct Change {
+struct Renaming {
   fs::path path;
   fs::path draft;
 };
@@ -63,7 +63,7 @@ struct Change {
 /// New weights beside an old graph would load without complaint and compute something else, and the weights' name is
 /// fixed by the graph's. No system call replaces two files. So both first become links through `now`, which one rename
 /// then turns from the folder of their old contents to that of their new. False if the file system has no links.
-bool prepare_hub(const fs::path& hub, const std::array<Change, 2>& changes) {
+bool prepare_hub(const fs::path& hub, const std::array<Renaming, 2>& changes) {
   try {
     fs::create_directories(hub / "old");
     fs::create_directory(hub / "new");

@@ -23,10 +23,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): declari
     std::ranges::transform(files, roots.begin(), [](const std::string& file) { return grammar::Root{file}; });
     engine::Rulebook book;
     for (const std::string& file : plugins) book.add(engine::load_plugin(file));
-    const auto shelf =
+    const auto unit =
         book.load(roots, {.search = {.folders = {folders.begin(), folders.end()}}}, tools::wants_colour(stderr));
-    const engine::TestReport report = run_tests(book, shelf, shelf);
-    fmt::print("{}", render(report, *shelf, tools::wants_colour(stdout)));
+    const engine::TestReport report = run_tests(book, unit, unit);
+    fmt::print("{}", render(report, *unit, tools::wants_colour(stdout)));
     return report.failures.empty() ? 0 : tools::kBadInput;
   });
 }

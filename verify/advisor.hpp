@@ -32,13 +32,13 @@ class Advisor : public ir::DialectInterface {
   [[nodiscard]] virtual int oldest_version() const { return 1; }
 
   /// A shape for an input that is likely to suit the operator's other inputs.
-  [[nodiscard]] virtual std::optional<Extents> operand_shape(const Site& /*site*/, std::size_t /*position*/,
+  [[nodiscard]] virtual std::optional<Extents> operand_shape(const ArgumentSite& /*site*/, std::size_t /*position*/,
                                                              const Extents& /*preferred*/,
                                                              Proposer& /*proposer*/) const {
     return std::nullopt;
   }
   /// A likely value for an attribute, or for an input that is not data.
-  [[nodiscard]] virtual std::optional<Tensor> argument(const Site& /*site*/, std::string_view /*name*/) const {
+  [[nodiscard]] virtual std::optional<Tensor> argument(const ArgumentSite& /*site*/, std::string_view /*name*/) const {
     return std::nullopt;
   }
 
@@ -46,8 +46,8 @@ class Advisor : public ir::DialectInterface {
   /// Only tensors can be compared, so a sequence is seen through these.
   [[nodiscard]] virtual std::span<const SequenceReader> sequence_readers() const { return {}; }
   /// The one result of an elementwise operator, from the terms of its inputs. Nothing if the theories lack it.
-  [[nodiscard]] virtual std::optional<smt::Term> term(const ir::Graph& /*graph*/, ir::OperatorId /*id*/,
-                                                      std::span<const std::string> /*inputs*/) const {
+  [[nodiscard]] virtual std::optional<smt::SmtTerm> term(const ir::Graph& /*graph*/, ir::OperatorId /*id*/,
+                                                         std::span<const std::string> /*inputs*/) const {
     return std::nullopt;
   }
 };

@@ -52,17 +52,17 @@ Shapes choose_shapes(const ir::Graph& graph, int attempt, Random& random) {
   return shapes;
 }
 
-struct Trial {
+struct ComparedRun {
   eval::Inputs inputs;
   Comparison comparison;
 };
 
-class Checker {
+class RunChecker {
  public:
-  Checker(const ir::Graph& before, const Judge& judge) : before_(before), judge_(judge) {}
+  RunChecker(const ir::Graph& before, const Judge& judge) : before_(before), judge_(judge) {}
 
   /// The first trial on which the graphs differ, or else the first of all.
-  Trial search(const eval::Inputs& given) {
+  ComparedRun search(const eval::Inputs& given) {
     if (!given.empty() && !runs(given)) return *std::move(kept_);
     std::set<Shapes> tried;
     std::size_t accepted = 0;
@@ -104,7 +104,7 @@ class Checker {
   }
 
   bool runs(const eval::Inputs& inputs) {
-    Trial trial{inputs, judge_.compare(inputs)};
+    ComparedRun trial{inputs, judge_.compare(inputs)};
     const bool has_run = !trial.comparison.before.empty();
     agreed_ += trial.comparison.result == Result::agree ? 1 : 0;
     if (!kept_ || trial.comparison.result == Result::differ || (has_run && kept_->comparison.before.empty()))
@@ -124,7 +124,7 @@ class Checker {
   const ir::Graph& before_;
   const Judge& judge_;
   Random random_{0};
-  std::optional<Trial> kept_;
+  std::optional<ComparedRun> kept_;
   int agreed_ = 0;
 };
 
@@ -161,8 +161,8 @@ int check(const std::function<ir::Graph()>& read, ir::Graph& rewritten, const en
 
 int check(const ir::Graph& original, const Judge& judge, const engine::Outcome& outcome, const engine::Options& options,
           const eval::Inputs& given) {
-  Checker checker(original, judge);
-  Trial trial;
+  RunChecker checker(original, judge);
+  ComparedRun trial;
   try {
     trial = checker.search(given);
   } catch (const Error& error) {

@@ -29,7 +29,7 @@ constexpr double kShake = 4;
 constexpr double kMargin = 4;
 constexpr int kMostShakes = 48;
 /// f64 rounds too: `(1e-30 + 2) - 2` is 0. The last rounds move all inputs in their last bits there, whole numbers
-/// included. What that changes by more than a trace is a step, such as a comparison's, and excuses nothing.
+/// included. What that changes by more than a trace is a step, such as a comparison's, and widens no tolerance.
 constexpr int kFineShakes = 4;
 constexpr double kFineShake = 0x1p-48;
 constexpr double kTrace = 0x1p-36;
@@ -53,14 +53,14 @@ bool is_too_small(const Tensor& wide, ElementType type) {
   return std::ranges::any_of(Reals(wide), [&](double x) { return x != 0 && std::abs(x) < ir::info(type).smallest; });
 }
 
-struct Place {
+struct Position {
   std::size_t output;
   std::int64_t element;
 };
 
 /// The elements that break the claim, before any allowance for how sensitive they are.
 void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, std::size_t output,
-                      std::vector<Place>& places) {
+                      std::vector<Position>& places) {
   if (left == right) return;
   const auto collect = [&](const auto& lefts, const auto& rights, const auto& is_same) {
     for (std::int64_t at = 0; at < left.size(); ++at) {
@@ -191,7 +191,7 @@ class Comparer {
   Comparison judge_differences(Fidelity claim) {
     if (draws_anew_) return conclude(Result::undefined, "the rewrite makes a new random operator");
     if (claim == Fidelity::rounding) {
-      const bool is_decided = excuse_rounding();
+      const bool is_decided = tolerate_rounding();
       if (places_.empty()) return conclude(Result::agree, {});
       if (overflows()) return conclude(Result::undefined, "an intermediate result is not finite");
       if (underflows_) return conclude(Result::undefined, "an intermediate result underflows");
@@ -314,14 +314,14 @@ class Comparer {
   }
 
   /// Drops the differences that rounding accounts for. False if the graphs do not run in f64.
-  bool excuse_rounding() {
+  bool tolerate_rounding() {
     const std::array<Tensors, 2> wide{run_wide(before_, 0), run_wide(after_, 0)};
     if (wide[0].empty() || wide[1].empty()) return false;
     for (int round = 0; round <= kMostShakes + kFineShakes && !places_.empty(); ++round) {
       const int side = round % 2;
       const Tensors moved = round == 0 ? wide[0] : run_wide(side == 0 ? before_ : after_, round);
       if (moved.empty()) continue;
-      std::erase_if(places_, [&](const Place& place) {
+      std::erase_if(places_, [&](const Position& place) {
         const ElementType type = found_.before[place.output].type();
         if (type == ElementType::string) return false;
         const auto at = [&](const Tensors& results) { return results[place.output].number(place.element); };
@@ -342,7 +342,7 @@ class Comparer {
   const eval::Inputs& inputs_;
   std::int64_t most_elements_;
   Comparison found_;
-  std::vector<Place> places_;
+  std::vector<Position> places_;
   std::map<OperandId, Tensor> drawn_;
   bool draws_anew_ = false;
   bool underflows_ = false;  ///< In the original.

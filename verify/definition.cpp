@@ -50,15 +50,15 @@ bool maps_elements(const ir::Graph& graph, OperatorId id) {
 
 }  // namespace
 
-Definition::Definition(ir::Graph& graph, OperatorId id)
+StagedBody::StagedBody(ir::Graph& graph, OperatorId id)
     : graph_(graph), id_(id), first_staged_(graph.operator_limit()) {
   const ir::Schema* schema = graph.kind_of(id).schema;
   if (schema != nullptr && schema->body) results_ = schema->body(graph, id);
 }
 
-Definition::~Definition() { ir::Editor(graph_).discard_staged(first_staged_); }
+StagedBody::~StagedBody() { ir::Editor(graph_).discard_staged(first_staged_); }
 
-OperandId Definition::result_for(OperandId output) const {
+OperandId StagedBody::result_for(OperandId output) const {
   const std::size_t position = ir::index(output) - ir::index(graph_.output(id_));
   return position < results_.size() ? results_[position] : OperandId::none;
 }
@@ -68,7 +68,7 @@ std::optional<std::uint64_t> elementwise_hash(ir::Graph& graph, OperatorId id) {
   for (const ir::Attribute& attribute : graph.attributes(id))
     hash = hash_text(attribute.name, hash_mix(hash, hash_of(graph, attribute.value)));
   if (maps_elements(graph, id)) return hash;
-  const Definition body(graph, id);
+  const StagedBody body(graph, id);
   if (!body.exists()) return std::nullopt;
   BodyHasher hasher(graph, id);
   for (const OperandId output : graph.outputs(id)) {

@@ -6,14 +6,14 @@
 namespace regraft::verify {
 
 /// The body's operators are staged in the graph for as long as this lives.
-class Definition {
+class StagedBody {
  public:
-  Definition(ir::Graph& graph, ir::OperatorId id);
-  Definition(const Definition&) = delete;
-  Definition& operator=(const Definition&) = delete;
-  Definition(Definition&&) = delete;
-  Definition& operator=(Definition&&) = delete;
-  ~Definition();
+  StagedBody(ir::Graph& graph, ir::OperatorId id);
+  StagedBody(const StagedBody&) = delete;
+  StagedBody& operator=(const StagedBody&) = delete;
+  StagedBody(StagedBody&&) = delete;
+  StagedBody& operator=(StagedBody&&) = delete;
+  ~StagedBody();
 
   /// False if there is no body, or it says nothing of this operator's inputs and attributes.
   [[nodiscard]] bool exists() const { return !results_.empty(); }

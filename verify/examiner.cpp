@@ -84,7 +84,7 @@ bool Examiner::admits(const Instance& instance, const Realisation& built) const 
   return built.meets_conditions && built.foreign_types != ir::ElementTypeSet() && both == allowed_foreign_types_;
 }
 
-Reaction Examiner::examine(Instance& instance, Care care) {
+Reaction Examiner::examine(Instance& instance, Depth depth) {
   spend(instance);
   std::optional<std::size_t> fault;
   std::optional<Realisation> built = realise(instance, subject_.book.dialects(), &fault);
@@ -94,12 +94,12 @@ Reaction Examiner::examine(Instance& instance, Care care) {
   const Variety::Values values = variety_.values_in(instance, *built);
   std::optional<Trial> trial = Trial::of(subject_, instance, *built, options_.host);
   if (!trial) variety_.record(values, Fate::harmless);
-  if (!trial) return care == Care::usual ? Reaction{Stage::missed} : explain_miss(instance, *built);
+  if (!trial) return depth == Depth::usual ? Reaction{Stage::missed} : explain_miss(instance, *built);
   if (is_small(instance) && !seen_.insert(test_line(instance, trial->before.graph) + sample_sizes(instance)).second)
     return {Stage::repeated};
   // The values inside a body may be larger than its results.
   trial->most_elements = 4 * most_elements_;
-  const Stage stage = test(instance, *trial, care, values);
+  const Stage stage = test(instance, *trial, depth, values);
   if (stage == Stage::undefined) return {stage};
   ++verdict_.instances;
   telling_ += stage == Stage::compared ? 1 : 0;
@@ -120,7 +120,7 @@ Reaction Examiner::explain_miss(const Instance& instance, Realisation& built) {
                                           ir::OperatorId::none, subject_.target.get());
   if (why.misses.empty()) return {Stage::missed};
   const engine::Miss& miss = why.misses.front();
-  const grammar::plan::Rule& plan = subject_.rule.shelf->compilation->program.rules[subject_.rule.index];
+  const grammar::plan::Rule& plan = subject_.rule.unit->compilation->program.rules[subject_.rule.index];
   const bool is_refused = miss.span.begin == plan.steps.back().span.begin;
   Reaction reaction{is_refused ? Stage::refused : Stage::missed, miss.progress, {}, miss.span.begin, miss.reason};
   const auto node = std::ranges::find(built.operators, miss.at) - built.operators.begin();
@@ -167,9 +167,9 @@ void Examiner::plant_numbers(Instance& instance) {
 }
 
 /// On its own samples and on new ones.
-Stage Examiner::test(Instance instance, Trial& trial, Care care, const Variety::Values& values) {
+Stage Examiner::test(Instance instance, Trial& trial, Depth depth, const Variety::Values& values) {
   const bool has_inputs = std::ranges::any_of(instance.nodes, &Node::is_input);
-  const bool tries_all = care == Care::thorough || (has_few_instances() && is_small(instance));
+  const bool tries_all = depth == Depth::thorough || (has_few_instances() && is_small(instance));
   const std::size_t styles = !has_inputs ? 0 : tries_all ? kStyles.size() : is_small(instance) ? 2 : 0;
   Stage stage = Stage::undefined;
   for (std::size_t round = 0; round <= styles; ++round) {

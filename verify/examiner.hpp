@@ -45,13 +45,13 @@ class Examiner {
   void allow_like(const Instance& instance, const Realisation& built, bool fires);
   [[nodiscard]] bool admits(const Instance& instance, const Realisation& built) const;
 
-  enum class Care : std::uint8_t {
+  enum class Depth : std::uint8_t {
     usual,
     explains,  ///< Finds out why the rule misses, which costs a second match.
     thorough,  ///< Also tries every style of input.
   };
   /// Annotates the instance, if it is valid.
-  Reaction examine(Instance& instance, Care care);
+  Reaction examine(Instance& instance, Depth depth);
   bool fires(const Instance& instance);
 
   /// Counted, not timed, so that runs repeat. Its unit is about one operator built or evaluated.
@@ -69,7 +69,7 @@ class Examiner {
 
   void spend(const Instance& instance) { work += std::ssize(instance.nodes) + (instance.element_count() / 1000); }
   Reaction explain_miss(const Instance& instance, Realisation& built);
-  Reaction::Stage test(Instance instance, Trial& trial, Care care, const Variety::Values& values);
+  Reaction::Stage test(Instance instance, Trial& trial, Depth depth, const Variety::Values& values);
   bool is_due_to_folding(const Instance& instance);
   void plant_numbers(Instance& instance);
   Cover cover_all_inputs(const Instance& instance, Realisation& built);

@@ -15,9 +15,9 @@ using ir::OperandId;
 
 /// Defines a name for each value that the outputs of one graph depend on. An operator that its dialect has no term for
 /// is replaced by its body.
-class Encoder {
+class FormulaBuilder {
  public:
-  Encoder(ir::Graph& graph, char side) : graph_(graph), side_(side) {
+  FormulaBuilder(ir::Graph& graph, char side) : graph_(graph), side_(side) {
     // A body adds to the graph, which may move its list of outputs.
     const std::vector results(graph.outputs(ir::RegionId::root).begin(), graph.outputs(ir::RegionId::root).end());
     for (const OperandId result : results) outputs_.push_back(name(result));
@@ -51,7 +51,7 @@ class Encoder {
     if (graph_.kind_of(id).schema == nullptr) unsupported();
     std::vector<std::string> inputs;
     while (inputs.size() < graph_[id].input_count) inputs.push_back(name(graph_.input(id, inputs.size())));
-    if (std::optional<smt::Term> known = advisor_of(*graph_.kind_of(id).dialect).term(graph_, id, inputs)) {
+    if (std::optional<smt::SmtTerm> known = advisor_of(*graph_.kind_of(id).dialect).term(graph_, id, inputs)) {
       conditions_.insert(conditions_.end(), known->conditions.begin(), known->conditions.end());
       return std::move(known->value);
     }
@@ -60,7 +60,7 @@ class Encoder {
 
   std::string through_body(ir::OperatorId id, OperandId value) {
     const OperandId first_staged{graph_.operand_limit()};
-    const Definition body(graph_, id);
+    const StagedBody body(graph_, id);
     if (body.result_for(value) == OperandId::none) unsupported();
     std::string result = name(body.result_for(value));
     // The next body takes the same ids.
@@ -87,8 +87,8 @@ std::optional<std::string> difference_formula(ir::Graph& before, ir::Graph& afte
       text +=
           fmt::format("(declare-const input{} (_ BitVec {}))\n", at, ir::info(before.type(inputs[at]).element).bits);
     }
-    const Encoder left(before, 'a');
-    const Encoder right(after, 'b');
+    const FormulaBuilder left(before, 'a');
+    const FormulaBuilder right(after, 'b');
     // `=` tells the zeros apart, and the theory has one NaN, which is just what `exact` means.
     std::string holds = right.is_defined();
     for (std::size_t at = 0; at < left.outputs().size(); ++at)

@@ -223,10 +223,10 @@ Use Instance::add(Node node) {
   return {static_cast<int>(nodes.size()) - 1};
 }
 
-Layout Instance::layout(Use use) const {
+ConcreteType Instance::layout(Use use) const {
   if (!use) return {};
   const Node& node = nodes[use.node];
-  return node.is_leaf() ? Layout{node.value.type(), node.value.shape()} : node.results[use.output];
+  return node.is_leaf() ? ConcreteType{node.value.type(), node.value.shape()} : node.results[use.output];
 }
 
 bool Instance::set_result_shape(Node& op, const Extents& shape) {
@@ -276,7 +276,7 @@ std::int64_t Instance::largest_value() const {
   double largest = 0;
   for (const Node& node : nodes) {
     largest = std::max(largest, static_cast<double>(node.value.size()));
-    for (const Layout& result : node.results)
+    for (const ConcreteType& result : node.results)
       largest =
           std::max(largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0, std::multiplies<double>()));
   }
@@ -351,7 +351,7 @@ void annotate(Instance& instance, const Realisation& realisation) {
     Node& node = instance.nodes[at];
     for (std::uint32_t output = 0; output < node.results.size(); ++output) {
       const ir::Type& type = graph.type(graph.output(realisation.operators[at], output));
-      Layout& layout = node.results[output] = instance.layout(node.input(0));
+      ConcreteType& layout = node.results[output] = instance.layout(node.input(0));
       if (type.element != ElementType::unknown) layout.type = type.element;
       if (!ir::Shapes::is_ranked(type.shape)) continue;
       layout.shape.clear();

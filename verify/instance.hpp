@@ -20,7 +20,7 @@ struct Use {
 };
 
 /// What a value is at run time.
-struct Layout {
+struct ConcreteType {
   ElementType type = ElementType::f32;
   Extents shape;
 };
@@ -50,7 +50,7 @@ struct Node {
   std::map<std::string, Setting> attributes;
   std::map<std::string, Subgraph> branches;
   /// One for each output, as of the last `annotate`.
-  std::vector<Layout> results;
+  std::vector<ConcreteType> results;
 
   [[nodiscard]] bool is_leaf() const { return schema == nullptr; }
   [[nodiscard]] bool is(const OperatorName& op) const { return dialect == op.dialect && schema->name == op.name; }
@@ -67,7 +67,7 @@ struct Instance {
   std::map<std::string, std::string> parameters;  ///< Of the rule, as a `test` line spells them.
 
   Use add(Node node);
-  [[nodiscard]] Layout layout(Use use) const;
+  [[nodiscard]] ConcreteType layout(Use use) const;
   /// Through the input or the attribute that `is shape`. False if it has none. The operator must not be among `nodes`.
   bool set_result_shape(Node& op, const Extents& shape);
   /// Orders the nodes, which may have been added in any order, and drops those that no output needs.

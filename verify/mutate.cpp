@@ -69,7 +69,7 @@ void simplify(Instance& instance, Proposer& proposer) {
   apply_one(instance, proposer, &Mutation::weight_to_simplify, {});
 }
 
-void blur(Instance& instance, Proposer& proposer) {
+void hide_sizes(Instance& instance, Proposer& proposer) {
   Random& random = proposer.random;
   // Guards need some sizes known and some proved equal, so axes are hidden by a place or a size that they share.
   const bool by_size = random.one_in(2);

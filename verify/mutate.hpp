@@ -20,6 +20,6 @@ bool substitute(Instance& instance, Random& random, const OperatorName& op);
 void simplify(Instance& instance, Proposer& proposer);
 
 /// Makes the graph declare less of its inputs, so that inference can refute less. What it computes stays the same.
-void blur(Instance& instance, Proposer& proposer);
+void hide_sizes(Instance& instance, Proposer& proposer);
 
 }  // namespace regraft::verify

@@ -106,7 +106,7 @@ bool new_operand(const Mutator& m) {
   const Use old = op.input(position);
   if (ir::port_at(op.schema->inputs, position) == nullptr || (old && !m.instance.nodes[old.node].is_leaf()))
     return false;
-  const Layout layout = m.proposer.operand_layout(m.instance, op, position, m.instance.layout(op.input(0)));
+  const ConcreteType layout = m.proposer.operand_layout(m.instance, op, position, m.instance.layout(op.input(0)));
   Node leaf = m.proposer.operand(m.instance, op, position, layout,
                                  old ? m.instance.nodes[old.node].is_input : m.random.one_in(2));
   if (old && m.random.one_in(2)) {
@@ -140,16 +140,16 @@ bool copy_operand(const Mutator& m) {
   const Part before(m.instance, copy.node);
   Nodes copied;
   std::ranges::merge(before.operators, before.leaves, std::back_inserter(copied));
-  std::map<int, int> twins;
+  std::map<int, int> copies;
   for (const std::size_t at : copied) {
     Node node = m.instance.nodes[at];
     if (node.is_leaf() && !node.is_input) continue;
     if (node.is_input && ir::is_float(node.value.type()))
       node.value = m.proposer.leaf({node.value.type(), node.value.shape()}, true).value;
-    for (Use& input : node.inputs) input.node = twins.contains(input.node) ? twins[input.node] : input.node;
-    twins[static_cast<int>(at)] = m.instance.add(std::move(node)).node;
+    for (Use& input : node.inputs) input.node = copies.contains(input.node) ? copies[input.node] : input.node;
+    copies[static_cast<int>(at)] = m.instance.add(std::move(node)).node;
   }
-  copy.node = twins.contains(copy.node) ? twins[copy.node] : m.instance.add(m.instance.nodes[copy.node]).node;
+  copy.node = copies.contains(copy.node) ? copies[copy.node] : m.instance.add(m.instance.nodes[copy.node]).node;
   m.instance.nodes[chosen].set_input(position, copy);
   return true;
 }
@@ -185,9 +185,9 @@ bool rewire(const Mutator& m) {
 bool change_operator(const Mutator& m) {
   const Node& example = m.any(m.operators);
   const ir::Schema* old = example.schema;
-  const bool wants_twin = m.random.one_in(2);
+  const bool wants_alike = m.random.one_in(2);
   const auto suits = [&](const ir::Schema& other) {
-    return &other != old && can_take(other, example) && (!wants_twin || has_same_arguments(other, *old));
+    return &other != old && can_take(other, example) && (!wants_alike || has_same_arguments(other, *old));
   };
   OperatorName name;
   const ir::Schema* schema = nullptr;
@@ -281,8 +281,8 @@ bool substitute(Instance& instance, Random& random, const OperatorName& op) {
   std::erase_if(candidates,
                 [&](std::size_t at) { return instance.nodes[at].is(op) || !can_take(*schema, instance.nodes[at]); });
   random.shuffle(candidates);
-  const auto is_twin = [&](std::size_t at) { return has_same_arguments(*schema, *instance.nodes[at].schema); };
-  std::ranges::stable_partition(candidates, is_twin);
+  const auto is_alike = [&](std::size_t at) { return has_same_arguments(*schema, *instance.nodes[at].schema); };
+  std::ranges::stable_partition(candidates, is_alike);
   if (candidates.empty()) return false;
   const ir::Schema* old = instance.nodes[candidates[0]].schema;
   for (const std::size_t at : random.one_in(2) ? candidates : Nodes{candidates[0]}) {

@@ -89,7 +89,7 @@ OperatorName Proposer::operator_name() {
   return {&dialect, dialect.operators.empty() ? "" : random.pick(random.pick(dialect.operators).second).name};
 }
 
-Tensor Proposer::constant(const Layout& layout) {
+Tensor Proposer::constant(const ConcreteType& layout) {
   if (layout.type == string || random.one_in(2)) {
     const Style style = random.one_in(3) ? random.pick(kStyles) : random.pick({Style::normal, Style::positive});
     return make_tensor(layout.type, layout.shape, style, subject.rule.entry().fidelity, random);
@@ -97,7 +97,7 @@ Tensor Proposer::constant(const Layout& layout) {
   return Tensor::from_numbers(layout.type, layout.shape, std::vector(ir::element_count(layout.shape), number()));
 }
 
-Node Proposer::leaf(const Layout& layout, bool is_input) {
+Node Proposer::leaf(const ConcreteType& layout, bool is_input) {
   if (ir::element_count(layout.shape) > kMostElements) throw Error("a leaf is too large");
   if (!is_input) return {.value = constant(layout)};
   return {.value = make_tensor(layout.type, layout.shape, Style::normal, Fidelity::rounding, random), .is_input = true};
@@ -115,7 +115,7 @@ Extents Proposer::broadcastable(Extents shape) {
   return shape;
 }
 
-Extents Proposer::operand_shape(const Site& site, std::size_t position, const Extents& preferred) {
+Extents Proposer::operand_shape(const ArgumentSite& site, std::size_t position, const Extents& preferred) {
   if (auto advised = advisor_of(*site.op.dialect).operand_shape(site, position, preferred, *this)) return *advised;
   const bool is_elementwise = site.op.schema->traits.has(ir::Trait::elementwise);
   const std::optional<Extents> other = site.shape_besides(position);
@@ -124,7 +124,7 @@ Extents Proposer::operand_shape(const Site& site, std::size_t position, const Ex
 }
 
 /// The ways in which the operands of tensor operators usually relate.
-Extents Proposer::guess_operand_shape(const Site& site, std::size_t position, const Extents& other) {
+Extents Proposer::guess_operand_shape(const ArgumentSite& site, std::size_t position, const Extents& other) {
   const Extents previous = position > 0 ? site.shape_of(position - 1) : other;
   if (position > 1 && random.one_in(2))
     return random.pick({previous, previous, Extents{size_at(previous, 0)}, Extents{size_at(previous, -1)}});
@@ -144,9 +144,9 @@ Extents Proposer::guess_operand_shape(const Site& site, std::size_t position, co
   }
 }
 
-Layout Proposer::operand_layout(const Instance& instance, const Node& op, std::size_t position,
-                                const Layout& preferred) {
-  Layout layout{preferred.type, operand_shape({instance, op, random}, position, preferred.shape)};
+ConcreteType Proposer::operand_layout(const Instance& instance, const Node& op, std::size_t position,
+                                      const ConcreteType& preferred) {
+  ConcreteType layout{preferred.type, operand_shape({instance, op, random}, position, preferred.shape)};
   const ir::Port* port = ir::port_at(op.schema->inputs, position);
   if (port == nullptr || port->type_variable < 0) return layout;
   const ir::ElementTypeSet allowed = op.schema->type_variables[port->type_variable].allowed;
@@ -161,12 +161,12 @@ Layout Proposer::operand_layout(const Instance& instance, const Node& op, std::s
   return layout;
 }
 
-Node Proposer::operand(const Instance& instance, const Node& op, std::size_t position, const Layout& layout,
+Node Proposer::operand(const Instance& instance, const Node& op, std::size_t position, const ConcreteType& layout,
                        bool is_input) {
   const ir::Port* port = ir::port_at(op.schema->inputs, position);
   if (port == nullptr || port->meaning == ir::Meaning::data || ir::info(layout.type).precision == 0)
     return leaf(layout, is_input);
-  const Site site(instance, op, random);
+  const ArgumentSite site(instance, op, random);
   std::optional<Tensor> value = advisor_of(*op.dialect).argument(site, port->name);
   if (!value) {
     const Extents list = site.list_of(port->meaning);

@@ -24,11 +24,13 @@ class Proposer {
   /// One that the rule mentions, or else any.
   OperatorName operator_name();
 
-  Tensor constant(const Layout& layout);
-  Node leaf(const Layout& layout, bool is_input);
+  Tensor constant(const ConcreteType& layout);
+  Node leaf(const ConcreteType& layout, bool is_input);
   /// The layout for an input, which is `preferred` as far as the operator leaves it free.
-  Layout operand_layout(const Instance& instance, const Node& op, std::size_t position, const Layout& preferred);
-  Node operand(const Instance& instance, const Node& op, std::size_t position, const Layout& layout, bool is_input);
+  ConcreteType operand_layout(const Instance& instance, const Node& op, std::size_t position,
+                              const ConcreteType& preferred);
+  Node operand(const Instance& instance, const Node& op, std::size_t position, const ConcreteType& layout,
+               bool is_input);
   std::optional<Setting> attribute(const Instance& instance, const Node& op, const ir::AttributeSchema& declared);
   /// Sets the rule's parameters that have no default, and makes lists of kinds and types name the instance's own.
   void set_parameters(Instance& instance);
@@ -38,16 +40,16 @@ class Proposer {
   std::optional<std::int64_t> only_size;
 
  private:
-  Extents operand_shape(const Site& site, std::size_t position, const Extents& preferred);
-  Extents guess_operand_shape(const Site& site, std::size_t position, const Extents& other);
+  Extents operand_shape(const ArgumentSite& site, std::size_t position, const Extents& preferred);
+  Extents guess_operand_shape(const ArgumentSite& site, std::size_t position, const Extents& other);
 
-  std::optional<Setting> as_in_body(const Site& site, const ir::AttributeSchema& declared);
-  std::optional<Setting> as_elsewhere(const Site& site, const ir::AttributeSchema& declared);
-  std::int64_t integer(const Site& site, const ir::AttributeSchema& declared);
-  std::int64_t any_integer(const Site& site);
-  Extents integers(const Site& site, const ir::AttributeSchema& declared);
-  float real(const Site& site, const ir::AttributeSchema& declared);
-  std::string text(const Site& site, const ir::AttributeSchema& declared);
+  std::optional<Setting> as_in_body(const ArgumentSite& site, const ir::AttributeSchema& declared);
+  std::optional<Setting> as_elsewhere(const ArgumentSite& site, const ir::AttributeSchema& declared);
+  std::int64_t integer(const ArgumentSite& site, const ir::AttributeSchema& declared);
+  std::int64_t any_integer(const ArgumentSite& site);
+  Extents integers(const ArgumentSite& site, const ir::AttributeSchema& declared);
+  float real(const ArgumentSite& site, const ir::AttributeSchema& declared);
+  std::string text(const ArgumentSite& site, const ir::AttributeSchema& declared);
 };
 
 }  // namespace regraft::verify

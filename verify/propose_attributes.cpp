@@ -24,7 +24,7 @@ auto several(std::int64_t count, const Draw& draw) {
 }
 
 /// An end of the range, a power of two, or any of it.
-std::int64_t within(ir::Choices::Range range, Random& random) {
+std::int64_t within(ir::AllowedValues::Range range, Random& random) {
   const std::uint64_t width = static_cast<std::uint64_t>(range.most) - static_cast<std::uint64_t>(range.least);
   const auto any = static_cast<std::int64_t>(range.least + random.below(width));
   const std::int64_t power = std::int64_t{1} << random.below(std::min<std::size_t>(std::bit_width(width), 63));
@@ -34,7 +34,7 @@ std::int64_t within(ir::Choices::Range range, Random& random) {
 }  // namespace
 
 std::optional<Setting> Proposer::attribute(const Instance& instance, const Node& op, const AttributeSchema& declared) {
-  const Site site(instance, op, random);
+  const ArgumentSite site(instance, op, random);
   if (std::optional<Setting> borrowed = as_in_body(site, declared)) return borrowed;
   if (std::optional<Setting> repeated = as_elsewhere(site, declared)) return repeated;
   switch (declared.meaning == Meaning::dtype ? AttributeType::element_type : declared.type) {
@@ -56,7 +56,7 @@ std::optional<Setting> Proposer::attribute(const Instance& instance, const Node&
 }
 
 /// What would suit the operator to which the body passes it.
-std::optional<Setting> Proposer::as_in_body(const Site& site, const AttributeSchema& declared) {
+std::optional<Setting> Proposer::as_in_body(const ArgumentSite& site, const AttributeSchema& declared) {
   if (!site.op.schema->body || random.one_in(4)) return std::nullopt;
   const auto& destinations = subject.definition_of(*site.op.dialect, *site.op.schema).destinations;
   const auto found = destinations.find(declared.name);
@@ -77,7 +77,7 @@ std::optional<Setting> Proposer::as_in_body(const Site& site, const AttributeSch
 }
 
 /// That of another operator, since guards often compare two.
-std::optional<Setting> Proposer::as_elsewhere(const Site& site, const AttributeSchema& declared) {
+std::optional<Setting> Proposer::as_elsewhere(const ArgumentSite& site, const AttributeSchema& declared) {
   if (site.instance.nodes.empty() || !random.one_in(3)) return std::nullopt;
   const Node& other = random.pick(site.instance.nodes);
   if (&other == &site.op || other.attributes.empty()) return std::nullopt;
@@ -90,9 +90,9 @@ std::optional<Setting> Proposer::as_elsewhere(const Site& site, const AttributeS
   return suits ? std::optional(setting) : std::nullopt;
 }
 
-std::int64_t Proposer::integer(const Site& site, const AttributeSchema& declared) {
+std::int64_t Proposer::integer(const ArgumentSite& site, const AttributeSchema& declared) {
   if (!declared.choices.integers.empty()) {
-    const ir::Choices::Range range = random.pick(declared.choices.integers);
+    const ir::AllowedValues::Range range = random.pick(declared.choices.integers);
     const std::int64_t guess = any_integer(site);
     return guess >= range.least && guess <= range.most && !random.one_in(4) ? guess : within(range, random);
   }
@@ -104,7 +104,7 @@ std::int64_t Proposer::integer(const Site& site, const AttributeSchema& declared
   return site.op.schema->body ? guess : std::clamp(guess, -kLargestUnlisted, kLargestUnlisted);
 }
 
-std::int64_t Proposer::any_integer(const Site& site) {
+std::int64_t Proposer::any_integer(const ArgumentSite& site) {
   if (const std::optional<double> mentioned = random.one_in(3) ? mentioned_number(&site.op) : std::nullopt) {
     const double n = *mentioned;
     return whole(random.pick({n, n, n, -n, n + 1, n - 1, n / 2, (n / 2) + 1, n * std::abs(random.uniform())}));
@@ -117,7 +117,7 @@ std::int64_t Proposer::any_integer(const Site& site) {
   }
 }
 
-Extents Proposer::integers(const Site& site, const AttributeSchema& declared) {
+Extents Proposer::integers(const ArgumentSite& site, const AttributeSchema& declared) {
   if (const auto advised = advisor_of(*site.op.dialect).argument(site, declared.name)) return advised->integers();
   const bool is_listed = !declared.choices.integers.empty();
   if (declared.meaning != Meaning::data && !is_listed) return site.list_of(declared.meaning);
@@ -128,14 +128,14 @@ Extents Proposer::integers(const Site& site, const AttributeSchema& declared) {
 }
 
 /// It is finite, unless some version takes it as an input, as the bounds of a clamp may be.
-float Proposer::real(const Site& site, const AttributeSchema& declared) {
+float Proposer::real(const ArgumentSite& site, const AttributeSchema& declared) {
   const std::optional<double> mentioned = random.one_in(6) ? mentioned_number(&site.op) : std::nullopt;
   const auto value = static_cast<float>(mentioned ? *mentioned : number());
   const bool is_data = site.op.dialect->newest_named(site.op.schema->name)->input_position(declared.name).has_value();
   return std::isfinite(value) || is_data ? value : 0.25F;
 }
 
-std::string Proposer::text(const Site& site, const AttributeSchema& declared) {
+std::string Proposer::text(const ArgumentSite& site, const AttributeSchema& declared) {
   if (!declared.choices.strings.empty()) return random.pick(declared.choices.strings);
   const Mentions& definition = subject.definition_of(*site.op.dialect, *site.op.schema);
   std::vector<std::string> words = subject.mentions.strings;

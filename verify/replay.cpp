@@ -21,7 +21,7 @@ bool are_close(const Tensor& left, const Tensor& right) {
   return gap <= largest * kShare * (ir::info(left.type()).bits < 32 ? 1 : kShare);
 }
 
-/// A runtime cannot compute in a wider type, so what the evaluator excuses would pass for a fault of the rule:
+/// A runtime cannot compute in a wider type, so what the evaluator tolerates would pass for a fault of the rule:
 /// overflow, cancellation and the shape of an empty result.
 bool is_telling(const Comparison& comparison) {
   const auto is_plain = [](const Tensor& left, const Tensor& right) {

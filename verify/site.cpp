@@ -9,14 +9,14 @@ std::int64_t size_at(const Extents& shape, std::int64_t axis) {
   return axis >= 0 && axis < std::ssize(shape) ? shape[axis] : 1;
 }
 
-std::optional<Extents> Site::shape_besides(std::size_t input) const {
+std::optional<Extents> ArgumentSite::shape_besides(std::size_t input) const {
   for (std::size_t other = 0; other < op.inputs.size(); ++other) {
     if (other != input && op.inputs[other]) return shape_of(other);
   }
   return std::nullopt;
 }
 
-std::optional<Extents> Site::given(const std::string& name) const {
+std::optional<Extents> ArgumentSite::given(const std::string& name) const {
   if (const auto found = op.attributes.find(name); found != op.attributes.end()) {
     const auto* value = std::get_if<ir::AttributeValue>(&found->second);
     if (const auto* list = std::get_if<Extents>(value)) return *list;
@@ -27,34 +27,34 @@ std::optional<Extents> Site::given(const std::string& name) const {
   return instance.nodes[use.node].value.integers();
 }
 
-Extents Site::draw(std::int64_t count, std::initializer_list<std::int64_t> choices) const {
+Extents ArgumentSite::draw(std::int64_t count, std::initializer_list<std::int64_t> choices) const {
   Extents list(std::max<std::int64_t>(count, 0));
   for (std::int64_t& element : list) element = random.pick(choices);
   return list;
 }
 
-Extents Site::permutation(std::int64_t count) const {
+Extents ArgumentSite::permutation(std::int64_t count) const {
   Extents order(count);
   std::iota(order.begin(), order.end(), 0);
   if (!random.one_in(8)) random.shuffle(order);
   return order;
 }
 
-Extents Site::axes(std::int64_t count, std::int64_t of_rank) const {
+Extents ArgumentSite::axes(std::int64_t count, std::int64_t of_rank) const {
   Extents list = permutation(of_rank);
   list.erase(list.begin(), list.end() - std::min(count, of_rank));
   for (std::int64_t& axis : list) axis -= random.one_in(3) ? of_rank : 0;
   return list;
 }
 
-Extents Site::indices(std::int64_t size) const {
+Extents ArgumentSite::indices(std::int64_t size) const {
   Extents list(random.pick<std::int64_t>({1, 1, 2, std::min<std::int64_t>(size, 8)}));
   std::iota(list.begin(), list.end(), random.pick({0, 0, 1, -1}));
   if (random.one_in(2)) std::ranges::generate(list, [&] { return random.between(-size, size - 1); });
   return list;
 }
 
-Extents Site::regrouped() const {
+Extents ArgumentSite::regrouped() const {
   Extents sizes = shape;
   if (random.one_in(3)) sizes.insert(sizes.begin() + random.between(0, rank()), 1);
   if (random.one_in(3)) random.shuffle(sizes);
@@ -68,14 +68,14 @@ Extents Site::regrouped() const {
   return sizes;
 }
 
-Extents Site::broadened() const {
+Extents ArgumentSite::broadened() const {
   Extents sizes = shape;
   if (random.one_in(3)) sizes.insert(sizes.begin(), 1);
   for (std::int64_t& size : sizes) size = random.one_in(3) ? (size == 1 ? 2 : 1) : size;
   return sizes;
 }
 
-Extents Site::list_of(ir::Meaning meaning) const {
+Extents ArgumentSite::list_of(ir::Meaning meaning) const {
   // One for each axis, or for each but the batch and the channels, or for both ends of those.
   const auto length = random.pick<std::int64_t>({1, 2, rank(), rank(), rank() - 2, 2 * rank(), 2 * (rank() - 2)});
   switch (meaning) {

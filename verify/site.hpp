@@ -5,8 +5,8 @@
 
 namespace regraft::verify {
 
-struct Site {
-  Site(const Instance& whole, const Node& node, Random& source)
+struct ArgumentSite {
+  ArgumentSite(const Instance& whole, const Node& node, Random& source)
       : instance(whole), op(node), random(source), shape(whole.layout(node.input(0)).shape) {}
 
   [[nodiscard]] std::int64_t rank() const { return std::ssize(shape); }

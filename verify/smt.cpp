@@ -46,7 +46,7 @@ std::string literal(ElementType type, double number) {
   return literal(ir::Tensor::from_numbers(type, {}, std::array{number}));
 }
 
-Term convert(const std::string& value, ElementType from, ElementType to) {
+SmtTerm convert(const std::string& value, ElementType from, ElementType to) {
   const ir::ElementInfo& source = ir::info(from);
   const ir::ElementInfo& target = ir::info(to);
   if (from == to) return {value};

@@ -9,7 +9,7 @@
 
 namespace regraft::verify::smt {
 
-struct Term {
+struct SmtTerm {
   std::string value;
   std::vector<std::string> conditions;  ///< Where one of these is false, the value is undefined.
 };
@@ -21,6 +21,6 @@ std::string literal(const ir::Tensor& tensor);
 std::string literal(ir::ElementType type, double number);
 
 /// Floats round to nearest, and become integers by truncation, if they fit. Integers keep their low bits.
-Term convert(const std::string& value, ir::ElementType from, ir::ElementType to);
+SmtTerm convert(const std::string& value, ir::ElementType from, ir::ElementType to);
 
 }  // namespace regraft::verify::smt

@@ -4,7 +4,7 @@ namespace regraft::verify {
 namespace {
 
 const grammar::Module& module_of(const engine::Rule& rule) {
-  const grammar::Compilation& compilation = *rule.shelf->compilation;
+  const grammar::Compilation& compilation = *rule.unit->compilation;
   const grammar::SourceFile* source = compilation.sources.locate(compilation.program.rules[rule.index].span).file;
   return *std::ranges::find(compilation.modules, source, &grammar::Module::source);
 }
@@ -44,7 +44,7 @@ void Subject::aim_at(std::string_view target_name) {
   engine::Target own = *book.target(target_name);
   std::erase_if(own.claims, [&](const engine::Claim& claim) {
     const auto is_its_file = [&](const grammar::Module* module) { return module->logical_path == claim.entry().path; };
-    return claim.stance == grammar::Stance::fragile && claim.shelf->compilation != nullptr &&
+    return claim.stance == grammar::Stance::fragile && claim.unit->compilation != nullptr &&
            std::ranges::none_of(names.module().visible, is_its_file);
   });
   target = std::make_shared<const engine::Target>(std::move(own));

@@ -15,7 +15,7 @@ bool is_literal(const Pattern& pattern) {
   return pattern.form == Form::string || literal_number(pattern);
 }
 
-bool has_one_choice(const ir::Choices& choices) {
+bool has_one_choice(const ir::AllowedValues& choices) {
   return choices.strings.size() == 1 ||
          (choices.integers.size() == 1 && choices.integers[0].least == choices.integers[0].most);
 }

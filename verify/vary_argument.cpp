@@ -50,7 +50,7 @@ void scale_until_valid(Instance& instance, const Nodes& operators, std::int64_t 
   const auto is_valid = [&](const Instance& candidate) {
     std::optional<Realisation> built = realise(candidate, proposer.subject.book.dialects());
     return built && built->meets_conditions && std::ranges::all_of(operators, [&](std::size_t op) {
-             return !candidate.nodes[op].schema->body || Definition(built->graph, built->operators[op]).exists();
+             return !candidate.nodes[op].schema->body || StagedBody(built->graph, built->operators[op]).exists();
            });
   };
   if (is_valid(instance) && proposer.random.one_in(2)) return;
@@ -80,7 +80,7 @@ void vary_input(Instance& instance, const Nodes& operators, std::size_t position
     Node op = instance.nodes[at];
     const ir::Port& port = op.schema->inputs[position];
     const bool drops = op.input(position) && port.arity == ir::Arity::optional && proposer.random.one_in(2);
-    const Layout layout = proposer.operand_layout(instance, op, position, instance.layout(op.input(0)));
+    const ConcreteType layout = proposer.operand_layout(instance, op, position, instance.layout(op.input(0)));
     op.set_input(position,
                  drops ? Use{} : instance.add(proposer.operand(instance, op, position, layout, !is_constant)));
     op.attributes.erase(port.name);

@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include "grammar/compilation.hpp"
+#include "verify/corpus.hpp"
 #include "verify/examiner.hpp"
 #include "verify/generate.hpp"
 #include "verify/mutate.hpp"
-#include "verify/pool.hpp"
 #include "verify/replay.hpp"
 #include "verify/shrink.hpp"
 #include "verify/stretch.hpp"
@@ -16,7 +16,7 @@
 namespace regraft::verify {
 namespace {
 
-using Care = Examiner::Care;
+using Depth = Examiner::Depth;
 using Stage = Reaction::Stage;
 
 /// For each node of the largest `test` line, within bounds, since a large graph has more to vary.
@@ -108,12 +108,12 @@ class Search {
 
   /// Those of the rule's own file.
   void start_from_tests() {
-    const grammar::Compilation& compilation = *subject_.rule.shelf->compilation;
+    const grammar::Compilation& compilation = *subject_.rule.unit->compilation;
     for (const grammar::plan::Test& test : compilation.program.tests) {
       if (examiner_.failure || std::ranges::count(test.rules, static_cast<int>(subject_.rule.index)) == 0) continue;
       if (compilation.sources.locate(test.span).file != subject_.names.module().source) continue;
       try {
-        ir::Graph graph = build_test_graph(subject_.book, *subject_.rule.shelf, test, test.before);
+        ir::Graph graph = build_test_graph(subject_.book, *subject_.rule.unit, test, test.before);
         Instance instance = capture(graph, random_);
         instance.version = test.opset;
         for (const grammar::plan::Function& setting : test.settings) {
@@ -127,18 +127,18 @@ class Search {
         annotate(instance, *built);
         examiner_.allow_like(instance, *built, test.after.has_value());
         if (test.rules.size() == 1) written_.push_back(instance);
-        attempt(instance, Care::thorough);
+        attempt(instance, Depth::thorough);
       } catch (const Error&) {
         continue;
       }
     }
   }
 
-  Reaction attempt(Instance& instance, Care care) {
+  Reaction attempt(Instance& instance, Depth depth) {
     if (examiner_.failure) return {Stage::repeated};
     examiner_.work += 2;
-    if (care == Care::usual && (examiner_.has_few_instances() || random_.one_in(3))) care = Care::explains;
-    Reaction reaction = examiner_.examine(instance, care);
+    if (depth == Depth::usual && (examiner_.has_few_instances() || random_.one_in(3))) depth = Depth::explains;
+    Reaction reaction = examiner_.examine(instance, depth);
     if (reaction.stage == Stage::compared) {
       std::vector<Trait> traits = traits_of(instance);
       traits.push_back(trait_of(reaction.reason));
@@ -165,15 +165,15 @@ class Search {
   /// Changes the instance where it stopped, for as long as that gets it further.
   void climb(Instance instance) {
     constexpr int kTries = 6;
-    Reaction best = attempt(instance, Care::explains);
+    Reaction best = attempt(instance, Depth::explains);
     for (int left = kTries; left > 0 && (!best.has_fired() || best.stage == Stage::undefined); --left) {
       Instance next = instance;
       if (best.stage == Stage::refused && random_.one_in(2)) {
-        blur(next, proposer_);
+        hide_sizes(next, proposer_);
       } else {
         mutate(next, proposer_, best.culprit);
       }
-      Reaction reaction = attempt(next, Care::explains);
+      Reaction reaction = attempt(next, Depth::explains);
       // Mutations renumber the nodes, so to be invalid at a later one may be no gain.
       if (reaction.rank() <= best.rank() || reaction.stage == Stage::invalid) continue;
       instance = std::move(next), best = std::move(reaction), left = kTries;
@@ -184,14 +184,14 @@ class Search {
     Instance instance = generate(proposer_);
     examiner_.work += 2 * std::ssize(instance.nodes);
     if (random_.one_in(4)) return climb(std::move(instance));
-    attempt(instance, Care::usual);
+    attempt(instance, Depth::usual);
   }
 
   void vary() {
     std::optional<Instance> instance = parent();
     if (!instance) return;
     for (int steps = random_.pick({1, 1, 1, 2, 2, 3}); steps > 0; --steps) mutate(*instance, proposer_);
-    attempt(*instance, Care::usual);
+    attempt(*instance, Depth::usual);
   }
 
   void vary_and_repair() {
@@ -212,7 +212,7 @@ class Search {
     vary_argument(*instance, proposer_, opening.op, opening.argument);
     examiner_.work += 2 * std::ssize(instance->nodes);
     if (random_.one_in(2)) return climb(*std::move(instance));
-    attempt(*instance, Care::usual);
+    attempt(*instance, Depth::usual);
   }
 
   void probe_opening() {
@@ -229,8 +229,8 @@ class Search {
   void evade_inference() {
     if (refused_.empty()) return;
     Instance instance = refused_.pick(random_);
-    blur(instance, proposer_);
-    attempt(instance, Care::usual);
+    hide_sizes(instance, proposer_);
+    attempt(instance, Depth::usual);
   }
 
   void stretch() {
@@ -239,7 +239,7 @@ class Search {
     if (!start) return;
     const auto reaction_to = [&](const Stretch& candidate) {
       Instance instance = candidate.instance();
-      return attempt(instance, Care::explains);
+      return attempt(instance, Depth::explains);
     };
     Stretch current(*std::move(start), random_);
     Reaction best = reaction_to(current);
@@ -275,7 +275,7 @@ class Search {
       const double middle = inside * outside > 0 ? inside * std::sqrt(outside / inside) : (inside + outside) / 2;
       (fires_with(middle) ? inside : outside) = middle;
     }
-    if (fires_with(inside)) attempt(*instance, Care::thorough);
+    if (fires_with(inside)) attempt(*instance, Depth::thorough);
   }
 
   const Subject& subject_;
@@ -285,9 +285,9 @@ class Search {
   Examiner examiner_;
 
   std::vector<Instance> written_;  ///< From `test` lines.
-  Pool fired_;
-  Pool near_;     ///< By where the matcher stopped.
-  Pool refused_;  ///< By the engine's reason.
+  Corpus fired_;
+  Corpus near_;     ///< By where the matcher stopped.
+  Corpus refused_;  ///< By the engine's reason.
   std::array<Strategy, 8> strategies_{{
       {&Search::build_from_pattern, 4},
       {&Search::vary, 10},
@@ -304,8 +304,8 @@ class Search {
 
 Verdict verify(const engine::Rulebook& book, const engine::Rule& rule, const Options& options) {
   for (const int index : rule.entry().externals) {
-    const std::string_view name = rule.shelf->library.catalog.externals[index].name;
-    if (find_external(*rule.shelf, options.host, name) == nullptr)
+    const std::string_view name = rule.unit->library.catalog.externals[index].name;
+    if (find_external(*rule.unit, options.host, name) == nullptr)
       return {.reason = fmt::format("it calls `extern fn {}`, which only its host has", name)};
   }
   const Subject subject(book, rule);

@@ -21,7 +21,7 @@ struct Fp8 {
 constexpr Fp8 kFnuz{{ElementType::f8e4m3fnuz, ElementType::f8e5m2fnuz}, "gpu_fnuz"};
 constexpr Fp8 kOcp{{ElementType::f8e4m3fn, ElementType::f8e5m2}, "gpu_ocp"};
 
-struct Row {
+struct ArchitectureRow {
   std::string_view prefix;
   Hardware hardware;
   std::optional<Fp8> fp8;
@@ -29,7 +29,7 @@ struct Row {
 
 /// The first row whose prefix fits is taken. Any other architecture has ordinary arithmetic only.
 // clang-format off
-constexpr auto kRows = std::to_array<Row>({
+constexpr auto kRows = std::to_array<ArchitectureRow>({
     {"gfx90a", {cdna,   104,  64 << 10, 128 << 10,  512,  960}},               // MI210
     {"gfx942", {cdna,   228,  64 << 10, 128 << 10, 1024, 2520},       kFnuz},  // MI300A
     {"gfx950", {cdna,   256, 160 << 10, 128 << 10, 2048, 3330},       kOcp},   // MI355X
@@ -79,7 +79,8 @@ std::string_view name(Platform platform) {
 Architecture Architecture::named(std::string_view name) {
   const std::string_view processor = name.substr(0, name.find(':'));
   Architecture result{std::string(processor), platform_of(name, processor)};
-  const auto* const row = std::ranges::find_if(kRows, [&](const Row& each) { return name.starts_with(each.prefix); });
+  const auto* const row =
+      std::ranges::find_if(kRows, [&](const ArchitectureRow& each) { return name.starts_with(each.prefix); });
   if (row == kRows.end()) return result;
   result.hardware = row->hardware;
   if (const std::optional<Fp8>& fp8 = row->fp8) {

@@ -10,7 +10,7 @@ namespace regraft::rocm {
 namespace {
 
 /// Gives a smaller method to each problem whose kernel spills its registers. Returns whether any got one.
-bool avoid_scratch(const Plan& planned, Choices& choices) {
+bool avoid_scratch(const Plan& planned, MethodChoices& choices) {
   const std::set<std::string> spilling = kernels_with_scratch(planned.program.code[0]);
   bool has_changed = false;
   for (const auto& [problem, charge] : planned.charges) {
@@ -52,7 +52,7 @@ void compile_kernels(Plan& planned, const Compiler& compiler, const CompileOptio
 
 }  // namespace
 
-Program generate(ir::Graph& graph, const Interface& interface, Choices choices, const CompileOptions& options) {
+Program generate(ir::Graph& graph, const Interface& interface, MethodChoices choices, const CompileOptions& options) {
   const auto announce = [&](const std::string& stage) {
     if (options.progress) options.progress(stage);
   };
@@ -62,7 +62,7 @@ Program generate(ir::Graph& graph, const Interface& interface, Choices choices, 
       choose_regimes(graph, interface, options.architecture.platform == Platform::host ? 2 : SIZE_MAX);
   const bool is_timed = options.tune_on != nullptr;
   for (const Regime& regime : std::span(regimes).first(is_timed ? regimes.size() : 0)) {
-    const auto plan_with = [&](Choices& chosen) { return plan(graph, interface, {&regime, 1}, chosen); };
+    const auto plan_with = [&](MethodChoices& chosen) { return plan(graph, interface, {&regime, 1}, chosen); };
     const Inputs& inputs = interface.variables.empty() ? options.inputs : interface.fixed;
     tune(choices, {*options.tune_on, options.cache, compiler, inputs, regime.sizes, plan_with, announce});
   }

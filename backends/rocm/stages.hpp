@@ -16,6 +16,6 @@ struct Lowered {
 Lowered lower(ir::Graph& graph, const engine::Rulebook& book, const CompileOptions& options);
 
 /// Plans and compiles a lowered graph. Problems that have no method among the choices get the fastest.
-Program generate(ir::Graph& graph, const Interface& interface, Choices choices, const CompileOptions& options);
+Program generate(ir::Graph& graph, const Interface& interface, MethodChoices choices, const CompileOptions& options);
 
 }  // namespace regraft::rocm

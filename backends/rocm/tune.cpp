@@ -17,10 +17,11 @@ namespace {
 
 constexpr std::size_t kRounds = 12;
 
-struct Trial {
+struct Contest {
   std::vector<Method> candidates;
   std::string key;
-  std::map<std::size_t, double> seconds;  ///< By candidate. Choices downstream can change a problem, so some may lack.
+  std::map<std::size_t, double>
+      seconds;  ///< By candidate. MethodChoices downstream can change a problem, so some may lack.
 };
 
 std::string describe(const Method& method) {
@@ -51,14 +52,14 @@ std::vector<Method> shortlist(const std::vector<Estimate>& estimates) {
 
 class Tuner {
  public:
-  Tuner(Choices& choices, const Tuning& tuning) : choices_(choices), tuning_(tuning) {}
+  Tuner(MethodChoices& choices, const Tuning& tuning) : choices_(choices), tuning_(tuning) {}
 
   void run() {
     const Plan first_plan = tuning_.plan(choices_);
     std::size_t rounds = 0;
     for (auto& [problem, method] : choices_.methods) {
       if (!first_plan.charges.contains(problem)) continue;
-      Trial trial{shortlist(choices_.candidates(problem))};
+      Contest trial{shortlist(choices_.candidates(problem))};
       trial.key = key_of(problem, trial.candidates);
       const std::optional<std::string> verdict = tuning_.cache.find(trial.key);
       const auto known =
@@ -92,7 +93,7 @@ class Tuner {
   }
 
   Plan plan_round(std::size_t round) {
-    Choices choices = choices_;
+    MethodChoices choices = choices_;
     for (const auto& [problem, trial] : trials_) {
       choices.methods[problem] = trial.candidates[std::min(round, trial.candidates.size() - 1)];
     }
@@ -123,15 +124,15 @@ class Tuner {
     }
   }
 
-  Choices& choices_;
+  MethodChoices& choices_;
   const Tuning& tuning_;
   std::string library_ = digest(complete_source(""));
-  std::map<Problem, Trial> trials_;
+  std::map<Problem, Contest> trials_;
   Inputs inputs_ = tuning_.inputs;
 };
 
 }  // namespace
 
-void tune(Choices& choices, const Tuning& tuning) { Tuner(choices, tuning).run(); }
+void tune(MethodChoices& choices, const Tuning& tuning) { Tuner(choices, tuning).run(); }
 
 }  // namespace regraft::rocm

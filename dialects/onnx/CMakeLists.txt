@@ -12,7 +12,7 @@ regraft_export(regraft_onnx_library onnx_library)
 
 regraft_library(onnx
   file/library/call.cpp file/external_data.cpp file/functions.cpp file/graph_reader.cpp file/graph_writer.cpp
-  file/layout.cpp file/node.cpp file/node_reader.cpp file/read.cpp file/scope.cpp file/sharding.cpp file/tensors.cpp
+  file/export_plan.cpp file/node.cpp file/node_reader.cpp file/read.cpp file/scope.cpp file/sharding.cpp file/tensors.cpp
   file/text.cpp file/types.cpp file/validation.cpp file/wire.cpp file/write.cpp file/surgery.cpp
   operators/attach.cpp operators/attention.cpp operators/call.cpp operators/containers.cpp operators/contents.cpp
   operators/control.cpp operators/conversions.cpp operators/convolutions.cpp operators/coverage.cpp

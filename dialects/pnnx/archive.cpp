@@ -71,12 +71,12 @@ Archive open(zip_source_t* source, int flags) {
 }
 
 /// An empty file for libzip to write to. It gathers the many small writes, most of which revise the latest header.
-class Target {
+class ArchiveSink {
  public:
-  explicit Target(const Sink& sink) : sink_(sink) {}
+  explicit ArchiveSink(const Sink& sink) : sink_(sink) {}
 
   static zip_int64_t serve(void* self, void* data, zip_uint64_t size, zip_source_cmd_t command) noexcept {
-    auto& target = *static_cast<Target*>(self);
+    auto& target = *static_cast<ArchiveSink*>(self);
     try {
       return target.serve(data, size, command);
     } catch (...) {
@@ -182,8 +182,9 @@ std::span<const std::byte> ArchiveReader::locate(std::uint64_t entry, const std:
 }
 
 void write_archive(std::span<const Entry> entries, const Sink& sink) {
-  Target target(sink);
-  Archive archive = open(libzip().source_function_create(Target::serve, &target, nullptr), ZIP_CREATE | ZIP_TRUNCATE);
+  ArchiveSink target(sink);
+  Archive archive =
+      open(libzip().source_function_create(ArchiveSink::serve, &target, nullptr), ZIP_CREATE | ZIP_TRUNCATE);
   libzip().set_archive_flag(archive.get(), ZIP_AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE, 1);
   for (const Entry& entry : entries) {
     if (!add(archive.get(), entry))

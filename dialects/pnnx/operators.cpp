@@ -204,7 +204,8 @@ std::vector<std::pair<std::string, std::string>> parameters_of(const Graph& grap
   // A function's line says `bias=None` for an input that it lacks.
   for (std::size_t position = 0; schema != nullptr && position < schema->inputs.size(); ++position) {
     const Port& port = schema->inputs[position];
-    if (port.arity == Arity::optional && graph.input(id, position) == OperandId::none && graph.kind_of(id).domain == "F")
+    if (port.arity == Arity::optional && graph.input(id, position) == OperandId::none &&
+        graph.kind_of(id).domain == "F")
       parameters.emplace_back(port.name, "None");
   }
   std::ranges::sort(parameters);

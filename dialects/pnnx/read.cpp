@@ -67,9 +67,9 @@ class WeightsFile {
   std::optional<ArchiveReader> archive_;
 };
 
-class Reader {
+class ModelReader {
  public:
-  Reader(Model& model, WeightsFile& weights)
+  ModelReader(Model& model, WeightsFile& weights)
       : graph_(model.graph),
         envelope_(model.envelope),
         weights_file_(weights),
@@ -279,7 +279,7 @@ class Reader {
 
 Model read(std::string text, WeightsFile weights, std::shared_ptr<const Dialects> dialects) {
   Model model{Graph(std::move(dialects)), {std::make_shared<const std::string>(std::move(text))}};
-  Reader(model, weights).read();
+  ModelReader(model, weights).read();
   return model;
 }
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "dialects/pnnx/archive.hpp"
+#include "dialects/pnnx/export_plan.hpp"
 #include "dialects/pnnx/expression.hpp"
-#include "dialects/pnnx/layout.hpp"
 #include "dialects/pnnx/operators.hpp"
 #include "dialects/pnnx/parameters.hpp"
 #include "support/output_file.hpp"
@@ -17,7 +17,7 @@ namespace {
 using namespace ir;
 
 /// A line that has to be written anew.
-struct Draft {
+struct NewLine {
   std::string type;
   std::string_view name;
   std::vector<OperandId> inputs;
@@ -27,14 +27,14 @@ struct Draft {
   std::vector<Weight> weights;
 };
 
-class Writer {
+class ModelWriter {
  public:
-  explicit Writer(Model& model) : graph_(model.graph), envelope_(model.envelope), layout_(model) {
+  explicit ModelWriter(Model& model) : graph_(model.graph), envelope_(model.envelope), plan_(model) {
     const std::size_t outputs = envelope_.text ? envelope_.output_lines.size() : graph_.outputs(RegionId::root).size();
     std::size_t operands = 0;
-    for (const OperatorId id : layout_.operators()) operands += graph_[id].output_count;
-    text_ = fmt::format("{}\n{} {}\n", kMagic, layout_.operators().size() + outputs, operands);
-    for (const OperatorId id : layout_.operators()) {
+    for (const OperatorId id : plan_.operators()) operands += graph_[id].output_count;
+    text_ = fmt::format("{}\n{} {}\n", kMagic, plan_.operators().size() + outputs, operands);
+    for (const OperatorId id : plan_.operators()) {
       try {
         write_operator(id);
       } catch (const Error& error) {
@@ -49,17 +49,17 @@ class Writer {
 
  private:
   void write_operator(OperatorId id) {
-    const std::string_view line = layout_.line(id);
+    const std::string_view line = plan_.line(id);
     const bool is_constant = graph_[id].kind == KindId::constant;
-    if (!line.empty() && (is_constant || !layout_.is_intact(id))) read_.parse(line);
+    if (!line.empty() && (is_constant || !plan_.is_intact(id))) read_.parse(line);
     std::vector<Weight> weights = is_constant ? weights_of_constant(id) : weights_of(graph_, id);
     for (const Weight& weight : weights)
       entries_.push_back({fmt::format("{}.{}", graph_.name(id), weight.key), graph_.tensors()[weight.tensor].bytes()});
-    if (!line.empty() && layout_.is_intact(id)) {
+    if (!line.empty() && plan_.is_intact(id)) {
       text_.append(line) += '\n';
       return;
     }
-    Draft draft{.name = graph_.name(id), .weights = std::move(weights)};
+    NewLine draft{.name = graph_.name(id), .weights = std::move(weights)};
     std::ranges::copy(graph_.outputs(id), std::back_inserter(draft.outputs));
     if (is_arithmetic(graph_.kind_of(id).schema) || (is_constant && draft.weights.empty())) {
       draft_expression(id, draft);
@@ -75,20 +75,20 @@ class Writer {
 
   /// None for a number.
   [[nodiscard]] std::vector<Weight> weights_of_constant(OperatorId id) const {
-    if (layout_.is_nested(graph_.output(id))) return {};
+    if (plan_.is_nested(graph_.output(id))) return {};
     return {
-        {layout_.line(id).empty() ? "data" : read_.weights[0].key, std::get<TensorId>(graph_.attributes(id)[0].value)}};
+        {plan_.line(id).empty() ? "data" : read_.weights[0].key, std::get<TensorId>(graph_.attributes(id)[0].value)}};
   }
 
   /// The line in `read_`, on other operands.
-  void draft_as_read(std::span<const OperandId> inputs, Draft& draft) const {
+  void draft_as_read(std::span<const OperandId> inputs, NewLine& draft) const {
     draft.type = read_.type;
     draft.inputs.assign(inputs.begin(), inputs.begin() + std::ssize(read_.inputs));
     draft.input_names = read_.input_names;
     for (const auto& [key, value] : read_.parameters) draft.parameters.emplace_back(key, value);
   }
 
-  void draft_made(OperatorId id, Draft& draft) const {
+  void draft_made(OperatorId id, NewLine& draft) const {
     draft.type = type_of(graph_.kind_of(id));
     draft.parameters = parameters_of(graph_, id);
     for (std::size_t position = 0; position < graph_[id].input_count; ++position) {
@@ -98,7 +98,7 @@ class Writer {
     }
   }
 
-  void draft_expression(OperatorId id, Draft& draft) const {
+  void draft_expression(OperatorId id, NewLine& draft) const {
     draft.type = "pnnx.Expression";
     std::unordered_map<OperandId, std::size_t> slots;
     spell(id, slots, draft.parameters.emplace_back("expr", "").second);
@@ -115,7 +115,7 @@ class Writer {
     text += graph_.kind_of(id).spelling;
     for (char mark = '('; const OperandId value : graph_.inputs(id)) {
       text += std::exchange(mark, ',');
-      if (layout_.is_nested(value)) {
+      if (plan_.is_nested(value)) {
         spell(graph_.producer(value), slots, text);
       } else {
         text += fmt::format("@{}", slots.try_emplace(value, slots.size()).first->second);
@@ -128,12 +128,12 @@ class Writer {
     const Region& main = graph_[RegionId::root];
     std::span<const OperandId> values = graph_.outputs(RegionId::root);
     for (const std::string_view line : envelope_.output_lines) {
-      if (layout_.is_intact(main.output)) {
+      if (plan_.is_intact(main.output)) {
         text_.append(line) += '\n';
         continue;
       }
       read_.parse(line);
-      Draft draft{.name = read_.name};
+      NewLine draft{.name = read_.name};
       draft_as_read(values, draft);
       values = values.subspan(draft.inputs.size());
       write(draft);
@@ -142,7 +142,7 @@ class Writer {
       write({"pnnx.Output", main.output_names[at], {values[at]}});
   }
 
-  void write(const Draft& draft) {
+  void write(const NewLine& draft) {
     const auto out = std::back_inserter(text_);
     const auto both = std::array{std::span(draft.inputs), std::span(draft.outputs)};
     fmt::format_to(out, "{:24} {:24} {} {}", draft.type, require_word(draft.name), draft.inputs.size(),
@@ -168,7 +168,7 @@ class Writer {
 
   /// Empty for a scalar, and where the rank or the type is unknown.
   [[nodiscard]] std::string annotation(OperandId value) const {
-    if (!layout_.line(graph_.producer(value)).empty()) return std::string(envelope_.annotations[index(value)]);
+    if (!plan_.line(graph_.producer(value)).empty()) return std::string(envelope_.annotations[index(value)]);
     const Type& type = graph_.type(value);
     if (type.element == ElementType::unknown || !Shapes::is_ranked(type.shape) || type.shape == ShapeId::scalar)
       return "";
@@ -180,7 +180,7 @@ class Writer {
 
   const Graph& graph_;
   const Envelope& envelope_;
-  Layout layout_;
+  ExportPlan plan_;
   Line read_;
   std::string text_;
   std::vector<Entry> entries_;
@@ -192,7 +192,7 @@ void write_model(Model& model, const std::filesystem::path& path) {
   if (!is_param_file(path))
     throw Error("cannot write {}: the name of a pnnx model ends in .param, so that its weights can go beside it",
                 path.string());
-  const Writer writer(model);
+  const ModelWriter writer(model);
   OutputFile param(path);
   param.sync_if_it_is(model.envelope.path);
   OutputFile weights(weights_path(path), param);
@@ -202,7 +202,7 @@ void write_model(Model& model, const std::filesystem::path& path) {
 }
 
 Files serialize_model(Model& model) {
-  const Writer writer(model);
+  const ModelWriter writer(model);
   Files files{writer.text()};
   write_archive(writer.entries(), [&](std::uint64_t offset, std::string_view bytes) {
     files.weights.replace(offset, bytes.size(), bytes);

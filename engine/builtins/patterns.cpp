@@ -119,7 +119,7 @@ bool keeps_shape(Match& m, OperatorId y, List<OperandId> kept) {
   });
 }
 
-List<OperatorId> twins(Match& m, OperatorId y) { return m.transaction->twins().find(y, m.arena); }
+List<OperatorId> duplicates(Match& m, OperatorId y) { return m.transaction->duplicates().find(y, m.arena); }
 
 List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root) {
   if (!present(x) || !present(root)) return {};

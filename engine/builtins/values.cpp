@@ -25,8 +25,8 @@ ir::Type type_of(Match& m, OperandId x) {
 OperandId read_as(Match& m, OperandId x) {
   if (m.is_fact) m.facts->watch_readers(x);
   if (m.graph.is_live(m.graph.producer(x))) return x;
-  const auto heir = std::ranges::find(m.heirs, x, &std::pair<OperandId, OperandId>::first);
-  return heir != m.heirs.end() ? heir->second : x;
+  const auto successor = std::ranges::find(m.successors, x, &std::pair<OperandId, OperandId>::first);
+  return successor != m.successors.end() ? successor->second : x;
 }
 
 template <class T>
@@ -146,9 +146,17 @@ Int output_index(Match& m, OperandId x) {
 List<OperatorId> readers(Match& m, OperandId x) {
   if (!present(x)) return m.fail<List<OperatorId>>("a value is absent");
   const OperandId read = read_as(m, x);
-  const std::span<OperatorId> found = new_list<OperatorId>(m, m.graph[read].use_count);
+  // Staged operators are not on the lists of uses. Those that read a staged value come after it.
+  std::vector<OperatorId> staged;
+  const OperatorId maker = m.graph.producer(x);
+  if (m.graph[maker].state == ir::Operator::State::staged && read == x) {
+    for (std::uint32_t at = ir::index(maker) + 1; at < m.graph.operator_limit(); ++at) {
+      if (std::ranges::count(m.graph.inputs(OperatorId{at}), x) > 0) staged.push_back(OperatorId{at});
+    }
+  }
+  const std::span<OperatorId> found = new_list<OperatorId>(m, m.graph[read].use_count + staged.size());
   if (found.empty()) return {};
-  m.graph.for_each_reader(read, [&, next = found.begin()](OperatorId reader) mutable {
+  m.graph.for_each_reader(read, [&, next = std::ranges::copy(staged, found.begin()).out](OperatorId reader) mutable {
     if (m.is_fact) m.facts->watch(reader);
     *next++ = reader;
   });
@@ -176,15 +184,15 @@ OperandId earlier_equal(Match& m, OperandId x) {
   if (type.contents == ir::ShapeId::none || m.transaction == nullptr) return unknown<OperandId>(m, "value", x);
   const ir::Graph& graph = m.graph;
   const ir::Operator& own = graph[graph.producer(x)];
-  std::vector<OperandId>& holders = m.transaction->holders(type.contents);
-  std::erase_if(holders, [&](OperandId held) { return held == x || !graph.is_live(graph.producer(held)); });
-  for (const OperandId held : holders) {
+  std::vector<OperandId>& with_contents = m.transaction->with_contents(type.contents);
+  std::erase_if(with_contents, [&](OperandId held) { return held == x || !graph.is_live(graph.producer(held)); });
+  for (const OperandId held : with_contents) {
     const ir::Operator& other = graph[graph.producer(held)];
     if (graph.type(held) == type && other.rank < own.rank && graph.encloses(other.region, own.region)) return held;
   }
   // Values in subgraphs that cannot see each other would otherwise make each search longer.
-  constexpr std::size_t kMostHolders = 64;
-  if (own.state == ir::Operator::State::live && holders.size() < kMostHolders) holders.push_back(x);
+  constexpr std::size_t kMostRemembered = 64;
+  if (own.state == ir::Operator::State::live && with_contents.size() < kMostRemembered) with_contents.push_back(x);
   return m.fail<OperandId>("no earlier value is known to have the same elements");
 }
 

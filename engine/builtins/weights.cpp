@@ -237,7 +237,7 @@ TensorId quantised(Match& m, TensorId x, TensorId scales, DType type) {
   return m.graph.tensors().intern({type, matrix->shape(), std::move(bytes)});
 }
 
-OperandId transposed_twin(Match& m, OperandId x) {
+OperandId stored_transpose(Match& m, OperandId x) {
   // Reading a deferred tensor would keep a copy of it.
   const auto matrix = [&](OperandId value) {
     const ir::Tensor* held = m.graph.constant(value);

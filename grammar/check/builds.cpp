@@ -59,7 +59,7 @@ std::size_t most_inputs(const OperatorInfo& info) {
 
 }  // namespace
 
-void Expressions::check_arguments(const Callee& callee, const Node& call, bool is_pattern) {
+void ExpressionChecker::check_arguments(const Callee& callee, const Node& call, bool is_pattern) {
   const Given given = survey(call, context.diagnostics);
   if (callee.is_open) return;
   for (const OperatorInfo* info : callee.operators) {
@@ -80,7 +80,7 @@ void Expressions::check_arguments(const Callee& callee, const Node& call, bool i
   }
 }
 
-Expressions::Named Expressions::resolve_named(const Callee& callee, const Node& argument) {
+ExpressionChecker::Named ExpressionChecker::resolve_named(const Callee& callee, const Node& argument) {
   const std::string& label = argument.text;
   const Span span{argument.span.begin, static_cast<std::uint32_t>(argument.span.begin + label.size())};
   std::optional<Named> found;
@@ -107,7 +107,8 @@ Expressions::Named Expressions::resolve_named(const Callee& callee, const Node& 
   return found.value_or(Named{kError});
 }
 
-Expression Expressions::read_attribute(Expression op, const std::string& name, ir::AttributeType type, Span span) {
+Expression ExpressionChecker::read_attribute(Expression op, const std::string& name, ir::AttributeType type,
+                                             Span span) {
   Expression read =
       call("_attribute", span, {std::move(op), literal(kString, name, span), integer(ir::index(type), span)});
   if (!read.type.is_error()) read.type = type_of(type).value_or(kError).nullable();
@@ -115,7 +116,7 @@ Expression Expressions::read_attribute(Expression op, const std::string& name, i
 }
 
 /// A value, or else a number, a list of numbers or a tensor, which the engine turns into a constant.
-Expression Expressions::input(const Node& node) {
+Expression ExpressionChecker::input(const Node& node) {
   Expression value = check(node);
   const Type type = value.type.required();
   const bool is_number =
@@ -124,7 +125,7 @@ Expression Expressions::input(const Node& node) {
   return convert(std::move(value), kValue);
 }
 
-Expression Expressions::build(const Node& node, const Callee& callee, Expression kind, const OutputHint* hint) {
+Expression ExpressionChecker::build(const Node& node, const Callee& callee, Expression kind, const OutputHint* hint) {
   require_building(node.span);
   check_arguments(callee, node, false);
   std::vector<Expression> operands{std::move(kind)};

@@ -10,7 +10,7 @@ namespace {
 using plan::Op;
 using plan::Signature;
 
-struct Candidate {
+struct Overload {
   std::uint32_t index = 0;
   Signature signature;
   int cost = 0;
@@ -39,7 +39,7 @@ std::optional<Signature> instantiate(Signature signature, std::span<const Expres
   return signature;
 }
 
-std::optional<Candidate> fit(std::uint32_t index, const Signature& declared, std::span<const Expression> arguments) {
+std::optional<Overload> fit(std::uint32_t index, const Signature& declared, std::span<const Expression> arguments) {
   if (declared.parameters.size() != arguments.size()) return std::nullopt;
   std::optional<Signature> signature = instantiate(declared, arguments);
   if (!signature) return std::nullopt;
@@ -50,7 +50,7 @@ std::optional<Candidate> fit(std::uint32_t index, const Signature& declared, std
     if (!step) return std::nullopt;
     cost += *step;
   }
-  return Candidate{index, *std::move(signature), cost};
+  return Overload{index, *std::move(signature), cost};
 }
 
 void check_trait_name(const Node& name, const Module& module, Diagnostics& diagnostics) {
@@ -69,7 +69,7 @@ std::string spell(std::span<const Type> types) {
 
 }  // namespace
 
-Expression Expressions::convert(Expression value, Type wanted) {
+Expression ExpressionChecker::convert(Expression value, Type wanted) {
   const Type given = value.type;
   const Span span = value.span;
   if (given == wanted) return value;
@@ -92,14 +92,14 @@ Expression Expressions::convert(Expression value, Type wanted) {
   return call(to_string(wanted), span, {std::move(value)});
 }
 
-Expression Expressions::call(std::string_view name, Span span, std::vector<Expression> arguments,
-                             std::string_view spelling) {
+Expression ExpressionChecker::call(std::string_view name, Span span, std::vector<Expression> arguments,
+                                   std::string_view spelling) {
   if (std::ranges::any_of(arguments, [](const Expression& argument) { return argument.type.is_error(); }))
     return invalid(span);
   const auto [first, last] = context.builtins.equal_range(name);
-  std::optional<Candidate> best;
+  std::optional<Overload> best;
   for (auto overload = first; overload != last; ++overload) {
-    std::optional<Candidate> candidate = fit(overload->second, context.program.builtins[overload->second], arguments);
+    std::optional<Overload> candidate = fit(overload->second, context.program.builtins[overload->second], arguments);
     if (candidate && (!best || candidate->cost < best->cost)) best = std::move(candidate);
   }
   if (!best) {
@@ -121,8 +121,8 @@ Expression Expressions::call(std::string_view name, Span span, std::vector<Expre
   return apply(Op::builtin, best->index, best->signature.result, span, std::move(arguments), builds);
 }
 
-Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span, std::vector<Expression> operands,
-                              bool builds) {
+Expression ExpressionChecker::apply(Op op, std::uint32_t index, Type result, Span span,
+                                    std::vector<Expression> operands, bool builds) {
   if (builds) require_building(span);
   // C++ evaluates arguments in any order, and the order of building decides the order of the output file.
   std::vector<std::pair<std::uint32_t, Expression>> earlier;
@@ -140,18 +140,18 @@ Expression Expressions::apply(Op op, std::uint32_t index, Type result, Span span
   return bounded(std::move(applied));
 }
 
-void Expressions::require_building(Span span) {
+void ExpressionChecker::require_building(Span span) {
   if (building == Building::forbidden)
     context.diagnostics.error(span, "this builds an operator, which only the right of `=>` may do");
 }
 
-std::vector<Expression> Expressions::arguments(const Node& node) {
+std::vector<Expression> ExpressionChecker::arguments(const Node& node) {
   std::vector<Expression> values;
   for (const Node& argument : node.arguments()) values.push_back(check(argument));
   return values;
 }
 
-Expression Expressions::call(const Node& node, const OutputHint* hint) {
+Expression ExpressionChecker::call(const Node& node, const OutputHint* hint) {
   const Node& callee = node[0];
   const Module& module = *scope.module;
   if (callee.form == Form::any_operator)
@@ -197,7 +197,7 @@ Expression Expressions::call(const Node& node, const OutputHint* hint) {
   return invalid(node.span);
 }
 
-Expression Expressions::call_function(const Node& node, const Module& module, const syntax::Function& function) {
+Expression ExpressionChecker::call_function(const Node& node, const Module& module, const syntax::Function& function) {
   const CheckedFunction checked = context.check_function(module, function, node[0].span);
   const std::vector<Type>& parameters = checked.signature.parameters;
   std::vector<Expression> values = arguments(node);
@@ -218,7 +218,7 @@ Expression Expressions::call_function(const Node& node, const Module& module, co
   return apply(checked.op, checked.index, checked.signature.result, node.span, std::move(values), checked.builds);
 }
 
-Expression Expressions::tensor_literal(const Node& node, Expression type, Expression shape) {
+Expression ExpressionChecker::tensor_literal(const Node& node, Expression type, Expression shape) {
   Expression elements = list({Form::list, node.span, "", {node.arguments().begin(), node.arguments().end()}});
   if (elements.type == kBool.list()) {
     const Expression element = new_slot("", kBool);

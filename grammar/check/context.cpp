@@ -149,7 +149,7 @@ CheckedFunction Context::check_function(const Module& module, const syntax::Func
   const auto [entry, is_new] = checked_functions.try_emplace(&function);
   if (entry->second) return *entry->second;
   plan::Function checked{{function.name.text, {}, resolve_type(function.result)}, function.name.span};
-  Expressions expressions(*this, module, checked.slots, Building::allowed);
+  ExpressionChecker expressions(*this, module, checked.slots, Building::allowed);
   for (const syntax::Parameter& parameter : function.parameters) {
     if (parameter.arity != Form::absent || parameter.fallback) {
       diagnostics.error(parameter.name.span, "a function's parameter is just `name: type`");

@@ -37,7 +37,7 @@ struct OperatorInfo {
 
 /// The declarations of one sort. A file's own hide those that it imports.
 template <class T>
-class Table {
+class SymbolTable {
  public:
   struct Entry {
     const Module* module;
@@ -101,9 +101,9 @@ struct Context {
   const syntax::File& prelude;
   Symbols* symbols = nullptr;  ///< Null unless an editor is asking.
 
-  Table<const syntax::Function*> functions;
-  Table<const syntax::Pattern*> patterns;
-  Table<std::size_t> targets;  ///< Indices into `Program::targets`.
+  SymbolTable<const syntax::Function*> functions;
+  SymbolTable<const syntax::Pattern*> patterns;
+  SymbolTable<std::size_t> targets;  ///< Indices into `Program::targets`.
   std::multimap<std::string, std::uint32_t, std::less<>> builtins;
   /// By dialect, then by name.
   std::map<std::string, std::map<std::string, OperatorInfo>> operators;

@@ -105,7 +105,7 @@ class Groups {
   }
 
   Context& context_;
-  Table<std::variant<int, const syntax::Group*>> members_;
+  SymbolTable<std::variant<int, const syntax::Group*>> members_;
   std::map<const Module*, std::vector<int>> files_;
   std::map<const syntax::Group*, std::optional<std::vector<int>>> flattened_;
 };

@@ -14,10 +14,10 @@ void check_dialects(const std::deque<Module>& modules, Context& context);
 plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& context);
 
 /// Binds the names of the rule's parameters.
-std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, Expressions& e);
+std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, ExpressionChecker& e);
 
 /// The step that replaces `roots` with `result`.
-plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, Expressions& e);
+plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, ExpressionChecker& e);
 
 /// These fill in the steps of a rule that has lines.
 void check_placement(const Module& module, const syntax::Rule& placement, plan::Rule& checked, Context& context);
@@ -26,7 +26,7 @@ void check_partition(const Module& module, const syntax::Rule& partition, plan::
 /// Makes a query of a line, and returns its index. A `cost` answers with its result, and any other with `true`.
 int check_claim(const Module& module, const syntax::Claim& claim, Stance stance, Context& context);
 /// Call it once a query has all its steps.
-void finish_query(plan::Rule& query, const Module& module, Expressions& e);
+void finish_query(plan::Rule& query, const Module& module, ExpressionChecker& e);
 
 void check_fact(const Module& module, const syntax::Function& fact, Context& context);
 

@@ -11,7 +11,7 @@ namespace {
 using Purpose = plan::Hook::Purpose;
 
 /// The blocks that declare one dialect, which may be in several files.
-struct Draft {
+struct DialectBlocks {
   plan::Dialect* dialect = nullptr;
   std::vector<std::pair<const Module*, const syntax::Dialect*>> blocks;
   DialectScope scope;
@@ -60,20 +60,20 @@ class DialectChecker {
       for (const syntax::Dialect& block : module.file.dialects) open(drafts_[block.name.text], module, block);
     }
     auto drafts = std::views::values(drafts_);
-    for (Draft& draft : drafts) declare_operators(draft);
+    for (DialectBlocks& draft : drafts) declare_operators(draft);
     // Names come first, since they decide which versions are one operator.
     extend(modules, true);
-    for (const Draft& draft : drafts)
+    for (const DialectBlocks& draft : drafts)
       std::ranges::for_each(std::views::values(draft.dialect->declared.operators), imply_attributes);
     extend(modules, false);
-    for (const Draft& draft : drafts) publish(draft);
+    for (const DialectBlocks& draft : drafts) publish(draft);
     std::ranges::stable_sort(sites_, {}, [](const HookSite& site) { return site.hook.statements.front().span.begin; });
     for (const HookSite& site : sites_) check_hook(site);
     check_bodies_end();
   }
 
  private:
-  void open(Draft& draft, const Module& module, const syntax::Dialect& block) {
+  void open(DialectBlocks& draft, const Module& module, const syntax::Dialect& block) {
     if (draft.dialect == nullptr) {
       draft.dialect =
           &context_.program.dialects.emplace_back(plan::Dialect{{block.name.text, block.name.text}, block.name.span});
@@ -106,7 +106,7 @@ class DialectChecker {
     }
   }
 
-  void declare_operators(Draft& draft) {
+  void declare_operators(DialectBlocks& draft) {
     ir::Dialect& declared = draft.dialect->declared;
     std::map<std::string_view, std::size_t> counts;
     for (const auto& [module, block] : draft.blocks) {
@@ -217,7 +217,7 @@ class DialectChecker {
     return schemas;
   }
 
-  void publish(const Draft& draft) {
+  void publish(const DialectBlocks& draft) {
     const ir::Dialect& dialect = draft.dialect->declared;
     auto& known = context_.operators[dialect.name];
     for (const auto& [spelling, versions] : dialect.operators) {
@@ -232,7 +232,7 @@ class DialectChecker {
   }
 
   /// The names of the inputs and attributes stand for those of the operator in slot 0.
-  static void bind_arguments(const ir::Schema& schema, const Expression& self, Span span, Expressions& e) {
+  static void bind_arguments(const ir::Schema& schema, const Expression& self, Span span, ExpressionChecker& e) {
     for (std::size_t position = 0; position < schema.inputs.size(); ++position) {
       const ir::Port& port = schema.inputs[position];
       e.scope.bindings.push_back(
@@ -254,8 +254,8 @@ class DialectChecker {
     const PendingHook& hook = site.hook;
     const Span span = hook.statements.front().span;
     plan::Function function{{schema.name, {kOperator}}, span};
-    Expressions e(context_, *site.module, function.slots,
-                  hook.purpose == Purpose::body ? Building::allowed : Building::forbidden);
+    ExpressionChecker e(context_, *site.module, function.slots,
+                        hook.purpose == Purpose::body ? Building::allowed : Building::forbidden);
     bind_arguments(schema, e.new_slot("self", kOperator), span, e);
     function.body = e.sequence(hook.statements, [&](const Node& last) {
       switch (hook.purpose) {
@@ -324,7 +324,7 @@ class DialectChecker {
 
   Context& context_;
   Diagnostics& diagnostics_;
-  std::map<std::string, Draft> drafts_;
+  std::map<std::string, DialectBlocks> drafts_;
   std::map<const Module*, std::uint64_t> hashes_;
   std::vector<HookSite> sites_;
   std::map<const ir::Schema*, const syntax::Operator*> declarations_;

@@ -62,16 +62,16 @@ const Binding* Scope::find(std::string_view name) const {
   return found == bindings.rend() ? nullptr : &*found;
 }
 
-Expression Expressions::new_slot(std::string_view name, Type type, Span span) {
+Expression ExpressionChecker::new_slot(std::string_view name, Type type, Span span) {
   slots_.push_back({std::string(name), type});
   return {Op::slot, type, span, static_cast<std::uint32_t>(slots_.size() - 1)};
 }
 
-Expression Expressions::bounded(Expression value) {
+Expression ExpressionChecker::bounded(Expression value) {
   return context.allows_depth(value.height, value.span) ? std::move(value) : invalid(value.span);
 }
 
-void Expressions::declare(const syntax::Name& name, Expression value, Presence presence) {
+void ExpressionChecker::declare(const syntax::Name& name, Expression value, Presence presence) {
   if (name.text == "_") return;
   if (const Binding* earlier = scope.find(name.text)) {
     Diagnostic& error = context.diagnostics.error(name.span, "`{}` is already bound", name.text);
@@ -86,11 +86,11 @@ void Expressions::declare(const syntax::Name& name, Expression value, Presence p
   scope.bindings.push_back({name.text, std::move(value), presence, {name.span}});
 }
 
-void Expressions::mark_used(const Binding& binding) {
+void ExpressionChecker::mark_used(const Binding& binding) {
   for (const Span place : binding.places) declared_[place.begin].used = true;
 }
 
-void Expressions::warn_of_unused() {
+void ExpressionChecker::warn_of_unused() {
   // After an error, the uses may be in the parts that could not be checked.
   if (context.diagnostics.has_errors()) return;
   for (const auto& [offset, declared] : declared_) {
@@ -101,7 +101,7 @@ void Expressions::warn_of_unused() {
   }
 }
 
-Expression Expressions::check(const Node& node, const OutputHint* hint) {
+Expression ExpressionChecker::check(const Node& node, const OutputHint* hint) {
   const Nesting nesting(context, node.span);
   if (!nesting) return invalid(node.span);
   if (std::optional<Expression> constant = literal_of(node, context.diagnostics)) return *std::move(constant);
@@ -121,14 +121,14 @@ Expression Expressions::check(const Node& node, const OutputHint* hint) {
   }
 }
 
-Expression Expressions::condition(const Node& node) {
+Expression ExpressionChecker::condition(const Node& node) {
   Expression value = check(node);
   if (value.type.is_nullable() && value.type.required() != kBool)
     return combine(Op::present, kBool, node.span, {std::move(value)});
   return convert(std::move(value), kBool);
 }
 
-Expression Expressions::name(const Node& node) {
+Expression ExpressionChecker::name(const Node& node) {
   if (const Binding* binding = scope.find(node.text)) {
     mark_used(*binding);
     Expression value = binding->value;
@@ -148,7 +148,7 @@ Expression Expressions::name(const Node& node) {
   return invalid(node.span);
 }
 
-Expression Expressions::member(const Node& node) {
+Expression ExpressionChecker::member(const Node& node) {
   if (node[0].form == Form::name && scope.find(node[0].text) == nullptr &&
       context.sees_dialect(*scope.module, node[0].text)) {
     const OperatorInfo* info = context.require_operator(*scope.module, node);
@@ -159,14 +159,14 @@ Expression Expressions::member(const Node& node) {
   return call({Form::call, node.span, "", {{Form::name, name_span, node.text}, node[0]}}, nullptr);
 }
 
-Expression Expressions::unary(const Node& node) {
+Expression ExpressionChecker::unary(const Node& node) {
   if (node.text == "!") return call("invert", node.span, {condition(node[0])});
   if (node.text == "-") return call("negate", node.span, {check(node[0])}, "-");
   context.diagnostics.error(node.span, "`{}` can stand only in a pattern", node.text);
   return invalid(node.span);
 }
 
-Expression Expressions::binary(const Node& node) {
+Expression ExpressionChecker::binary(const Node& node) {
   if (node.text == "&&" || node.text == "||") {
     return combine(node.text == "&&" ? Op::conjunction : Op::disjunction, kBool, node.span,
                    {condition(node[0]), condition(node[1])});
@@ -184,7 +184,7 @@ Expression Expressions::binary(const Node& node) {
   return call(found->function, node.span, std::move(operands), node.text);
 }
 
-Expression Expressions::conditional(const Node& node, const OutputHint* hint) {
+Expression ExpressionChecker::conditional(const Node& node, const OutputHint* hint) {
   Expression test = condition(node[0]);
   Expression yes = check(node[1], hint);
   Expression no = check(node[2], hint);
@@ -198,7 +198,7 @@ Expression Expressions::conditional(const Node& node, const OutputHint* hint) {
                  {std::move(test), convert(std::move(yes), *type), convert(std::move(no), *type)});
 }
 
-Expression Expressions::list_of(std::vector<Expression> elements, Span span, std::optional<Type> element) {
+Expression ExpressionChecker::list_of(std::vector<Expression> elements, Span span, std::optional<Type> element) {
   Type type = element.value_or(kNone);
   for (std::size_t at = 0; at < elements.size() && !element; ++at) {
     const std::optional<Type> wider = common_type(type, elements[at].type);
@@ -217,7 +217,7 @@ Expression Expressions::list_of(std::vector<Expression> elements, Span span, std
   return type.is_error() ? invalid(span) : combine(Op::list, type.list(), span, std::move(elements));
 }
 
-Expression Expressions::list(const Node& node) {
+Expression ExpressionChecker::list(const Node& node) {
   std::optional<Expression> result;
   std::vector<Expression> run;
   const auto append = [&](Expression part) {
@@ -235,7 +235,7 @@ Expression Expressions::list(const Node& node) {
   return *std::move(result);
 }
 
-Expression Expressions::comprehension(const Node& node) {
+Expression ExpressionChecker::comprehension(const Node& node) {
   const syntax::Nodes& names = node[1].children;
   const syntax::Nodes& sources = node[2].children;
   if (names.size() != sources.size()) {
@@ -282,7 +282,7 @@ Expression Expressions::comprehension(const Node& node) {
   return result;
 }
 
-Expression Expressions::index(const Node& node) {
+Expression ExpressionChecker::index(const Node& node) {
   Expression subject = check(node[0]);
   if (subject.type == kDtype) {
     context.diagnostics.error(node.span, "a constant needs its elements too, as in `f32[2](1, 2)`");
@@ -294,8 +294,8 @@ Expression Expressions::index(const Node& node) {
   return invalid(node.span);
 }
 
-Expression Expressions::sequence(std::span<const Node> statements,
-                                 const std::function<Expression(const Node&)>& finish) {
+Expression ExpressionChecker::sequence(std::span<const Node> statements,
+                                       const std::function<Expression(const Node&)>& finish) {
   constexpr std::size_t kMostStatements = 100;
   const Node& first = statements.front();
   const Nesting nesting(context, first.span);
@@ -314,7 +314,7 @@ Expression Expressions::sequence(std::span<const Node> statements,
   return invalid(first.span);
 }
 
-Expression Expressions::destructure(const Node& statement, const std::function<Expression()>& rest) {
+Expression ExpressionChecker::destructure(const Node& statement, const std::function<Expression()>& rest) {
   const Node& target = statement[0];
   const bool several = target.form == Form::tuple || target.form == Form::list;
   const std::span<const Node> names = several ? std::span(target.children) : std::span(&target, 1);

@@ -52,9 +52,9 @@ struct OutputHint {
 };
 
 /// One of these checks one rule, function or test, and numbers its variables.
-class Expressions {
+class ExpressionChecker {
  public:
-  Expressions(Context& shared, const Module& module, plan::Slots& slots, Building permission)
+  ExpressionChecker(Context& shared, const Module& module, plan::Slots& slots, Building permission)
       : context(shared), scope{&module}, building(permission), slots_(slots) {}
 
   Context& context;

@@ -18,7 +18,7 @@ bool is_spread(const Node& node) { return node.form == Form::spread; }
 
 }  // namespace
 
-Expression Patterns::match_operator(const Node& node, const Subject& subject) {
+Expression Patterns::match_operator(const Node& node, const Scrutinee& subject) {
   const Node& head = node[0];
   const bool is_function = head.form == Form::name && (e_.context.builtins.contains(head.text) ||
                                                        e_.context.functions.find(*e_.scope.module, head.text, head.span,
@@ -93,8 +93,8 @@ void Patterns::match_attributes(const Node& node, const Callee& callee, const Ex
   }
   for (const Node& argument : node.arguments()) {
     if (argument.form != Form::labelled) continue;
-    const Expressions::Named found =
-        callee.operators.empty() ? Expressions::Named{kError} : e_.resolve_named(callee, argument);
+    const ExpressionChecker::Named found =
+        callee.operators.empty() ? ExpressionChecker::Named{kError} : e_.resolve_named(callee, argument);
     Expression value = invalid(argument.span);
     if (found.attribute) {
       value = e_.read_attribute(op, argument.text, *found.attribute, argument.span);

@@ -108,6 +108,17 @@ bool matches_result(const Module& module, const syntax::Rule& rule, const syntax
 
 using RulesByRoot = std::map<std::string, std::vector<const syntax::Rule*>>;
 
+/// A file with sets or pipelines may well keep a rule and its reverse apart.
+bool run_together(const Module& module, const syntax::Rule& one, const syntax::Rule& other) {
+  const auto has_both = [&](const syntax::Group& group) {
+    const auto has = [&](const syntax::Rule& rule) {
+      return std::ranges::count(group.members, rule.name.text, &syntax::Name::text) > 0;
+    };
+    return !group.is_pipeline && has(one) && has(other);
+  };
+  return module.file.groups.empty() || std::ranges::any_of(module.file.groups, has_both);
+}
+
 void warn_of_undoing(const Module& module, const syntax::Rule& rule, RulesByRoot& earlier_by_root, Context& context) {
   const Node& result = rule.result.front();
   if (result.form != Form::call) return;
@@ -115,7 +126,7 @@ void warn_of_undoing(const Module& module, const syntax::Rule& rule, RulesByRoot
   for (const std::string& key : {result[0].text, std::string()}) {
     for (const syntax::Rule* earlier : earlier_by_root[key] | std::views::take(kMostSteps)) {
       if (!matches_result(module, *earlier, rule, context, steps) ||
-          !matches_result(module, rule, *earlier, context, steps))
+          !matches_result(module, rule, *earlier, context, steps) || !run_together(module, rule, *earlier))
         continue;
       context.diagnostics
           .warning(kEndlessRule, result.span, "`{}` and `{}` undo each other, so in one phase they would never stop",
@@ -131,8 +142,6 @@ void warn_of_undoing(const Module& module, const syntax::Rule& rule, RulesByRoot
 void check_overlap(const Module& module, std::span<const syntax::Rule* const> rules, Context& context) {
   // Grouped by the name at the root, so that a thousand rules are not compared in pairs.
   RulesByRoot earlier_by_root;
-  // A file with sets or pipelines may well keep a rule and its reverse apart.
-  const bool runs_as_one_phase = module.file.groups.empty();
   for (const syntax::Rule* rule : rules) {
     int steps = kMostSteps;
     const Node& root = rule->roots.front().unnamed();
@@ -156,7 +165,7 @@ void check_overlap(const Module& module, std::span<const syntax::Rule* const> ru
     if (matches_result(module, *rule, *rule, context, steps)) {
       context.diagnostics.warning(kEndlessRule, rule->result[0].span,
                                   "`{}` matches its own replacement, so it would never stop", rule->name.text);
-    } else if (runs_as_one_phase) {
+    } else {
       warn_of_undoing(module, *rule, earlier_by_root, context);
     }
     earlier_by_root[key].push_back(rule);

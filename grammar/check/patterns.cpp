@@ -27,17 +27,17 @@ bool is_gap(const Node& node) { return node.form == Form::spread || node.form ==
 
 bool has_real(const Node& node) { return node.form == Form::real || std::ranges::any_of(node.children, has_real); }
 
-Subject placed(Subject subject, Span span) {
+Scrutinee placed(Scrutinee subject, Span span) {
   subject.value.span = span;
   return subject;
 }
 
 }  // namespace
 
-Expression Patterns::match(const Node& node, const Subject& outer) {
+Expression Patterns::match(const Node& node, const Scrutinee& outer) {
   const Nesting nesting(e_.context, node.span);
   if (!nesting || choices_ > kMostChoices) return invalid(node.span);
-  const Subject subject = placed(outer, node.span);
+  const Scrutinee subject = placed(outer, node.span);
   const bool is_node = subject.value.type.is_node() || subject.value.type.is_error();
   Diagnostics& diagnostics = e_.context.diagnostics;
   if (node.form == Form::name && !literal_of(node, diagnostics)) {
@@ -91,7 +91,7 @@ Expression Patterns::match(const Node& node, const Subject& outer) {
   return subject.value;
 }
 
-void Patterns::bind(const Node& name, const Subject& subject, Presence presence) {
+void Patterns::bind(const Node& name, const Scrutinee& subject, Presence presence) {
   const Binding* found = e_.scope.find(name.text);
   if (found != nullptr && found->presence != Presence::one_sided && presence != Presence::one_sided) {
     if (presence == Presence::always && subject.may_be_absent && found->presence == Presence::optional)
@@ -132,7 +132,7 @@ void Patterns::bind(const Node& name, const Subject& subject, Presence presence)
   e_.scope.bindings.push_back(std::move(joined));
 }
 
-void Patterns::compare(const Node& node, Expression expected, const Subject& subject) {
+void Patterns::compare(const Node& node, Expression expected, const Scrutinee& subject) {
   const Span span = node.span;
   const Expression& actual = subject.value;
   const bool roughly = node.is(Form::unary, "~");
@@ -159,7 +159,7 @@ void Patterns::compare(const Node& node, Expression expected, const Subject& sub
   }
 }
 
-void Patterns::match_optional(const Node& node, const Subject& subject) {
+void Patterns::match_optional(const Node& node, const Scrutinee& subject) {
   if (!subject.value.type.is_nullable() && !subject.value.type.is_error()) {
     e_.context.diagnostics.error(node.span, "only an input or an attribute can be absent");
     return;
@@ -181,7 +181,7 @@ void Patterns::match_optional(const Node& node, const Subject& subject) {
 }
 
 std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const syntax::Pattern& pattern,
-                                                     const Subject& subject, Span use) {
+                                                     const Scrutinee& subject, Span use) {
   constexpr std::size_t kMostExpansions = 1000;
   Diagnostics& diagnostics = e_.context.diagnostics;
   e_.context.refer(use, [&] { return describe(pattern); });
@@ -204,7 +204,7 @@ std::vector<std::optional<Binding>> Patterns::expand(const Module& module, const
 }
 
 std::vector<std::optional<Binding>> Patterns::match_body(const Module& module, const syntax::Pattern& pattern,
-                                                         const Subject& subject) {
+                                                         const Scrutinee& subject) {
   Diagnostics& diagnostics = e_.context.diagnostics;
   std::vector<std::optional<Binding>> bound(pattern.parameters.size());
   const Scope outer = std::exchange(e_.scope, {&module});
@@ -224,7 +224,7 @@ std::vector<std::optional<Binding>> Patterns::match_body(const Module& module, c
 }
 
 void Patterns::match_named(const Node& node, const Module& module, const syntax::Pattern& pattern,
-                           const Subject& subject) {
+                           const Scrutinee& subject) {
   const std::span<const Node> arguments = node.arguments();
   std::vector<std::optional<Binding>> bound = expand(module, pattern, subject, node[0].span);
   if (arguments.size() != bound.size()) {
@@ -238,7 +238,7 @@ void Patterns::match_named(const Node& node, const Module& module, const syntax:
   for (std::size_t at = 0; at < arguments.size(); ++at) {
     const Node& argument = arguments[at];
     const Binding binding = bound[at].value_or(Binding{.value = invalid(argument.span)});
-    const Subject inner = placed(
+    const Scrutinee inner = placed(
         {add(Action::let, binding.value), binding.presence != Presence::always, fmt::format("`{}`", binding.name)},
         argument.span);
     if (binding.presence == Presence::always) {
@@ -259,12 +259,12 @@ void Patterns::match_type(const Node& node, const Expression& value) {
       match(element, {add(Action::let, e_.call("dtype", element.span, {value})), false, "the element type"});
   }
   if (has_shape) {
-    const Subject shape{add(Action::let, e_.call("shape", node.span, {value})), false, "dimensions"};
+    const Scrutinee shape{add(Action::let, e_.call("shape", node.span, {value})), false, "dimensions"};
     match_list(node.form == Form::index ? node.arguments() : node.children, node.span, shape);
   }
 }
 
-void Patterns::match_list(std::span<const Node> elements, Span span, const Subject& subject) {
+void Patterns::match_list(std::span<const Node> elements, Span span, const Scrutinee& subject) {
   const auto gaps = static_cast<std::size_t>(std::ranges::count_if(elements, is_gap));
   if (gaps > 2) {
     e_.context.diagnostics.error(span, "a list may have at most two parts of unknown length");

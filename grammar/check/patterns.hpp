@@ -8,7 +8,7 @@
 namespace regraft::grammar::check {
 
 /// What a pattern is matched against: a variable, and what is known of it.
-struct Subject {
+struct Scrutinee {
   Expression value;
   bool may_be_absent = false;
   std::string description;  ///< For `explain`.
@@ -16,10 +16,10 @@ struct Subject {
 
 class Patterns {
  public:
-  Patterns(Expressions& expressions, plan::Steps& steps) : e_(expressions), steps_(&steps) {}
+  Patterns(ExpressionChecker& expressions, plan::Steps& steps) : e_(expressions), steps_(&steps) {}
 
   /// Returns the subject as an operator, if the pattern is one.
-  Expression match(const Node& node, const Subject& outer);
+  Expression match(const Node& node, const Scrutinee& outer);
   /// Matches a rule's roots, and returns the operator, or for `each` the list of them, that each stands for.
   std::vector<Expression> match_roots(const syntax::Nodes& roots, const Expression& first);
   void guards(const syntax::Nodes& statements);
@@ -27,7 +27,7 @@ class Patterns {
   void match_query(const Node& pattern, const syntax::Nodes& conditions, const Expression& subject);
   /// Matches a named pattern's body, and returns what it bound its parameters to.
   std::vector<std::optional<Binding>> expand(const Module& module, const syntax::Pattern& pattern,
-                                             const Subject& subject, Span use);
+                                             const Scrutinee& subject, Span use);
 
  private:
   /// What `sole` needs, which can be checked only once everything is matched.
@@ -40,19 +40,19 @@ class Patterns {
   static constexpr std::size_t kMostChoices = 1000;
 
   // patterns.cpp: variables, constants, alternatives, and named patterns.
-  void bind(const Node& name, const Subject& subject, Presence presence);
-  void compare(const Node& node, Expression expected, const Subject& subject);
-  void match_optional(const Node& node, const Subject& subject);
-  void match_named(const Node& node, const Module& module, const syntax::Pattern& pattern, const Subject& subject);
+  void bind(const Node& name, const Scrutinee& subject, Presence presence);
+  void compare(const Node& node, Expression expected, const Scrutinee& subject);
+  void match_optional(const Node& node, const Scrutinee& subject);
+  void match_named(const Node& node, const Module& module, const syntax::Pattern& pattern, const Scrutinee& subject);
   std::vector<std::optional<Binding>> match_body(const Module& module, const syntax::Pattern& pattern,
-                                                 const Subject& subject);
+                                                 const Scrutinee& subject);
   void match_type(const Node& node, const Expression& value);
-  void match_list(std::span<const Node> elements, Span span, const Subject& subject);
+  void match_list(std::span<const Node> elements, Span span, const Scrutinee& subject);
   void match_spread(const Node& node, const Expression& list);
   void guard(const Node& node);
 
   // operators.cpp
-  Expression match_operator(const Node& node, const Subject& subject);
+  Expression match_operator(const Node& node, const Scrutinee& subject);
   std::optional<Callee> match_kind(const Node& node, const Expression& op);
   void match_attributes(const Node& node, const Callee& callee, const Expression& op, std::size_t input_count);
   void match_inputs(const Node& node, std::span<const Node> inputs, const Callee& callee, const Expression& op);
@@ -74,7 +74,7 @@ class Patterns {
   void match_repeated(const Node& pattern, const Expression& list);
   Expression match_each_for(const Node& node, const Expression& root);
   std::vector<std::optional<Binding>> ask_recursive(const Module& module, const syntax::Pattern& pattern,
-                                                    const Subject& subject, Span use);
+                                                    const Scrutinee& subject, Span use);
   void declare_columns(std::span<const Binding> columns);
 
   // steps.cpp
@@ -84,9 +84,9 @@ class Patterns {
   void either(Span span, std::size_t count, const std::function<void(std::size_t)>& branch);
   void count_choice(Span span);
   plan::Steps nested(const std::function<void()>& body);
-  Expression as_value(const Subject& subject);
+  Expression as_value(const Scrutinee& subject);
 
-  Expressions& e_;
+  ExpressionChecker& e_;
   plan::Steps* steps_;
   std::vector<Tracked> tracked_;
   std::vector<const syntax::Pattern*> expanding_;

@@ -19,7 +19,7 @@ class PlacementChecker {
     if (!placement_.seeds.empty()) check_seed(placement_.seeds.front());
     if (placement_.seeds.size() > 1) error(placement_.seeds[1].variable.span, "a placement has at most one `for` line");
 
-    Expressions e(context_, module_, checked_.slots, Building::forbidden);
+    ExpressionChecker e(context_, module_, checked_.slots, Building::forbidden);
     const Expression root = e.new_slot("", kOperator, placement_.name.span);
     declare_variables(e);
     for (const syntax::Conversion& conversion : placement_.conversions) {
@@ -54,7 +54,7 @@ class PlacementChecker {
   void error(Span span, std::string_view message) { context_.diagnostics.error(span, "{}", message); }
 
   /// The variable of the `for` line is one more parameter, which the engine sets.
-  void declare_variables(Expressions& e) {
+  void declare_variables(ExpressionChecker& e) {
     checked_.parameters = declare_parameters(placement_, e);
     if (!placement_.seeds.empty()) {
       const syntax::Name& name = placement_.seeds.front().variable;
@@ -68,7 +68,7 @@ class PlacementChecker {
   void check_seed(const syntax::Seed& seed) {
     const Span span = seed.result.front().span;
     plan::Rule query{"around", "", seed.variable.span, placement_.fidelity};
-    Expressions e(context_, module_, query.slots, Building::forbidden);
+    ExpressionChecker e(context_, module_, query.slots, Building::forbidden);
     Patterns(e, query.steps).match_query(seed.pattern, seed.guards, e.new_slot("", kOperator, seed.pattern.span));
     Expression values = e.check(seed.result.front());
     variable_type_ = values.type.element();
@@ -87,7 +87,7 @@ class PlacementChecker {
     const Span span = conversion.name.span;
     const bool is_into = conversion.name.text == "into";
     plan::Function function{{conversion.name.text, {kValue}, kValue}, span};
-    Expressions e(context_, module_, function.slots, Building::allowed);
+    ExpressionChecker e(context_, module_, function.slots, Building::allowed);
     const Expression x = e.new_slot(conversion.parameter.text, kValue, span);
     declare_variables(e);
     e.declare({conversion.parameter.text, conversion.parameter.span}, x);
@@ -108,7 +108,7 @@ class PlacementChecker {
     return context_.program.functions.size() - 1;
   }
 
-  plan::Steps check_offer(const syntax::Claim& line, const Expression& root, Expressions& e) {
+  plan::Steps check_offer(const syntax::Claim& line, const Expression& root, ExpressionChecker& e) {
     const Span span = line.name.span;
     const std::size_t outer = e.scope.bindings.size();
     plan::Rule offer;
@@ -169,7 +169,7 @@ Expression check_holder(const Module& module, const syntax::Rule& partition, Con
 }  // namespace
 
 /// `into` or `back` of a value, of each value in a list, or of each output of the operator that replaces the root.
-Expression Expressions::conversion(const Node& node, const OutputHint* hint) {
+Expression ExpressionChecker::conversion(const Node& node, const OutputHint* hint) {
   const std::uint32_t index = conversions.find(node[0].text)->second;
   context.refer(node[0].span, [&] {
     const plan::Function& function = context.program.functions[index];
@@ -199,7 +199,7 @@ void check_placement(const Module& module, const syntax::Rule& placement, plan::
 
 /// It answers with the kind of the operator that is to hold the group.
 void check_partition(const Module& module, const syntax::Rule& partition, plan::Rule& checked, Context& context) {
-  Expressions e(context, module, checked.slots, Building::forbidden);
+  ExpressionChecker e(context, module, checked.slots, Building::forbidden);
   const Expression root = e.new_slot("", kOperator, partition.name.span);
   checked.parameters = declare_parameters(partition, e);
   const Expression holder = check_holder(module, partition, context);

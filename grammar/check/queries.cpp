@@ -9,7 +9,7 @@ namespace {
 
 using plan::Action;
 
-plan::Step answer(Expression value, Expressions& e) {
+plan::Step answer(Expression value, ExpressionChecker& e) {
   const Span span = value.span;
   return {Action::check, span, 0, e.call("_answer", span, {std::move(value)})};
 }
@@ -66,7 +66,7 @@ plan::Target check_target(const Module& module, const syntax::Target& target, Co
 
 }  // namespace
 
-void finish_query(plan::Rule& query, const Module& module, Expressions& e) {
+void finish_query(plan::Rule& query, const Module& module, ExpressionChecker& e) {
   if (module.is_root) e.warn_of_unused();
   if (e.context.diagnostics.has_errors()) return;
   if (!externals_of(query, e.context.program).empty())
@@ -76,7 +76,7 @@ void finish_query(plan::Rule& query, const Module& module, Expressions& e) {
 
 int check_claim(const Module& module, const syntax::Claim& claim, Stance stance, Context& context) {
   plan::Rule query{claim.name.text, claim.doc, claim.name.span, Fidelity::rounding};
-  Expressions e(context, module, query.slots, Building::forbidden);
+  ExpressionChecker e(context, module, query.slots, Building::forbidden);
   Patterns(e, query.steps).match_query(claim.pattern, claim.guards, e.new_slot("", kOperator, claim.pattern.span));
   if (claim.result.empty() == (stance == Stance::cost))
     context.diagnostics.error(claim.name.span, "a `cost` ends in `=> number`, and no other claim does");
@@ -101,7 +101,7 @@ void check_fact(const Module& module, const syntax::Function& fact, Context& con
     context.diagnostics.error(fact.result.span, "a fact is a bool, int, float, dtype or dim");
 
   plan::Rule& query = context.program.queries[declared.index];
-  Expressions e(context, module, query.slots, Building::forbidden);
+  ExpressionChecker e(context, module, query.slots, Building::forbidden);
   e.new_slot("", kOperator);
   const Expression subject = e.new_slot("", kValue, span);
   query.steps.push_back({Action::note, span, subject.index, e.call("_subject", span, {})});

@@ -3,14 +3,14 @@
 
 namespace regraft::grammar::check {
 
-Expression Expressions::within(Expression step, Expression body) {
+Expression ExpressionChecker::within(Expression step, Expression body) {
   const Span span = body.span;
   const Expression region = new_slot("region", kInt, span);
   return let(region, std::move(step), call("_step_back", span, {region, std::move(body)}));
 }
 
 /// A value, an operator or a list, as the results of a subgraph.
-Expression Expressions::results(const Node& node) {
+Expression ExpressionChecker::results(const Node& node) {
   Expression value = check(node);
   if (value.type == kGraph) return value;
   if (value.type == kTensor) value = call("constant", node.span, {value});
@@ -20,7 +20,7 @@ Expression Expressions::results(const Node& node) {
 }
 
 /// What is given for an attribute of type `graph`: a subgraph, or the results of a new one, with or without arguments.
-Expression Expressions::subgraph(const Node& node) {
+Expression ExpressionChecker::subgraph(const Node& node) {
   const bool has_arguments = node.form == Form::subgraph;
   const std::size_t outer = scope.bindings.size();
   std::vector<std::pair<Expression, Expression>> arguments;
@@ -52,7 +52,7 @@ Expression Expressions::subgraph(const Node& node) {
 
 /// `outside(built)` and `returning(subgraph, results)`, which are no functions, as they decide where an argument is
 /// built.
-std::optional<Expression> Expressions::region_form(const Node& node, const OutputHint* hint) {
+std::optional<Expression> ExpressionChecker::region_form(const Node& node, const OutputHint* hint) {
   const Node& callee = node[0];
   const bool is_outside = callee.text == "outside";
   if ((!is_outside && callee.text != "returning") || context.find_operator(*scope.module, callee) != nullptr)

@@ -114,7 +114,7 @@ bool is_recursive(const syntax::Pattern& pattern) {
 ///
 ///     fact x_of_views(v: value) -> value { Reshape(u, _) => x_of_views(u); x => x; }
 std::vector<std::optional<Binding>> Patterns::ask_recursive(const Module& module, const syntax::Pattern& pattern,
-                                                            const Subject& subject, Span use) {
+                                                            const Scrutinee& subject, Span use) {
   Context& context = e_.context;
   std::deque<plan::Rule>& queries = context.program.queries;
   const Span span = pattern.name.span;
@@ -125,7 +125,7 @@ std::vector<std::optional<Binding>> Patterns::ask_recursive(const Module& module
   if (is_new) queries.insert(queries.end(), count, {pattern.name.text, pattern.doc, span, Fidelity::exact});
   for (std::size_t at = 0; at < count && is_new; ++at) {
     plan::Rule& query = queries[first + at];
-    Expressions e(context, module, query.slots, Building::forbidden);
+    ExpressionChecker e(context, module, query.slots, Building::forbidden);
     e.new_slot("", kOperator);
     Patterns body(e, query.steps);
     const Expression value = body.add(Action::note, e.call("_subject", span, {}));

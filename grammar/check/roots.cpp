@@ -85,15 +85,15 @@ Expression Patterns::match_later_root(const Node& node, const Node& first_node, 
                                                                             e_.context.diagnostics) != nullptr;
   if (!is_named && first_node.form != Form::each && fixes_operator(body) &&
       syntax::dump(body) == syntax::dump(first_node.unnamed())) {
-    const Expression twin = add(Action::loop, e_.call("_twins", node.span, {earlier.front()}));
-    tracked_.push_back({twin});
+    const Expression duplicate = add(Action::loop, e_.call("_duplicates", node.span, {earlier.front()}));
+    tracked_.push_back({duplicate});
     for_each_name(body, [&](const std::string& name) {
       if (const Binding* bound = e_.scope.find(name)) e_.mark_used(*bound);
     });
     for (const Node* named = &node; named != &body; named = &(*named)[1]) {
-      match({Form::binary, named->span, "@", {(*named)[0], {Form::name, named->span, "_"}}}, {twin});
+      match({Form::binary, named->span, "@", {(*named)[0], {Form::name, named->span, "_"}}}, {duplicate});
     }
-    return twin;
+    return duplicate;
   }
 
   const auto anchor = find_anchor(node);

@@ -8,7 +8,7 @@ namespace {
 
 using plan::Op;
 
-plan::Parameter declare_parameter(const syntax::Parameter& parameter, std::size_t position, Expressions& e) {
+plan::Parameter declare_parameter(const syntax::Parameter& parameter, std::size_t position, ExpressionChecker& e) {
   const Type type = e.context.resolve_type(parameter.type);
   const bool comes_from_a_graph = type.base >= Base::dim && type.base != Base::kind;
   if (comes_from_a_graph || type.depth > 1 || type.optional || parameter.arity != Form::absent) {
@@ -22,7 +22,7 @@ plan::Parameter declare_parameter(const syntax::Parameter& parameter, std::size_
 }
 
 /// Replaces one root, or the siblings of one `each`.
-Expression replace(const Expression& root, const Node& node, Expressions& e) {
+Expression replace(const Expression& root, const Node& node, ExpressionChecker& e) {
   const Span span = node.span;
   const OutputHint hint{Role::replaces, root};
   Expression result = e.check(node, root.type == kOperator ? &hint : nullptr);
@@ -40,7 +40,7 @@ Expression replace(const Expression& root, const Node& node, Expressions& e) {
 }
 
 /// With one root a tuple gives its outputs. With several, it gives one result for each root in turn.
-Expression replace_roots(std::span<const Expression> roots, const Node& node, Expressions& e) {
+Expression replace_roots(std::span<const Expression> roots, const Node& node, ExpressionChecker& e) {
   if (roots.size() == 1 || node.form != Form::tuple) return replace(roots.front(), node, e);
   if (node.children.size() > roots.size() || node.children.empty()) {
     e.context.diagnostics.error(node.span, "{} results for {} roots; give one root's outputs as a list",
@@ -56,14 +56,14 @@ Expression replace_roots(std::span<const Expression> roots, const Node& node, Ex
 
 }  // namespace
 
-std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, Expressions& e) {
+std::vector<plan::Parameter> declare_parameters(const syntax::Rule& rule, ExpressionChecker& e) {
   std::vector<plan::Parameter> declared;
   for (const syntax::Parameter& parameter : rule.parameters)
     declared.push_back(declare_parameter(parameter, declared.size(), e));
   return declared;
 }
 
-plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, Expressions& e) {
+plan::Step check_replacement(std::span<const Expression> roots, const syntax::Nodes& result, ExpressionChecker& e) {
   e.building = Building::allowed;
   Expression value = e.sequence(result, [&](const Node& last) { return replace_roots(roots, last, e); });
   e.building = Building::forbidden;
@@ -79,7 +79,7 @@ plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& c
     return checked;
   }
   if (rule.priority) checked.priority = small_integer(rule.priority, context.diagnostics);
-  Expressions e(context, module, checked.slots, Building::forbidden);
+  ExpressionChecker e(context, module, checked.slots, Building::forbidden);
   const Expression root = e.new_slot("", kOperator, rule.roots.front().span);
   checked.parameters = declare_parameters(rule, e);
 
@@ -98,7 +98,7 @@ plan::Rule check_rule(const Module& module, const syntax::Rule& rule, Context& c
 void check_pattern(const Module& module, const syntax::Pattern& pattern, Context& context) {
   plan::Slots slots;
   plan::Steps steps;
-  Expressions e(context, module, slots, Building::forbidden);
+  ExpressionChecker e(context, module, slots, Building::forbidden);
   Patterns(e, steps).expand(module, pattern, {e.new_slot("", kOperator)}, pattern.name.span);
   if (module.is_root) e.warn_of_unused();
 }

@@ -57,25 +57,25 @@ std::optional<AttributeValue> constant_of(const Node& node, Type type, Diagnosti
                                  : constant_list<std::string>(node, kString, diagnostics);
 }
 
-std::optional<ir::Choices> string_choices(const Node& node, Diagnostics& diagnostics) {
+std::optional<ir::AllowedValues> string_choices(const Node& node, Diagnostics& diagnostics) {
   const std::optional<AttributeValue> listed = constant_of(node, kString.list(), diagnostics);
   if (!listed || node.children.empty()) return std::nullopt;
-  return ir::Choices{.strings = std::get<std::vector<std::string>>(*listed)};
+  return ir::AllowedValues{.strings = std::get<std::vector<std::string>>(*listed)};
 }
 
 /// From `[1, 2, 4]` or `range(1, 32)`.
-std::optional<ir::Choices> integer_choices(const Node& node, Diagnostics& diagnostics) {
+std::optional<ir::AllowedValues> integer_choices(const Node& node, Diagnostics& diagnostics) {
   const bool is_range = node.form == Form::call && node[0].is(Form::name, "range") && node.arguments().size() == 2;
   if (!is_range && (node.form != Form::list || node.children.empty())) return std::nullopt;
-  std::vector<ir::Choices::Range> listed;
+  std::vector<ir::AllowedValues::Range> listed;
   for (const Node& part : is_range ? node.arguments() : node.children) {
     const std::optional<AttributeValue> number = constant_scalar(part, kInt, diagnostics);
     if (!number) return std::nullopt;
     listed.push_back({std::get<std::int64_t>(*number), std::get<std::int64_t>(*number)});
   }
-  if (!is_range) return ir::Choices{listed};
+  if (!is_range) return ir::AllowedValues{listed};
   if (listed[0].least >= listed[1].least) return std::nullopt;
-  return ir::Choices{{{listed[0].least, listed[1].least - 1}}};
+  return ir::AllowedValues{{{listed[0].least, listed[1].least - 1}}};
 }
 
 template <class Item>
@@ -248,7 +248,7 @@ void SchemaBuilder::set_choices(ir::AttributeSchema& attribute, const Node& allo
                        attribute.name);
     return;
   }
-  const std::optional<ir::Choices> choices =
+  const std::optional<ir::AllowedValues> choices =
       base == Base::string ? string_choices(allowed, diagnostics_) : integer_choices(allowed, diagnostics_);
   if (!choices) {
     diagnostics_.error(allowed.span, "expected the values that `{}` may take, such as {}", attribute.name,

@@ -23,7 +23,7 @@ void Patterns::assign(const Expression& slot, Expression value) {
   steps_->push_back({Action::assign, span, slot.index, e_.convert(std::move(value), slot.type)});
 }
 
-Expression Patterns::as_value(const Subject& subject) { return add(Action::let, e_.convert(subject.value, kValue)); }
+Expression Patterns::as_value(const Scrutinee& subject) { return add(Action::let, e_.convert(subject.value, kValue)); }
 
 void Patterns::count_choice(Span span) {
   if (choices_++ == kMostChoices)

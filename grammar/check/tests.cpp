@@ -33,7 +33,7 @@ plan::Test::Input check_input(const Node& node, Diagnostics& diagnostics) {
 plan::Function check_graph(const Module& module, const syntax::Test& test, const syntax::Nodes& statements,
                            Context& context) {
   plan::Function graph{{"", std::vector(test.inputs.size(), kValue), kValue.list()}, test.span};
-  Expressions e(context, module, graph.slots, Building::allowed);
+  ExpressionChecker e(context, module, graph.slots, Building::allowed);
   for (const Node& input : test.inputs) {
     const Expression slot = e.new_slot(input.text, kValue);
     if (input.form == Form::labelled) e.declare({input.text, input.span}, slot);
@@ -68,7 +68,8 @@ void check_option(const Module& module, const Node& option, plan::Test& test, Co
       if (!option.is(Form::labelled, parameter.name)) continue;
       plan::Function& setting =
           test.settings.emplace_back(plan::Function{{parameter.name, {}, parameter.type}, option.span});
-      setting.body = Expressions(context, module, setting.slots, Building::forbidden).check(option[0], parameter.type);
+      setting.body =
+          ExpressionChecker(context, module, setting.slots, Building::forbidden).check(option[0], parameter.type);
       return;
     }
   }

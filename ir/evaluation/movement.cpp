@@ -13,11 +13,11 @@ namespace {
 std::int64_t width_of(const Tensor& tensor) { return ir::info(tensor.type()).bits / 8; }
 
 /// Drops the axes of size 1, and joins neighbours that every layout walks as one. At least one axis is left.
-void simplify(std::vector<Layout>& layouts) {
+void simplify(std::vector<StridedView>& layouts) {
   const Extents extents = layouts.front().extents;
-  std::vector<Layout> simple;
+  std::vector<StridedView> simple;
   simple.reserve(layouts.size());
-  for (const Layout& layout : layouts) simple.push_back({{1}, {0}, layout.offset});
+  for (const StridedView& layout : layouts) simple.push_back({{1}, {0}, layout.offset});
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
     if (extents[axis] == 1) continue;
     bool joins = true;
@@ -76,13 +76,13 @@ void transpose_runs(const std::byte* source, std::byte* target, const Run& run, 
 
 }  // namespace
 
-void for_each_run(std::vector<Layout> layouts, const std::function<void(const Run&)>& visit) {
+void for_each_run(std::vector<StridedView> layouts, const std::function<void(const Run&)>& visit) {
   const std::int64_t count = ir::element_count(layouts.front().extents);
   if (count == 0) return;
   simplify(layouts);
   const Extents& extents = layouts.front().extents;
   Run run{.length = extents.back()};
-  for (const Layout& layout : layouts) {
+  for (const StridedView& layout : layouts) {
     run.offsets.push_back(layout.offset);
     run.steps.push_back(layout.strides.back());
   }
@@ -98,7 +98,7 @@ void for_each_run(std::vector<Layout> layouts, const std::function<void(const Ru
   }
 }
 
-void copy(const Tensor& source, const Layout& from, std::span<std::byte> target, const Layout& to) {
+void copy(const Tensor& source, const StridedView& from, std::span<std::byte> target, const StridedView& to) {
   if (ir::element_count(from.extents) == 0) return;
   constexpr std::array kCopies{copy_run<1>, copy_run<2>, copy_run<4>, copy_run<8>, copy_run<16>};
   constexpr std::array kTranspositions{transpose_runs<1>, transpose_runs<2>, transpose_runs<4>, transpose_runs<8>,
@@ -115,7 +115,7 @@ void copy(const Tensor& source, const Layout& from, std::span<std::byte> target,
   // The runs go along the axis on which the source is contiguous, and each takes the target's last axis with it.
   const std::int64_t rows = layouts[0].extents[last];
   const std::int64_t pitch = layouts[0].strides[last];
-  for (Layout& layout : layouts) {
+  for (StridedView& layout : layouts) {
     layout.extents[last] = std::exchange(layout.extents[adjacent], 1);
     layout.strides[last] = layout.strides[adjacent];
   }
@@ -123,7 +123,7 @@ void copy(const Tensor& source, const Layout& from, std::span<std::byte> target,
                [&](const Run& run) { kTranspositions.at(width)(bytes, target.data(), run, rows, pitch); });
 }
 
-Tensor read(const Tensor& source, const Layout& layout) {
+Tensor read(const Tensor& source, const StridedView& layout) {
   const std::int64_t count = bounded_count(layout.extents);
   if (count > 0) {
     std::vector layouts{layout};
@@ -134,7 +134,7 @@ Tensor read(const Tensor& source, const Layout& layout) {
     }
   }
   const Buffer target(source.type(), layout.extents);
-  copy(source, layout, target.bytes(), Layout::dense(layout.extents));
+  copy(source, layout, target.bytes(), StridedView::dense(layout.extents));
   return target.tensor();
 }
 
@@ -144,11 +144,11 @@ Tensor broadcast(const Tensor& source, const Extents& shape) {
   if (sizes.size() > shape.size() || !std::equal(sizes.rbegin(), sizes.rend(), shape.rbegin(), fits)) {
     throw Error("the shape [{}] does not broadcast to [{}]", fmt::join(sizes, ", "), fmt::join(shape, ", "));
   }
-  return read(source, Layout::broadcast(sizes, shape));
+  return read(source, StridedView::broadcast(sizes, shape));
 }
 
 Tensor permute(const Tensor& source, const std::vector<std::size_t>& axes) {
-  return read(source, Layout::dense(source.shape()).permuted(axes));
+  return read(source, StridedView::dense(source.shape()).permuted(axes));
 }
 
 Tensor take(const Tensor& source, std::size_t axis, std::span<const std::int64_t> positions) {
@@ -180,7 +180,8 @@ Tensor concatenate(std::span<const Tensor> parts, std::size_t axis) {
   const Buffer target(parts.front().type(), shape);
   std::int64_t start = 0;
   for (const Tensor& part : parts) {
-    copy(part, Layout::dense(part.shape()), target.bytes(), Layout::dense(shape).cut(axis, start, part.shape()[axis]));
+    copy(part, StridedView::dense(part.shape()), target.bytes(),
+         StridedView::dense(shape).cut(axis, start, part.shape()[axis]));
     start += part.shape()[axis];
   }
   return target.tensor();

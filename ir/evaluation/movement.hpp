@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "ir/evaluation/elements.hpp"
-#include "ir/evaluation/layout.hpp"
+#include "ir/evaluation/strided_view.hpp"
 
 namespace regraft::eval {
 
@@ -21,11 +21,11 @@ struct Run {
 };
 
 /// The layouts have the same extents. The runs come in order, and are as long as they can be.
-void for_each_run(std::vector<Layout> layouts, const std::function<void(const Run&)>& visit);
+void for_each_run(std::vector<StridedView> layouts, const std::function<void(const Run&)>& visit);
 
-void copy(const Tensor& source, const Layout& from, std::span<std::byte> target, const Layout& to);
+void copy(const Tensor& source, const StridedView& from, std::span<std::byte> target, const StridedView& to);
 /// The tensor as the layout sees it. If those elements are adjacent and in order, nothing is copied.
-Tensor read(const Tensor& source, const Layout& layout);
+Tensor read(const Tensor& source, const StridedView& layout);
 /// Throws if the tensor does not broadcast to the shape.
 Tensor broadcast(const Tensor& source, const Extents& shape);
 Tensor permute(const Tensor& source, const std::vector<std::size_t>& axes);

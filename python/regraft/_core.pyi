@@ -96,6 +96,7 @@ class Preparation:
         constant_initializers: bool,
         value_info: bool,
         external_data: str | None,
+        kept: list[str],
         /,
     ) -> Preparation: ...
 

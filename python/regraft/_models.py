@@ -55,7 +55,8 @@ def optimize(
         raise ValueError("a tolerance needs check=True, and cannot be negative")
     if output is None and preparation.get("external_data"):
         raise ValueError("external data needs an output file to lie beside")
-    prepared = prepare(preparation)
+    kept = names_of(keep, "keep")
+    prepared = prepare(preparation, kept)
     graph = read(model, rules, prepared, lasting=False)
 
     def original(is_upgraded: bool) -> _core.Graph:
@@ -63,7 +64,7 @@ def optimize(
 
     runtime = find_spec("onnxruntime") if check else None
     package = next(iter(runtime.submodule_search_locations or ()), "") if runtime else ""
-    kept, judge = names_of(keep, "keep"), original if check else None
+    judge = original if check else None
     report = Report(*graph._core.rewrite(graph._rules._core, None, kept, None, judge, package, tolerance))
     if output is not None:
         graph.save(output)

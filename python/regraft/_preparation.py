@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypedDict
 
@@ -26,15 +27,15 @@ class Preparation(TypedDict, total=False):
     """Whether the inputs that have a default become constants."""
     value_info: bool
     """Whether the type and shape of every value is written."""
-    external_data: str | Literal[False] | None
+    external_data: str | os.PathLike[str] | Literal[False] | None
     """The name of a file beside the model for its weights, or False to write them into it."""
 
 
-def prepare(options: Preparation) -> _core.Preparation:
+def prepare(options: Preparation, kept: Iterable[str] = ()) -> _core.Preparation:
     for name in options.keys() - Preparation.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument '{name}'")
     data = options.get("external_data")
-    if not (data is None or data is False or isinstance(data, str)):
+    if not (data is None or data is False or isinstance(data, str | os.PathLike)):
         raise TypeError(f"external_data is a file name or False, not {type(data).__name__}")
     return _core.Preparation.make(
         optional_count(options.get("opset"), "opset"),
@@ -45,11 +46,15 @@ def prepare(options: Preparation) -> _core.Preparation:
         names_of(options.get("cut_to", ()), "cut_to"),
         bool(options.get("constant_initializers")),
         bool(options.get("value_info")),
-        "" if data is False else data,
+        "" if data is False else data and os.fspath(data),
+        list(kept),
     )
 
 
 def _shape(name: str, sizes: Sequence[int | str]) -> list[int | str]:
     if isinstance(sizes, str) or not isinstance(sizes, Iterable):
         raise TypeError(f"the shape of `{name}` is a sequence of sizes and names, not {type(sizes).__name__}")
-    return [size if size and isinstance(size, str) else count(size, f"a size of `{name}`") for size in sizes]
+    return [
+        size if isinstance(size, str) and size and not size.isdigit() else count(size, f"a size of `{name}`")
+        for size in sizes
+    ]

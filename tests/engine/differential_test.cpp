@@ -19,7 +19,7 @@ using tests::RandomGraph;
 namespace {
 
 void require_tests_pass(const Rulebook& book, const Options& options = {}) {
-  const auto compiled = book.shelves().back();
+  const auto compiled = book.libraries().back();
   const auto plan = interpreted(compiled);
   for (const auto& subject : {compiled, plan}) {
     const TestReport report = run_tests(book, plan, subject, options);
@@ -71,7 +71,7 @@ TEST_CASE("the standard rules pass their tests compiled and interpreted") { requ
 TEST_CASE("random rules rewrite random graphs alike, and to a fixed point") {
   Rulebook book;
   book.add(random_sets_rules());
-  const auto compiled = book.shelves().back();
+  const auto compiled = book.libraries().back();
   const auto plan = interpreted(compiled);
   const Options options{.lossy = true};
   std::map<std::string, std::size_t> fired;

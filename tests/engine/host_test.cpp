@@ -64,14 +64,14 @@ struct Fixture {
 TEST_CASE("a listener can keep a copy of a random graph up to date") {
   Rulebook book;
   book.add(random_sets_rules());
-  const auto shelf = book.shelves().back();
+  const auto unit = book.libraries().back();
   unsigned seed = 0;
-  for (const grammar::GroupEntry& set : shelf->library.catalog.groups) {
+  for (const grammar::GroupEntry& set : unit->library.catalog.groups) {
     for (int trial = 0; trial < 10 && set.name.starts_with("random") && set.form == grammar::GroupEntry::Form::set;
          ++trial) {
       CAPTURE(set.name, ++seed);
       tests::RandomGraph random(book, seed);
-      require_mirrored(random.graph, Pipeline::of(shelf, set.rules));
+      require_mirrored(random.graph, Pipeline::of(unit, set.rules));
     }
   }
   CHECK(seed > 0);

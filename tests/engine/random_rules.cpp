@@ -31,7 +31,7 @@ class RuleWriter {
 
  private:
   unsigned below(unsigned limit) { return random_() % limit; }
-  std::string pick(const Names& choices) { return choices[below(choices.size())]; }
+  std::string pick(const Names& labelling) { return labelling[below(labelling.size())]; }
 
   std::string variable(bool always) {
     if (!bound_.empty() && below(5) == 0) return pick(bound_);

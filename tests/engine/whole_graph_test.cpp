@@ -21,9 +21,9 @@ const Rulebook& book() {
 }
 
 Pipeline pipeline(std::string_view name, bool is_interpreted) {
-  static const auto kInterpreted = interpreted(book().shelves().front());
+  static const auto kInterpreted = interpreted(book().libraries().front());
   Pipeline found = book().pipeline(name);
-  if (is_interpreted) found.phases[0][0].shelf = kInterpreted;
+  if (is_interpreted) found.phases[0][0].unit = kInterpreted;
   return found;
 }
 
@@ -110,7 +110,7 @@ std::set<OperatorId> indirect_readers(const regraft::ir::Graph& graph, OperatorI
 }  // namespace
 
 TEST_CASE("the whole-graph constructs work compiled and interpreted") {
-  const auto compiled = book().shelves().front();
+  const auto compiled = book().libraries().front();
   const auto plan = interpreted(compiled);
   const TestReport report = run_tests(book(), plan, GENERATE(false, true) ? compiled : plan);
   INFO(render(report, *plan, false));

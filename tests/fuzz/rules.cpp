@@ -19,6 +19,6 @@ void regraft::fuzz::consume(std::string_view input) {
   compilation->require_success();
   emit_source(*compilation, "fuzzed", "fuzzed.cpp");
   engine::Rulebook book = standard_rulebook();
-  const auto shelf = book.add(compilation);
-  run_tests(book, shelf, shelf);
+  const auto unit = book.add(compilation);
+  run_tests(book, unit, unit);
 }

@@ -9,7 +9,7 @@ import pytest
 from onnx import helper, numpy_helper
 
 from tests.harness import ROOT, all_nodes, optimise, random_inputs, regraft
-from tests.rules.runtime import assert_same_results, model
+from tests.rules.runtime import assert_same_results, can_load, model
 
 NPU = ROOT / "examples/npu"
 MIGRAPHX = ROOT / "examples/migraphx"
@@ -75,10 +75,15 @@ def test_work_leaves_loops_and_branches_unless_it_could_fail(n, c, k):
     assert_agrees(before, after.model, n=np.array(n), c=np.array(c), k=np.array([k]))
 
 
+def weights_of(whole):
+    inner = (each.g for node in all_nodes(whole.graph) for each in node.attribute if each.HasField("g"))
+    return [tensor for graph in (whole.graph, *inner) for tensor in graph.initializer]
+
+
 def test_half_precision_goes_through_subgraphs_and_keeps_the_interface():
     before = with_weights(model(LOOP), w=(40, 40))
     after = optimise(before, *HALF).model
-    assert [(tensor.name, tensor.data_type) for tensor in after.graph.initializer] == [("w", onnx.TensorProto.FLOAT16)]
+    assert [(tensor.name, tensor.data_type) for tensor in weights_of(after)] == [("w", onnx.TensorProto.FLOAT16)]
     assert (after.graph.input, after.graph.output) == (before.graph.input, before.graph.output)
     assert_agrees(before, after, 1e-2, n=np.array(2), c=np.array(False), k=np.array([1]))
 
@@ -128,7 +133,7 @@ def test_the_accelerator_gets_one_program_and_one_change_of_layout():
     before = residual_network()
     lowered = optimise(before, "--rules", NPU / "npu.rules", "--target", NPU / "npu.rules", "--check").model
     assert [node.op_type for node in lowered.graph.node] == ["Transpose", "Program", "Flatten"]
-    assert sorted(list(tensor.dims) for tensor in lowered.graph.initializer if len(tensor.dims) == 4) == [
+    assert sorted(list(tensor.dims) for tensor in weights_of(lowered) if len(tensor.dims) == 4) == [
         [16, 3, 3, 1],
         [16, 3, 3, 16],
     ]
@@ -169,3 +174,43 @@ def test_the_html_report_draws_placements_and_partitions(tmp_path):
 def test_the_examples_pass_their_tests_and_verify(folder):
     regraft("test", "-Werror", folder)
     regraft("verify", "--effort", "0.2", folder)
+
+
+def test_half_precision_stores_tied_weights_once():
+    graph = "(int64[1, 2] i) => (float[1, 2, 40] y) { e = Gather(w, i)  t = Transpose(w)  y = MatMul(e, t) }"
+    after = optimise(with_weights(model(graph), w=(40, 40)), *HALF).model
+    assert [tensor.data_type for tensor in weights_of(after)] == [onnx.TensorProto.FLOAT16]
+
+
+def test_half_precision_keeps_an_older_version_of_a_kind():
+    graph = "(float[4, 40] x) => (float[4, 40] y) { p = MatMul(x, w)  s = Softmax(p)  y = MatMul(s, w) }"
+    before = with_weights(model(graph, 11), w=(40, 40))
+    assert optimise(before, *HALF).operators["Cast"] == 2
+    assert optimise(before, *HALF, "--set", "to_f16.keep=Softmax").operators["Cast"] == 4
+
+
+def test_half_precision_makes_no_product_that_crashes_the_runtime():
+    graph = """(float[2, 2, 2] x) => (float[2, 2, 2] y) {
+      m = MatMul(x, a)  t = Transpose<perm = [1, 2, 0]>(m)  y = MatMul(t, b) }"""
+    assert can_load(optimise(with_weights(model(graph), a=(2, 2), b=(2, 2)), *HALF).model, optimises=True)
+
+
+def test_weights_are_dequantised_in_the_loop_that_reads_them():
+    graph = """(float[1, 2] x) => (float[1, 2] y) <int64 n = {3}, int8[2, 2] q = {1, 2, 3, 4}, float s = {0.1}> {
+      y = Loop(n, , x) <body = b (int64 i, bool c, float[1, 2] v) => (bool c, float[1, 2] u) {
+        w = DequantizeLinear(q, s)  u = MatMul(v, w) }> }"""
+    assert [node.op_type for node in optimise(model(graph)).model.graph.node] == ["Loop"]
+
+
+def test_a_random_operator_cannot_be_moved_out_of_a_loop(tmp_path):
+    (tmp_path / "noise.rules").write_text("""use onnx;
+      lossy rule once { y @ RandomUniformLike(x) where parent(y) => outside(RandomUniformLike(x)); }
+      test (n: i64[], x: f32[2])
+        Loop(n, none, x, body: (_i: n, go: bool(true), v: x) => [go, Add(v, RandomUniformLike(x))]) unchanged;""")
+    assert "1 passed" in regraft("test", tmp_path / "noise.rules").stdout
+
+
+def test_a_placement_whose_conversions_do_not_cancel_is_refuted(tmp_path):
+    (tmp_path / "wrong.rules").write_text("""use onnx;
+      exact placement p { into(x) = Neg(x); back(y) = Relu(y); must Exp(x) => back(Exp(Neg(into(x)))); }""")
+    assert "1 refuted" in regraft("verify", tmp_path / "wrong.rules", status=1).stdout

@@ -11,7 +11,8 @@ from tests.harness import REGRAFT, assert_close, assert_equivalent, load, optimi
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18, "mine" : 1]> g '
 CHAIN = """(float[n, ?] x, float[n, 1] bias) => (float[n, ?] y) {
-    [first] shifted = Add(x, bias)  [second] copied = Identity(shifted)  [third] raised = Exp(copied)  y = Neg(raised) }"""
+    [first] shifted = Add(x, bias)  [second] copied = Identity(shifted)  [third] raised = Exp(copied)
+    y = Neg(raised) }"""
 
 
 def saved(model, folder):
@@ -49,7 +50,8 @@ def test_a_cut_keeps_just_what_lies_between():
 
 def test_a_cut_removes_unknown_operators_and_follows_subgraphs():
     model = """(float[2] x, bool c, float[2] other) => (float[2] y) {
-        a = Neg(x)  b = If(c) <then_branch = t () => (float[2] p) { p = Exp(a) }, else_branch = e () => (float[2] q) { q = Abs(x) }>
+        a = Neg(x)  b = If(c) <then_branch = t () => (float[2] p) { p = Exp(a) },
+                               else_branch = e () => (float[2] q) { q = Abs(x) }>
         y = mine.Thing(b, other) }"""
     after = optimise(HEADER + model, "--to", "b", "--from", "a", "--check")
     assert after.operators == {"If": 1, "Exp": 1, "Abs": 1}
@@ -147,3 +149,26 @@ def test_a_large_model_is_shown_on_one_screen(tmp_path):
     assert "200 operators: 200 Neg\n" in shown
     assert len(shown.splitlines()) < 12
     assert len(regraft("show", source, "--all").stdout.splitlines()) == 600
+
+
+def test_a_size_with_a_new_name_keeps_its_old_one_nowhere():
+    graph = """(float[n, 4] x, float[n, 4] z) => (float[?, 4] y, float[n, 4] b)
+      <float[n, 4] a, float[n, 4] c, float[n, 4] d> {
+      a = Tanh(x)  b = Exp(a)  c = Sin(z)  d = Cos(c)  y = Concat<axis = 0>(b, d) }"""
+    after = optimise(HEADER + graph, "--shape", "x=m,4").model
+    assert interface(after.graph.output)["b"] == ["m", 4]
+    assert session(after).run(None, {"x": np.ones((3, 4), "f"), "z": np.ones((2, 4), "f")})[0].shape == (5, 4)
+
+
+def test_no_file_of_a_run_is_written_over_another(tmp_path):
+    source, rules = saved(layer(), tmp_path), tmp_path / "my.rules"
+    rules.write_text("use onnx;")
+    regraft("opt", source, "-o", source, "--external-data", "weights")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for options in (
+        ["--external-data", "r.json", "--report", tmp_path / "r.json"],
+        ["--external-data", "my.rules", "--rules", rules],
+        ["--html", tmp_path / "weights"],
+    ):
+        assert "would overwrite" in regraft("opt", source, "-o", tmp_path / "out.onnx", *options, status=1).stderr
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before

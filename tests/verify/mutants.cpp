@@ -33,7 +33,7 @@ struct Edit {
 class Edits {
  public:
   explicit Edits(const verify::Subject& subject)
-      : subject_(subject), sources_(subject.rule.shelf->compilation->sources) {
+      : subject_(subject), sources_(subject.rule.unit->compilation->sources) {
     add_guards(subject.syntax->guards);
     visit(subject.syntax->roots);
     visit(subject.syntax->result);
@@ -113,15 +113,15 @@ std::optional<verify::Verdict> verify_mutant(const verify::Subject& subject, con
   } catch (const Error&) {
     return std::nullopt;
   }
-  const auto& shelf = book.shelves().back();
-  const auto rules = shelf->library.catalog.rules;
+  const auto& unit = book.libraries().back();
+  const auto rules = unit->library.catalog.rules;
   const auto rule = std::ranges::find(rules, subject.rule.entry().name, &grammar::RuleEntry::name);
-  return verify::verify(book, {shelf, static_cast<std::uint32_t>(rule - rules.begin())},
+  return verify::verify(book, {unit, static_cast<std::uint32_t>(rule - rules.begin())},
                         {.seed = setup.search_seed, .effort = setup.effort, .shrinks = false});
 }
 
 void mutate_rule(const verify::Subject& subject, const Setup& setup, std::map<std::string_view, int>& counts) {
-  const grammar::Sources& sources = subject.rule.shelf->compilation->sources;
+  const grammar::Sources& sources = subject.rule.unit->compilation->sources;
   verify::Random random(setup.seed + subject.rule.entry().name.size());
   Edits found(subject);
   for (auto& [kind, edits] : found.by_kind) {
@@ -158,13 +158,13 @@ void run(const std::vector<std::string>& arguments) {
   roots.reserve(files.size());
   for (const std::filesystem::path& file : files) roots.push_back({file});
   engine::Rulebook book = standard_rulebook();
-  const auto shelf = book.load(roots, setup.compiling);
+  const auto unit = book.load(roots, setup.compiling);
   std::map<std::string_view, int> counts;
-  for (std::uint32_t index = 0; index < shelf->library.catalog.rules.size(); ++index) {
-    const grammar::RuleEntry& entry = shelf->library.catalog.rules[index];
+  for (std::uint32_t index = 0; index < unit->library.catalog.rules.size(); ++index) {
+    const grammar::RuleEntry& entry = unit->library.catalog.rules[index];
     // A lossy rule claims too little to be spoiled.
-    if (entry.fidelity == grammar::Fidelity::lossy || !engine::is_own(shelf->library.catalog, entry.path)) continue;
-    mutate_rule({book, {shelf, index}}, setup, counts);
+    if (entry.fidelity == grammar::Fidelity::lossy || !engine::is_own(unit->library.catalog, entry.path)) continue;
+    mutate_rule({book, {unit, index}}, setup, counts);
   }
   fmt::print("{} refuted, {} unfired, {} survived\n", counts["refuted"], counts["unfired"], counts["survived"]);
 }

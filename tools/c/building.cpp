@@ -48,9 +48,9 @@ ir::AttributesId attributes_of(const RegraftNewOperator& op, ir::KindId kind, He
     }
     const auto* region = std::get_if<ir::RegionId>(&attributes.back().value);
     if (region == nullptr) continue;
-    const ir::Region& held = graph[*region];
-    if (held.parent != held.open_region || held.output == ir::OperatorId::none ||
-        held.owner != ir::OperatorId::none || !regions.insert(*region).second)
+    const ir::Region& inner = graph[*region];
+    if (inner.parent != held.open_region || inner.output == ir::OperatorId::none ||
+        inner.owner != ir::OperatorId::none || !regions.insert(*region).second)
       throw Error("`{}` of {} must be a subgraph that was begun here, has its outputs, and has no owner", name,
                   op.type);
   }
@@ -85,7 +85,7 @@ RegraftError* regraft_graph_create(const RegraftRules* rules, RegraftGraph** gra
     const auto held = object_of<HeldRules>(rules);
     ir::Graph empty(held->loaded.book.dialects());
     *graph = open_handle<HeldGraph>(held->recipe.format == Format::pnnx ? tasks::Model{pnnx::Model{std::move(empty)}}
-                                                                   : tasks::Model{onnx::Model{std::move(empty)}});
+                                                                        : tasks::Model{onnx::Model{std::move(empty)}});
   });
 }
 
@@ -128,9 +128,8 @@ RegraftError* regraft_graph_add_operator(RegraftGraph* graph, const RegraftNewOp
     for (const RegraftId id : items_of(op->inputs, op->input_count, "`inputs`"))
       inputs.push_back(id == REGRAFT_NO_ID ? ir::OperandId::none : readable(held, id));
     const auto outputs = static_cast<std::uint32_t>(op->output_count);
-    const ir::OperatorId id =
-        add_checked(built, {kind, inputs, attributes_of(*op, kind, held), outputs, held.open_region, op->handle},
-                    op->output_types);
+    const ir::OperatorId id = add_checked(
+        built, {kind, inputs, attributes_of(*op, kind, held), outputs, held.open_region, op->handle}, op->output_types);
     built.set_name(id, name_of(built, op->name));
     give(first_output, outputs == 0 ? ir::OperandId::none : built.output(id));
   });

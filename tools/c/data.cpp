@@ -2,6 +2,7 @@
 
 #include "engine/activation.hpp"
 #include "ir/rank.hpp"
+#include "support/overloaded.hpp"
 
 namespace regraft::c {
 namespace {
@@ -10,11 +11,6 @@ using grammar::Base;
 using ir::AttributeType;
 
 static_assert(ir::index(ir::OperandId::none) == REGRAFT_NO_ID && ir::index(ir::OperatorId::none) == REGRAFT_NO_ID);
-
-template <class... Cases>
-struct Overloaded : Cases... {
-  using Cases::operator()...;
-};
 
 template <class Id>
 Id checked_id(std::int64_t id, std::uint32_t limit, std::string_view what) {

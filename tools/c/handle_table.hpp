@@ -64,7 +64,8 @@ std::shared_ptr<Object> if_open(const typename Object::Handle* handle) {
 template <class Object>
 std::shared_ptr<Object> object_of(const typename Object::Handle* handle) {
   std::shared_ptr<Object> object = if_open<Object>(handle);
-  if (!object) throw Error("{} is {}", Object::kName, handle == nullptr ? "null" : "stale: it was freed, or never made");
+  if (!object)
+    throw Error("{} is {}", Object::kName, handle == nullptr ? "null" : "stale: it was freed, or never made");
   return object;
 }
 

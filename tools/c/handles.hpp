@@ -21,7 +21,7 @@ struct HeldRules {
   };
   struct Function {
     grammar::ExternalEntry declared;
-    std::shared_ptr<const engine::Shelf> shelf;  ///< Keeps `declared` alive.
+    std::shared_ptr<const engine::RuleUnit> unit;  ///< Keeps `declared` alive.
     RegraftFunction call;
     void* context;
   };
@@ -48,8 +48,7 @@ struct HeldGraph {
     return graph;
   }
   void require_outputs() const {
-    if (graph[ir::RegionId::root].output == ir::OperatorId::none)
-      throw Error("the graph has no outputs yet");
+    if (graph[ir::RegionId::root].output == ir::OperatorId::none) throw Error("the graph has no outputs yet");
   }
 
   tasks::Model model;

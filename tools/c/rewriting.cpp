@@ -62,19 +62,18 @@ void run(const RegraftGraph* handle, const HeldRules& rules, RegraftListener lis
   rethrow(error);
 }
 
-tasks::Model read(const HeldRules& rules, const char* path) {
+tasks::Model read_file(const HeldRules& rules, const char* path) {
   const std::filesystem::path file = text_of(path, "the path to read");
-  if (tasks::format_of(file) != rules.recipe.format)
-    throw Error("{}: the rules were made for the other format", path);
+  if (tasks::format_of(file) != rules.recipe.format) throw Error("{}: the rules were made for the other format", path);
   return tasks::read_model(file, rules.loaded.book, {.target = rules.loaded.pipeline.target});
 }
 
 }  // namespace
 
-RegraftError* regraft_graph_read(const HeldRules& rules, const char* path, RegraftGraph** graph) {
+RegraftError* regraft_graph_read(const RegraftRules* rules, const char* path, RegraftGraph** graph) {
   return attempt([&] {
     required(graph, "the place for the graph") = nullptr;
-    *graph = open_handle<HeldGraph>(read(*object_of<HeldRules>(rules), path));
+    *graph = open_handle<HeldGraph>(read_file(*object_of<HeldRules>(rules), path));
   });
 }
 

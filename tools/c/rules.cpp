@@ -43,8 +43,8 @@ RegraftError* regraft_rules_add_text(RegraftRules* rules, const char* text) {
 }
 
 RegraftError* regraft_rules_add_folder(RegraftRules* rules, const char* folder) {
-  return reload(
-      rules, [&](HeldRules::Recipe& recipe) { recipe.loading.folders.emplace_back(text_of(folder, "`folder`")); });
+  return reload(rules,
+                [&](HeldRules::Recipe& recipe) { recipe.loading.folders.emplace_back(text_of(folder, "`folder`")); });
 }
 
 RegraftError* regraft_rules_add_plugin(RegraftRules* rules, const char* file) {
@@ -61,7 +61,7 @@ RegraftError* regraft_rules_set_target(RegraftRules* rules, const char* target) 
 RegraftError* regraft_rules_set(RegraftRules* rules, const char* parameter, const char* value) {
   return attempt([&] {
     object_of<HeldRules>(rules)->options.settings.insert_or_assign(std::string(text_of(parameter, "`parameter`")),
-                                           std::string(text_of(value, "`value`")));
+                                                                   std::string(text_of(value, "`value`")));
   });
 }
 
@@ -83,11 +83,11 @@ RegraftError* regraft_rules_define(RegraftRules* rules, const char* name, Regraf
     required(function, "`function`");
     std::vector<std::string> known;
     const auto held = object_of<HeldRules>(rules);
-    for (const auto& shelf : held->loaded.book.shelves()) {
-      for (const grammar::ExternalEntry& declared : shelf->library.catalog.externals) {
+    for (const auto& unit : held->loaded.book.libraries()) {
+      for (const grammar::ExternalEntry& declared : unit->library.catalog.externals) {
         known.emplace_back(declared.name);
         if (declared.name != wanted) continue;
-        held->functions.insert_or_assign(name, HeldRules::Function{declared, shelf, function, context});
+        held->functions.insert_or_assign(name, HeldRules::Function{declared, unit, function, context});
         return;
       }
     }

@@ -68,8 +68,7 @@ RegraftError* regraft_session_run(RegraftSession* session, const RegraftTensor* 
                                                  : held.on_host[at].bytes().data();
       // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the names of types are literals
       const char* type = name(output.type).data();
-      held.outputs.push_back(
-          {output.name.c_str(), type, shape.data(), shape.size(), data, keeps_outputs_on_device});
+      held.outputs.push_back({output.name.c_str(), type, shape.data(), shape.size(), data, keeps_outputs_on_device});
     }
   });
 }

@@ -57,8 +57,8 @@ Document::Document(const std::filesystem::path& path, std::string text, const gr
   }
   if (compilation_->diagnostics.has_errors() || compilation_->program.tests.empty()) return;
   try {
-    const auto shelf = book.add(compilation_);
-    std::ranges::move(run_tests(book, shelf, shelf).failures, std::back_inserter(diagnostics_));
+    const auto unit = book.add(compilation_);
+    std::ranges::move(run_tests(book, unit, unit).failures, std::back_inserter(diagnostics_));
   } catch (const Error& error) {
     diagnostics_.push_back({grammar::Severity::warning, top, std::string("the tests were not run: ") + error.what()});
   }

@@ -15,6 +15,7 @@ struct RewritingArguments {
   std::vector<std::string> rules;
   std::vector<std::string> settings;
   std::vector<std::string> disabled;
+  std::vector<std::string> folders;
   std::vector<std::string> warnings;
   std::vector<std::string> plugins;
   std::vector<std::string> dimensions;

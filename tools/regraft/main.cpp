@@ -46,6 +46,7 @@ void add_rewriting(CLI::App& command, RewritingArguments& arguments) {
                   "Rewrites that a phase may make for each operator before it counts as a loop (default 20)")
       ->check(CLI::Range(1, INT32_MAX))
       ->option_text("N");
+  add_list(command, "-I", arguments.folders, "DIR", "A folder in which `use` looks");
   add_warnings(command, arguments.warnings);
   add_plugins(command, arguments.plugins);
 }

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "ir/evaluation/layout.hpp"
+#include "ir/evaluation/strided_view.hpp"
 #include <regraft/support/error.hpp>
 #include <regraft/support/mapped_file.hpp>
 
@@ -50,7 +50,7 @@ ElementType parse_type(std::string_view text, ElementType expected) {
 }
 
 ir::Tensor from_column_major(const ir::Tensor& stored) {
-  eval::Layout layout = eval::Layout::dense({stored.shape().rbegin(), stored.shape().rend()});
+  eval::StridedView layout = eval::StridedView::dense({stored.shape().rbegin(), stored.shape().rend()});
   std::ranges::reverse(layout.extents);
   std::ranges::reverse(layout.strides);
   const std::size_t size = ir::byte_count(stored.type(), 1);

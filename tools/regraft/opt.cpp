@@ -29,17 +29,29 @@ class Stopwatch {
 
 bool is_same_file(const std::filesystem::path& left, const std::filesystem::path& right) {
   std::error_code ignored;
+  if (left.empty() || right.empty()) return false;
   return absolute(left).lexically_normal() == absolute(right).lexically_normal() || equivalent(left, right, ignored);
 }
 
-std::optional<OutputFile> open_beside(const std::string& path, std::initializer_list<std::string> others) {
-  if (path.empty()) return std::nullopt;
-  for (const std::string& other : others) {
-    for (const std::filesystem::path& file : tasks::files_of(other)) {
-      if (!file.empty() && is_same_file(path, file)) throw Error("{}: this would overwrite a model or a report", path);
-    }
+/// The model may replace its own input, but no other file of the run may be written over one that the run names.
+void require_distinct_files(const OptArguments& arguments, const std::string& output) {
+  std::vector<std::filesystem::path> taken = tasks::files_of(arguments.input);
+  std::ranges::copy(tasks::files_of(output), std::back_inserter(taken));
+  std::ranges::copy_if(arguments.rules, std::back_inserter(taken), [](const std::string& source) {
+    return std::holds_alternative<grammar::Root>(tasks::rule_source(source));
+  });
+  const std::string name = arguments.external_data.value_or("");
+  const std::string data = name.empty() ? "" : std::filesystem::path(output).replace_filename(name);
+  for (const std::string& path : {data, arguments.report, arguments.html}) {
+    if (path.empty()) continue;
+    if (std::ranges::any_of(taken, [&](const auto& file) { return is_same_file(path, file); }))
+      throw Error("{}: this would overwrite a model, its weights, rules or a report", path);
+    taken.emplace_back(path);
   }
-  return std::make_optional<OutputFile>(path);
+}
+
+std::optional<OutputFile> open_if_named(const std::string& path) {
+  return path.empty() ? std::nullopt : std::make_optional<OutputFile>(path);
 }
 
 tasks::CheckOptions check_options(const OptArguments& arguments, const Rewriting& rewriting, const ir::Graph& graph) {
@@ -77,13 +89,18 @@ int opt(const OptArguments& arguments) {
   rewriting.preparation.external_data = arguments.external_data;
   const std::string output = arguments.output == "-" ? "/dev/stdout" : arguments.output;
   if (arguments.output == "-" && isatty(STDOUT_FILENO) != 0) throw Error("a model is not written to a terminal");
+  require_distinct_files(arguments, output);
   // Opened first, so that a file that cannot be written stops the run before the model is replaced.
-  std::optional<OutputFile> report = open_beside(arguments.report, {arguments.input, output});
-  std::optional<OutputFile> html = open_beside(arguments.html, {arguments.input, output, arguments.report});
+  std::optional<OutputFile> report = open_if_named(arguments.report);
+  std::optional<OutputFile> html = open_if_named(arguments.html);
 
   Stopwatch watch;
   Seconds seconds;
   tasks::Model model = rewriting.read_model();
+  for (const std::filesystem::path& file : model.data_files()) {
+    if (is_same_file(file, arguments.report) || is_same_file(file, arguments.html))
+      throw Error("{}: a report would overwrite the model's weights", file.string());
+  }
   const Census before = tasks::census(model.graph());
   std::array<onnx::Work, 2> work{onnx::measure_work(model.graph())};
   rewriting.options.kept = tasks::nodes_matching(model.graph(), arguments.kept);

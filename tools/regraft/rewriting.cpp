@@ -88,7 +88,7 @@ tasks::LoadOptions load_options(const TestArguments& arguments) {
   return options;
 }
 
-std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
+std::shared_ptr<const engine::RuleUnit> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments) {
   std::vector<grammar::Root> roots;
   for (const std::string& file : rule_files(arguments.paths)) roots.push_back({file});
   return tasks::load_rules(book, roots, load_options(arguments));
@@ -108,15 +108,17 @@ std::int64_t read_size(const std::string& dimension, const std::string& text) {
 }
 
 Rewriting::Rewriting(const RewritingArguments& given)
-    : Rules(rule_sources(given.rules),
-            {.warnings = given.warnings, .review = print_diagnostics, .plugins = given.plugins},
-            tasks::format_of(given.input),
-            given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
+    : Rules(
+          rule_sources(given.rules),
+          {.warnings = given.warnings, .folders = given.folders, .review = print_diagnostics, .plugins = given.plugins},
+          tasks::format_of(given.input),
+          given.target ? std::optional(tasks::rule_source(*given.target)) : std::nullopt),
       input(given.input),
       preparation{.opset = given.opset,
                   .target = pipeline.target,
                   .trust_shapes = given.trust_shapes,
-                  .surgery = surgery_of(given)},
+                  .surgery = surgery_of(given),
+                  .kept = given.kept},
       options{.lossy = given.lossy, .disabled = rules_of(given.disabled), .fuel = given.fuel, .budget = given.budget} {
   for (const std::string& name : all_lossy) {
     if (!given.lossy) fmt::print(stderr, "regraft: warning: `{}` is lossy, so it runs only with --lossy\n", name);

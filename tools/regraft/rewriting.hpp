@@ -13,7 +13,7 @@ std::vector<std::string> rule_files(const std::vector<std::string>& paths);
 /// They print the warnings, and let files `use` those in the folders named.
 tasks::LoadOptions load_options(const TestArguments& arguments);
 /// Loads rule files and folders of them, and prints the warnings about them.
-std::shared_ptr<const engine::Shelf> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments);
+std::shared_ptr<const engine::RuleUnit> load_rule_paths(engine::Rulebook& book, const TestArguments& arguments);
 
 /// Of `NAME=VALUE`.
 std::pair<std::string, std::string> split_assignment(const std::string& text);

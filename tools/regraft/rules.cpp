@@ -46,14 +46,14 @@ void print_catalog(const grammar::Catalog& catalog) {
 
 int list_rules(const std::vector<std::string>& names) {
   engine::Rulebook book = standard_rulebook();
-  if (names.empty()) print_catalog(book.shelves().front()->library.catalog);
+  if (names.empty()) print_catalog(book.libraries().front()->library.catalog);
   for (const std::string& name : names) {
     if (std::holds_alternative<grammar::Root>(tasks::rule_source(name))) {
       print_catalog(load_rule_paths(book, {.paths = {name}})->library.catalog);
       continue;
     }
     if (name == "pnnx") {
-      print_catalog(standard_rulebook(Format::pnnx).shelves().back()->library.catalog);
+      print_catalog(standard_rulebook(Format::pnnx).libraries().back()->library.catalog);
       continue;
     }
     const engine::Pipeline pipeline = book.pipeline(name);

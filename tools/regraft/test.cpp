@@ -8,9 +8,9 @@ namespace regraft::tools {
 
 int test(const TestArguments& arguments) {
   engine::Rulebook book = tasks::rulebook_with(arguments.plugins);
-  const auto shelf = load_rule_paths(book, arguments);
-  const engine::TestReport report = run_tests(book, shelf, shelf);
-  fmt::print("{}", render(report, *shelf, wants_colour(stdout)));
+  const auto unit = load_rule_paths(book, arguments);
+  const engine::TestReport report = run_tests(book, unit, unit);
+  fmt::print("{}", render(report, *unit, wants_colour(stdout)));
   return report.failures.empty() && (report.untested.empty() || std::ranges::count(arguments.warnings, "error") == 0)
              ? 0
              : kBadInput;

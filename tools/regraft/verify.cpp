@@ -41,10 +41,10 @@ std::vector<engine::Rulebook> load_each_file(const VerifyArguments& arguments) {
 
 int verify_rules(const VerifyArguments& arguments) {
   const std::vector<engine::Rulebook> books = load_each_file(arguments);
-  std::vector<std::shared_ptr<const engine::Shelf>> shelves;
-  shelves.reserve(books.size());
-  for (const engine::Rulebook& book : books) shelves.push_back(book.shelves().back());
-  const std::vector<engine::Rule> rules = tasks::own_rules(shelves, arguments.rules);
+  std::vector<std::shared_ptr<const engine::RuleUnit>> libraries;
+  libraries.reserve(books.size());
+  for (const engine::Rulebook& book : books) libraries.push_back(book.libraries().back());
+  const std::vector<engine::Rule> rules = tasks::own_rules(libraries, arguments.rules);
   const std::optional<verify::Prover> prover = find_prover(arguments.z3);
   const std::optional<verify::Runtime> runtime =
       arguments.runtime ? std::optional(onnx::runtime_judge(books.front())) : std::nullopt;

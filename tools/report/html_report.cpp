@@ -61,7 +61,7 @@ class Drawing {
 
 std::string source_of(const engine::Rule& rule) {
   const grammar::RuleEntry& entry = rule.entry();
-  const auto source = std::ranges::find(rule.shelf->library.catalog.sources, entry.path, &grammar::SourceEntry::path);
+  const auto source = std::ranges::find(rule.unit->library.catalog.sources, entry.path, &grammar::SourceEntry::path);
   std::string text;
   for (const auto line :
        source->text | std::views::split('\n') | std::views::take(entry.last_line) | std::views::drop(entry.line - 1)) {

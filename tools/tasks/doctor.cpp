@@ -16,13 +16,13 @@
 namespace regraft::tasks {
 namespace {
 
+using rocm::GpuLibrary;
 using rocm::Installation;
-using rocm::Library;
 using rocm::Platform;
 
 /// The first three are CUDA's too.
-constexpr std::array kLibraries{Library::driver,  Library::compiler, Library::blas,
-                                Library::rocblas, Library::comgr,    Library::hsa};
+constexpr std::array kLibraries{GpuLibrary::driver,  GpuLibrary::compiler, GpuLibrary::blas,
+                                GpuLibrary::rocblas, GpuLibrary::comgr,    GpuLibrary::hsa};
 constexpr std::size_t kCudaLibraries = 3;
 
 /// Those that change what is found.
@@ -57,7 +57,7 @@ class Doctor {
     write_(is_hip ? "\nROCm\n" : "\nCUDA\n");
     const Installation installation = Installation::find(platform);
     if (is_hip) describe_choice(installation);
-    for (const Library library : std::span(kLibraries).first(is_hip ? kLibraries.size() : kCudaLibraries)) {
+    for (const GpuLibrary library : std::span(kLibraries).first(is_hip ? kLibraries.size() : kCudaLibraries)) {
       check(installation.title(library), [&] { return describe_library(platform, installation, library); });
     }
     std::unique_ptr<rocm::Device> device;
@@ -70,7 +70,7 @@ class Doctor {
       }
       return describe_gpus(platform);
     });
-    if (!device && is_hip && installation.has(Library::compiler)) {
+    if (!device && is_hip && installation.has(GpuLibrary::compiler)) {
       check("compiling", [&] {
         compile_self_test(self_tests().front(), book_, rocm::Architecture::named(kSampleArchitecture));
         return fmt::format("ok, for {}", kSampleArchitecture);
@@ -127,7 +127,7 @@ class Doctor {
       return fmt::format("{} ({})", place.folder.string(), place.origin);
     };
     const std::vector<Installation> all = Installation::all_of_rocm();
-    row("installation", all.empty() ? chosen.why_missing(Library::compiler) : describe(chosen.place()));
+    row("installation", all.empty() ? chosen.why_missing(GpuLibrary::compiler) : describe(chosen.place()));
     const char* variable = rocm::prefix_variable(Platform::hip);
     bool is_variable_idle = !rocm::environment(variable).empty();
     for (const Installation& other : all) {
@@ -137,7 +137,7 @@ class Doctor {
     if (is_variable_idle) row("not used", fmt::format("{}, since it leads to no ROCm 6 or 7", variable));
   }
 
-  static std::string describe_library(Platform platform, const Installation& installation, Library library) {
+  static std::string describe_library(Platform platform, const Installation& installation, GpuLibrary library) {
     if (!installation.has(library))
       return installation.place().folder.empty() ? "not installed" : "not in this installation";
     const SharedLibrary loaded = installation.open(library);
@@ -146,7 +146,7 @@ class Doctor {
   }
 
   static std::string describe_gpus(Platform platform) {
-    const rocm::Driver driver(platform);
+    const rocm::GpuDriver driver(platform);
     const int count = driver.count();
     std::string text = count == 1 ? "1" : fmt::format("{}, of which the first is used", count);
     for (int at = 0; at < count; ++at) {

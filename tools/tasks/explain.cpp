@@ -75,7 +75,7 @@ std::string describe_misses(const ir::Graph& graph, const engine::Explanation& e
                         count > 1 ? fmt::format(" and {} more", count - 1) : "");
     grammar::Diagnostic note{grammar::Severity::note, miss->span, miss->reason};
     if (miss->at != miss->root) note.details.push_back("while matching " + graph.describe(miss->at));
-    text += render(note, explanation.shelf->compilation->sources, colour);
+    text += render(note, explanation.unit->compilation->sources, colour);
   }
   return text;
 }

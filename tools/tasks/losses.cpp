@@ -56,7 +56,8 @@ verify::Comparison Losses::judge(verify::Comparison comparison) const {
                                     loss.error, *tolerance_);
     return comparison;
   }
-  if (has_compared) comparison.result = verify::Comparison::Result::agree;
+  comparison.result = has_compared ? verify::Comparison::Result::agree : verify::Comparison::Result::undefined;
+  if (!has_compared) comparison.reason = "every output has another shape, so none can be compared";
   return comparison;
 }
 

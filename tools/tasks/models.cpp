@@ -29,17 +29,24 @@ void upgrade(onnx::Model& model, const Read& read, int opset, const engine::Rule
   }
 }
 
-void lower(onnx::Model& model, int opset, const engine::Rulebook& book, std::shared_ptr<const engine::Target> target) {
+void lower(onnx::Model& model, int opset, const engine::Rulebook& book, const Preparation& preparation) {
   engine::Pipeline pipeline = book.pipeline("lower_opset");
-  pipeline.target = std::move(target);
+  engine::Pipeline expansions = book.pipeline("older");
+  pipeline.target = expansions.target = preparation.target;
   engine::Options options;
-  for (const engine::Rule& rule : pipeline.phases | std::views::join) {
+  for (const engine::Rule& rule : expansions.phases | std::views::join) {
     for (const grammar::ParameterEntry& parameter : rule.entry().parameters) {
       if (parameter.name == "version")
         options.settings[fmt::format("{}.version", rule.entry().name)] = std::to_string(opset);
     }
   }
-  onnx::downgrade_opset(model, opset, [&] { rewrite(model.graph, pipeline, options); });
+  engine::Options keeping = options;
+  keeping.kept = nodes_matching(model.graph, preparation.kept);
+  onnx::downgrade_opset(model, opset, [&] {
+    rewrite(model.graph, pipeline, keeping);
+    // Even a node that is kept must have a form in the older opset.
+    if (!keeping.kept.empty()) rewrite(model.graph, expansions, options);
+  });
 }
 
 /// An operator of a kind that the target could run before the model was moved to this opset, and now cannot.
@@ -72,9 +79,10 @@ void upgrade_towards(onnx::Model& model, const Read& read, int most, const engin
 }
 
 void move_to_opset(onnx::Model& model, const Read& read, int opset, const engine::Rulebook& book,
-                   const std::shared_ptr<const engine::Target>& target) {
+                   const Preparation& preparation) {
+  const std::shared_ptr<const engine::Target>& target = preparation.target;
   const bool is_lower = opset > 0 && opset < opset_of(model);
-  is_lower ? lower(model, opset, book, target) : upgrade(model, read, opset, book);
+  is_lower ? lower(model, opset, book, preparation) : upgrade(model, read, opset, book);
   const std::optional<std::string> loss = first_loss(model.graph, read, target.get());
   if (!loss) return;
   if (is_lower) throw Error("cannot lower to opset {}, as the model would no longer run\n  at {}", opset, *loss);
@@ -93,7 +101,7 @@ onnx::Model prepared(const Read& read_whole, const engine::Rulebook& book, const
   };
   onnx::Model model = read();
   if (preparation.opset) {
-    move_to_opset(model, read, *preparation.opset, book, preparation.target);
+    move_to_opset(model, read, *preparation.opset, book, preparation);
   } else if (preparation.target != nullptr) {
     upgrade_towards(model, read, preparation.target->opset, book, preparation.target.get());
   }

@@ -25,6 +25,7 @@ struct Preparation {
   std::shared_ptr<const engine::Target> target;
   bool trust_shapes = false;  ///< As in `onnx::ReadOptions`.
   Surgery surgery;
+  std::vector<std::string> kept;  ///< Patterns for the nodes that lowering the opset does not simplify.
 
   // How it is to be written.
   bool value_info = false;

@@ -18,9 +18,9 @@ std::string without_numbers(std::string_view name) {
   return glob;
 }
 
-class Interface {
+class InterfaceTable {
  public:
-  explicit Interface(const ir::Graph& graph) : graph_(graph) {}
+  explicit InterfaceTable(const ir::Graph& graph) : graph_(graph) {}
 
   void add(std::string_view role, std::string_view name, ir::OperandId value) {
     const std::string type = graph_.shapes().to_string(graph_.type(value));
@@ -78,7 +78,7 @@ std::string overview(const ir::Graph& graph) {
   for (const auto& [domain, version] : graph.versions())
     text += fmt::format("opset  {}{}\n", version, domain.empty() ? "" : " of " + show_name(domain));
   const ir::Region& main = graph[ir::RegionId::root];
-  Interface interface(graph);
+  InterfaceTable interface(graph);
   std::size_t defaults = 0;
   for (const ir::OperandId input : main.inputs) {
     if (graph.default_of(input) == nullptr) interface.add("input", graph.name(input), input);

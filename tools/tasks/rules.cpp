@@ -15,13 +15,13 @@ bool needs_lossy(const engine::Pipeline& pipeline) {
 }
 
 bool is_member(const engine::Rule& rule, std::string_view group) {
-  return std::ranges::any_of(rule.shelf->library.catalog.groups, [&](const grammar::GroupEntry& entry) {
+  return std::ranges::any_of(rule.unit->library.catalog.groups, [&](const grammar::GroupEntry& entry) {
     return entry.name == group && std::ranges::count(entry.rules, static_cast<int>(rule.index)) > 0;
   });
 }
 
-std::string_view last_target(const engine::Shelf& shelf, const grammar::Root& file) {
-  const grammar::Catalog& catalog = shelf.library.catalog;
+std::string_view last_target(const engine::RuleUnit& unit, const grammar::Root& file) {
+  const grammar::Catalog& catalog = unit.library.catalog;
   for (const grammar::TargetEntry& target : catalog.targets | std::views::reverse) {
     if (!target.name.empty() && engine::is_own(catalog, target.path)) return target.name;
   }
@@ -46,8 +46,8 @@ std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook
   return compilation;
 }
 
-std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
-                                                const LoadOptions& options) {
+std::shared_ptr<const engine::RuleUnit> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
+                                                   const LoadOptions& options) {
   return book.add(compile_rules(book, roots, options));
 }
 

@@ -23,8 +23,8 @@ engine::Rulebook rulebook_with(std::span<const std::string> plugins, Format form
 std::shared_ptr<const grammar::Compilation> compile_rules(const engine::Rulebook& book,
                                                           std::span<const grammar::Root> roots,
                                                           const LoadOptions& options);
-std::shared_ptr<const engine::Shelf> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
-                                                const LoadOptions& options);
+std::shared_ptr<const engine::RuleUnit> load_rules(engine::Rulebook& book, std::span<const grammar::Root> roots,
+                                                   const LoadOptions& options);
 
 /// The name of a rule, a set or a pipeline, or else rules to load.
 using RuleSource = std::variant<std::string, grammar::Root>;

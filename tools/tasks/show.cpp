@@ -12,9 +12,9 @@ using ir::OperandId;
 using ir::OperatorId;
 using ir::RegionId;
 
-class Printer {
+class GraphPrinter {
  public:
-  explicit Printer(ir::Graph& graph) : graph_(graph), members_(graph.region_limit()) {
+  explicit GraphPrinter(ir::Graph& graph) : graph_(graph), members_(graph.region_limit()) {
     for (const OperatorId id : graph.sorted()) members_[index(graph[id].region)].push_back(id);
   }
 
@@ -142,13 +142,13 @@ std::string show_name(std::string_view name) {
 }
 
 std::string show_text(ir::Graph& graph) {
-  Printer printer(graph);
+  GraphPrinter printer(graph);
   printer.text(RegionId::root, 0);
   return printer.take();
 }
 
 std::string show_dot(ir::Graph& graph) {
-  Printer printer(graph);
+  GraphPrinter printer(graph);
   printer.dot(RegionId::root);
   return "digraph {\n" + printer.take() + "}\n";
 }

@@ -79,6 +79,7 @@ void operate(onnx::Model& model, const Surgery& surgery, bool trust_shapes) {
   const std::vector<OperatorId> never_fitted = misfits(graph);
   const std::vector<OperandId>& inputs = graph[RegionId::root].inputs;
   const auto infer = [&] { trust_shapes ? ir::infer_types(graph) : ir::infer_types_doubting_names(graph); };
+  model.envelope.has_new_shapes = !surgery.shapes.empty();
   if (surgery.constant_initializers) onnx::freeze_defaults(model);
 
   // The old inputs come first, since the new ones take their types from them.

@@ -33,16 +33,16 @@ void lower_versions(ir::Graph& graph) {
 
 }  // namespace
 
-std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::Shelf>> shelves,
+std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::RuleUnit>> libraries,
                                     const std::vector<std::string>& names) {
   std::vector<engine::Rule> rules;
   std::vector<std::string> known;
-  for (const auto& shelf : shelves) {
-    const grammar::Catalog& catalog = shelf->library.catalog;
+  for (const auto& unit : libraries) {
+    const grammar::Catalog& catalog = unit->library.catalog;
     for (std::uint32_t index = 0; index < catalog.rules.size(); ++index) {
       if (!engine::is_own(catalog, catalog.rules[index].path)) continue;
       known.emplace_back(catalog.rules[index].name);
-      if (names.empty() || std::ranges::count(names, known.back()) > 0) rules.push_back({shelf, index});
+      if (names.empty() || std::ranges::count(names, known.back()) > 0) rules.push_back({unit, index});
     }
   }
   for (const std::string& name : names) {
@@ -59,7 +59,7 @@ void verify_each(std::span<const engine::Rulebook> books, std::span<const engine
   std::vector<std::packaged_task<Verdict()>> tasks;
   std::vector<std::future<Verdict>> verdicts;
   for (const engine::Rule& rule : rules) {
-    const auto has_it = [&](const engine::Rulebook& one) { return std::ranges::count(one.shelves(), rule.shelf) > 0; };
+    const auto has_it = [&](const engine::Rulebook& one) { return std::ranges::count(one.libraries(), rule.unit) > 0; };
     const engine::Rulebook& book = *std::ranges::find_if(books, has_it);
     verdicts.push_back(tasks.emplace_back([&] { return verify::verify(book, rule, options); }).get_future());
   }
@@ -84,7 +84,7 @@ void verify_each(std::span<const engine::Rulebook> books, std::span<const engine
 
 std::string describe(const engine::Rule& rule, const Counterexample& found, bool colour) {
   const auto show = [](const ir::Tensor& tensor) { return engine::show_tensor(tensor, 64); };
-  const grammar::Compilation& compilation = *rule.shelf->compilation;
+  const grammar::Compilation& compilation = *rule.unit->compilation;
   grammar::Diagnostic diagnostic{
       .span = compilation.program.rules[rule.index].span,
       .message = fmt::format("this rule's claim, `{}`, is false: {}", name(rule.entry().fidelity), found.reason),

@@ -7,7 +7,7 @@ namespace regraft::tasks {
 
 /// The rules of these shelves' own files, or those of them that are named. Throws on an unknown name, or if there are
 /// none.
-std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::Shelf>> shelves,
+std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::RuleUnit>> libraries,
                                     const std::vector<std::string>& names);
 
 /// Each rule is from one of the books.

@@ -24,11 +24,11 @@ std::vector<Expr> without_constants(std::vector<Expr> variables) {
 }
 
 /// Prints each expression once, in the outermost loop that binds its variables.
-class Printer {
+class KernelPrinter {
  public:
   /// `kept` are values that one unrolled loop computes and a later one needs. They are held in arrays in between.
-  Printer(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes,
-          std::set<Expr> kept)
+  KernelPrinter(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes,
+                std::set<Expr> kept)
       : kernel_(kernel), early_start_(early_start), sizes_(sizes), kept_(std::move(kept)) {}
 
   PrintedKernel print() {
@@ -403,9 +403,9 @@ std::vector<Expr> Kernel::expressions() const {
 }
 
 PrintedKernel print(const Kernel& kernel, const std::optional<EarlyStart>& early_start, const SizeTable& sizes) {
-  Printer trial(kernel, early_start, sizes, {});
+  KernelPrinter trial(kernel, early_start, sizes, {});
   PrintedKernel printed = trial.print();
-  return trial.missed().empty() ? printed : Printer(kernel, early_start, sizes, trial.missed()).print();
+  return trial.missed().empty() ? printed : KernelPrinter(kernel, early_start, sizes, trial.missed()).print();
 }
 
 }  // namespace regraft::rocm

@@ -28,14 +28,14 @@ Size run_number(ir::Dimensions& dimensions) {
   return {dimensions.symbol("run", {0, INT32_MAX}, UINT32_MAX), dimensions};
 }
 
-Role role_of(const ir::Schema& schema) {
+FusionRole role_of(const ir::Schema& schema) {
   static constexpr auto kTraits = std::to_array<std::string_view>(
       {"fuses_as_reshape", "fuses_as_view", "fuses_as_spread", "fuses_as_gather", "fuses_as_conversion",
        "fuses_as_elementwise", "fuses_as_reduction", "fuses_as_window", "fuses_as_product", "fuses_as_attention"});
   const auto* const found = std::ranges::find_first_of(kTraits, schema.tags);
-  if (found != kTraits.end()) return static_cast<Role>(found - kTraits.begin());
+  if (found != kTraits.end()) return static_cast<FusionRole>(found - kTraits.begin());
   if (!schema.traits.has(ir::Trait::elementwise)) throw Error("no trait says how {} fuses", schema.name);
-  return Role::elementwise;
+  return FusionRole::elementwise;
 }
 
 Expr Site::broadcast_position(Expr at, std::span<const Size> to, std::span<const Size> from) {

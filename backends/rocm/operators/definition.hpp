@@ -25,7 +25,7 @@ Size run_number(ir::Dimensions& dimensions);
 
 /// How an operator reads its inputs, which decides what it may be fused with. Each is a trait, such as `fuses_as_view`,
 /// that rules/onnx/fusion.rules explains. The order is that of growing cost.
-enum class Role : std::uint8_t {
+enum class FusionRole : std::uint8_t {
   reshape,
   view,
   spread,
@@ -39,7 +39,7 @@ enum class Role : std::uint8_t {
 };
 
 /// Throws if no trait gives the operator one.
-Role role_of(const ir::Schema& schema);
+FusionRole role_of(const ir::Schema& schema);
 
 struct Definition;
 
@@ -49,7 +49,7 @@ class Operation : public onnx::operators::Call {
   Operation(ir::Graph& graph, ir::OperandId result)
       : Call(graph, graph.producer(result)), result_(result), shape_(shape_of(graph, result)) {}
 
-  [[nodiscard]] Role role() const { return role_of(*graph().kind_of(id()).schema); }
+  [[nodiscard]] FusionRole role() const { return role_of(*graph().kind_of(id()).schema); }
   [[nodiscard]] ir::OperandId result() const { return result_; }
   /// It must have one.
   [[nodiscard]] const Definition& definition() const;

@@ -7,31 +7,31 @@
 namespace regraft::rocm {
 namespace {
 
-enum class Inputs : std::uint8_t {
+enum class Takes : std::uint8_t {
   any,     ///< The function takes them as they are.
   real,    ///< It takes floats only, so integers go through f64.
   folded,  ///< It takes two, and the operator any number.
 };
 
-struct Row {
+struct ElementwiseRow {
   std::string_view name;
   std::string_view function;
-  Inputs inputs = Inputs::real;
+  Takes inputs = Takes::real;
   std::array<std::string_view, 2> attributes;
 };
 
 // clang-format off
-constexpr auto kRows = std::to_array<Row>({
-    {"Abs", "abs", Inputs::any}, {"Neg", "neg", Inputs::any}, {"Sign", "sign", Inputs::any},
-    {"Add", "add", Inputs::any}, {"Sub", "sub", Inputs::any}, {"Mul", "mul", Inputs::any}, {"Div", "div", Inputs::any},
-    {"Pow", "pow", Inputs::any}, {"Relu", "relu", Inputs::any}, {"PRelu", "prelu", Inputs::any},
-    {"Sum", "add", Inputs::folded}, {"Max", "max", Inputs::folded}, {"Min", "min", Inputs::folded},
-    {"Equal", "equal", Inputs::any}, {"Less", "less", Inputs::any}, {"LessOrEqual", "less_or_equal", Inputs::any},
-    {"Greater", "greater", Inputs::any}, {"GreaterOrEqual", "greater_or_equal", Inputs::any},
-    {"And", "logical_and", Inputs::any}, {"Or", "logical_or", Inputs::any},
-    {"Xor", "logical_xor", Inputs::any}, {"Not", "logical_not", Inputs::any},
-    {"BitwiseAnd", "bitwise_and", Inputs::any}, {"BitwiseOr", "bitwise_or", Inputs::any},
-    {"BitwiseXor", "bitwise_xor", Inputs::any}, {"BitwiseNot", "bitwise_not", Inputs::any},
+constexpr auto kRows = std::to_array<ElementwiseRow>({
+    {"Abs", "abs", Takes::any}, {"Neg", "neg", Takes::any}, {"Sign", "sign", Takes::any},
+    {"Add", "add", Takes::any}, {"Sub", "sub", Takes::any}, {"Mul", "mul", Takes::any}, {"Div", "div", Takes::any},
+    {"Pow", "pow", Takes::any}, {"Relu", "relu", Takes::any}, {"PRelu", "prelu", Takes::any},
+    {"Sum", "add", Takes::folded}, {"Max", "max", Takes::folded}, {"Min", "min", Takes::folded},
+    {"Equal", "equal", Takes::any}, {"Less", "less", Takes::any}, {"LessOrEqual", "less_or_equal", Takes::any},
+    {"Greater", "greater", Takes::any}, {"GreaterOrEqual", "greater_or_equal", Takes::any},
+    {"And", "logical_and", Takes::any}, {"Or", "logical_or", Takes::any},
+    {"Xor", "logical_xor", Takes::any}, {"Not", "logical_not", Takes::any},
+    {"BitwiseAnd", "bitwise_and", Takes::any}, {"BitwiseOr", "bitwise_or", Takes::any},
+    {"BitwiseXor", "bitwise_xor", Takes::any}, {"BitwiseNot", "bitwise_not", Takes::any},
     {"Acos", "acos"}, {"Acosh", "acosh"}, {"Asin", "asin"}, {"Asinh", "asinh"}, {"Atan", "atan"}, {"Atanh", "atanh"},
     {"Cos", "cos"}, {"Cosh", "cosh"}, {"Sin", "sin"}, {"Sinh", "sinh"}, {"Tan", "tan"}, {"Tanh", "tanh"},
     {"Ceil", "ceil"}, {"Floor", "floor"}, {"Round", "round"}, {"IsNaN", "is_nan"},
@@ -39,26 +39,26 @@ constexpr auto kRows = std::to_array<Row>({
     {"Expm1", "expm1"}, {"Log1p", "log1p"},
     {"Sigmoid", "sigmoid"}, {"HardSwish", "hard_swish"}, {"Mish", "mish"},
     {"Softplus", "softplus"}, {"Softsign", "softsign"},
-    {"Celu", "celu", Inputs::real, {"alpha"}},
-    {"Elu", "elu", Inputs::real, {"alpha"}},
-    {"HardSigmoid", "hard_sigmoid", Inputs::real, {"alpha", "beta"}},
-    {"LeakyRelu", "leaky_relu", Inputs::real, {"alpha"}},
-    {"Selu", "selu", Inputs::real, {"alpha", "gamma"}},
-    {"Shrink", "shrink", Inputs::any, {"bias", "lambd"}},
-    {"Swish", "swish", Inputs::real, {"alpha"}},
-    {"ThresholdedRelu", "thresholded_relu", Inputs::real, {"alpha"}},
+    {"Celu", "celu", Takes::real, {"alpha"}},
+    {"Elu", "elu", Takes::real, {"alpha"}},
+    {"HardSigmoid", "hard_sigmoid", Takes::real, {"alpha", "beta"}},
+    {"LeakyRelu", "leaky_relu", Takes::real, {"alpha"}},
+    {"Selu", "selu", Takes::real, {"alpha", "gamma"}},
+    {"Shrink", "shrink", Takes::any, {"bias", "lambd"}},
+    {"Swish", "swish", Takes::real, {"alpha"}},
+    {"ThresholdedRelu", "thresholded_relu", Takes::real, {"alpha"}},
 });
 // clang-format on
 
 /// The result before it is rounded to its type.
-Expr compute(const Site& site, Expr at, const Row& row) {
+Expr compute(const Site& site, Expr at, const ElementwiseRow& row) {
   std::vector<Expr> arguments;
   for (std::size_t input = 0; input < site.input_count(); ++input) {
     const Expr value = widen(site.broadcast(input, at));
-    arguments.push_back(row.inputs == Inputs::real && !is_float(value->type) ? cast(value, ElementType::f64) : value);
+    arguments.push_back(row.inputs == Takes::real && !is_float(value->type) ? cast(value, ElementType::f64) : value);
   }
   const std::string function(row.function);
-  if (row.inputs == Inputs::folded) {
+  if (row.inputs == Takes::folded) {
     Expr total = arguments[0];
     for (const Expr next : std::span(arguments).subspan(1)) total = apply(function, {total, next});
     return total;
@@ -69,7 +69,9 @@ Expr compute(const Site& site, Expr at, const Row& row) {
   return call(function, site.element() == ElementType::boolean ? site.element() : arguments[0]->type, arguments);
 }
 
-Expr evaluate(const Site& site, Expr at, const Row& row) { return narrow(compute(site, at, row), site.element()); }
+Expr evaluate(const Site& site, Expr at, const ElementwiseRow& row) {
+  return narrow(compute(site, at, row), site.element());
+}
 
 Expr is_negative(Expr value) {
   return call("less", ElementType::boolean, {value, value->table->number(value->type, 0)});
@@ -78,7 +80,7 @@ Expr is_negative(Expr value) {
 /// A negative number that moves right keeps its sign.
 Expr shift(const Site& site, Expr at) {
   const bool left = site.text("direction") == "LEFT";
-  const Expr plain = evaluate(site, at, {.function = left ? "shift_left" : "shift_right", .inputs = Inputs::any});
+  const Expr plain = evaluate(site, at, {.function = left ? "shift_left" : "shift_right", .inputs = Takes::any});
   if (left || info(site.element()).lowest == 0) return plain;
   const Expr value = site.broadcast(0, at);
   const Expr inverted = apply("shift_right", {apply("bitwise_not", {value}), site.broadcast(1, at)});
@@ -87,14 +89,14 @@ Expr shift(const Site& site, Expr at) {
 
 /// Without `fmod`, the result has the sign of the divisor even if it is 0.
 Expr modulo(const Site& site, Expr at) {
-  const Expr rest = compute(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Inputs::any});
+  const Expr rest = compute(site, at, {.function = site.flag("fmod") ? "fmod" : "mod", .inputs = Takes::any});
   if (site.flag("fmod") || !is_float(rest->type)) return narrow(rest, site.element());
   const Expr size = apply("abs", {rest});
   return narrow(select(is_negative(widen(site.broadcast(1, at))), apply("neg", {size}), size), site.element());
 }
 
 Expr mean(const Site& site, Expr at) {
-  const Expr total = compute(site, at, {.function = "add", .inputs = Inputs::folded});
+  const Expr total = compute(site, at, {.function = "add", .inputs = Takes::folded});
   const Expr count = site.table.number(total->type, static_cast<double>(site.input_count()));
   return narrow(apply("div", {total, count}), site.element());
 }
@@ -142,7 +144,8 @@ void define_elementwise(Definitions& definitions) {
   const auto define = [&](std::string_view name, decltype(Definition::element) element) {
     definitions[std::string(name)] = {std::move(element)};
   };
-  for (const Row& row : kRows) define(row.name, [&row](const Site& site, Expr at) { return evaluate(site, at, row); });
+  for (const ElementwiseRow& row : kRows)
+    define(row.name, [&row](const Site& site, Expr at) { return evaluate(site, at, row); });
   define("BitShift", shift);
   define("Gelu", [](const Site& site, Expr at) {
     return evaluate(site, at, {.function = site.text("approximate") == "tanh" ? "gelu_tanh" : "gelu"});

@@ -9,11 +9,12 @@ namespace regraft::rocm {
 namespace {
 
 /// The input's shape, as the axes that stay and those that are reduced. Each has 1 in the other's places.
-struct Axes {
+struct ReducedShape {
   Shape kept;
   Shape reduced;
 
-  Axes(const Operation& operation, const std::vector<bool>& is_reduced) : kept(operation.shape(0)), reduced(kept) {
+  ReducedShape(const Operation& operation, const std::vector<bool>& is_reduced)
+      : kept(operation.shape(0)), reduced(kept) {
     for (std::size_t axis = 0; axis < kept.size(); ++axis) (is_reduced[axis] ? kept : reduced)[axis] = 1;
   }
 
@@ -33,21 +34,23 @@ struct Axes {
   }
 };
 
-Axes listed_axes(const Operation& operation) { return {operation, onnx::operators::reduced_axes(operation).value()}; }
+ReducedShape listed_axes(const Operation& operation) {
+  return {operation, onnx::operators::reduced_axes(operation).value()};
+}
 
-Axes single_axis(const Operation& operation) {
+ReducedShape single_axis(const Operation& operation) {
   std::vector<bool> is_reduced(operation.rank(0));
   is_reduced[operation.axis(is_reduced.size())] = true;
   return {operation, is_reduced};
 }
 
 Expr reduce_by(Fold kind, const Site& site, Expr at) {
-  const Axes axes = listed_axes(site);
+  const ReducedShape axes = listed_axes(site);
   return narrow(fold(site, kind, site.element(), axes.describe().count, at, axes.terms(site, at)), site.element());
 }
 
 Expr mean(const Site& site, Expr at) {
-  const Axes axes = listed_axes(site);
+  const ReducedShape axes = listed_axes(site);
   const Size count = axes.describe().count;
   // A sum of integers can overflow where their mean does not.
   const ElementType type =
@@ -61,7 +64,7 @@ Expr mean(const Site& site, Expr at) {
 }
 
 Expr argument(Fold kind, const Site& site, Expr at) {
-  const Axes axes = single_axis(site);
+  const ReducedShape axes = single_axis(site);
   const Size count = axes.describe().count;
   site.table.require({1, count, "its axis is empty"});
   const Term term = axes.terms(site, at);

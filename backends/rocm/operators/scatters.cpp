@@ -10,11 +10,11 @@ namespace regraft::rocm {
 namespace {
 
 /// One of the updates that could reach an element.
-struct Candidate {
+struct PossibleUpdate {
   Expr is_hit;
   Expr at;  ///< In `updates`.
 };
-using Candidates = std::function<Candidate(Expr step)>;
+using Candidates = std::function<PossibleUpdate(Expr step)>;
 
 void require_shape(const Site& site, const Shape& wanted, const Shape& given, const std::string& reason) {
   if (wanted.size() != given.size()) throw Error("{}", reason);
@@ -46,14 +46,14 @@ Expr search(const Site& site, Expr at, Size count, const Candidates& candidates)
   if (reduction == "none") {
     const ElementType type = site.table.index_type({0, count_of(site.shape(2))});
     return overwritten(site, at, fold(site, Fold::max, type, count, at, [&](Expr step) {
-                         const Candidate candidate = candidates(step);
+                         const PossibleUpdate candidate = candidates(step);
                          return select(candidate.is_hit, cast(candidate.at, type), site.table.integer(type, -1));
                        }));
   }
   if (site.element() == ElementType::boolean) throw Error("it cannot combine truth values");
   const Fold kind = fold_named(reduction);
   const Expr total = fold(site, kind, site.element(), count, at, [&](Expr step) {
-    const Candidate candidate = candidates(step);
+    const PossibleUpdate candidate = candidates(step);
     const Expr update = widen(site.read(2, candidate.at));
     return select(candidate.is_hit, update, identity(site.table, kind, update->type));
   });
@@ -80,7 +80,8 @@ Expr scatter_elements(const Site& site, Expr at) {
   return search(site, at, indices[axis], [&](Expr step) {
     line[axis] = step;
     const Expr from = position(site.table, line, indices);
-    return Candidate{both(has_line, same_index(site.context.checked(site.read(1, from), data[axis]), to[axis])), from};
+    return PossibleUpdate{both(has_line, same_index(site.context.checked(site.read(1, from), data[axis]), to[axis])),
+                          from};
   });
 }
 
@@ -126,7 +127,7 @@ Expr scatter_tuples(const Site& site, Expr at) {
     for (std::int64_t part = 0; part < depth; ++part) {
       slice = (slice * named[part]) + site.context.checked(site.read(1, (tuple * depth) + part), named[part]);
     }
-    return Candidate{same_index(slice, at / length), (tuple * length) + (at % length)};
+    return PossibleUpdate{same_index(slice, at / length), (tuple * length) + (at % length)};
   });
 }
 

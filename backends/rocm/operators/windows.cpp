@@ -8,9 +8,9 @@ namespace regraft::rocm {
 namespace {
 
 /// The window of a pool for one position of its result.
-class Pool {
+class PoolWindow {
  public:
-  Pool(const Site& site, Expr at)
+  PoolWindow(const Site& site, Expr at)
       : site_(site),
         windows_(site, onnx::operators::pool_windows(site)),
         at_(at),
@@ -35,7 +35,7 @@ class Pool {
 };
 
 Expr max_pool(const Site& site, Expr at) {
-  const Pool pool(site, at);
+  const PoolWindow pool(site, at);
   const Expr greatest = fold(site, Fold::max, site.element(0), pool.count(), at, pool.terms(Fold::max));
   if (site.output() == 0) return narrow(greatest, site.element());
   if (site.flag("storage_order")) throw Error("its indices can only be in row-major order");
@@ -47,7 +47,7 @@ Expr max_pool(const Site& site, Expr at) {
 }
 
 Expr norm_pool(const Site& site, Expr at) {
-  const Pool pool(site, at);
+  const PoolWindow pool(site, at);
   const auto power = [&](Expr x, double exponent) { return apply("pow", {x, site.table.number(x->type, exponent)}); };
   const auto order = static_cast<double>(site.integer("p"));
   const Expr total = fold(site, Fold::sum, site.element(), pool.count(), at,
@@ -56,7 +56,7 @@ Expr norm_pool(const Site& site, Expr at) {
 }
 
 Expr average_pool(const Site& site, Expr at) {
-  const Pool pool(site, at);
+  const PoolWindow pool(site, at);
   const bool is_dilated = std::ranges::any_of(site.integers("dilations"), [](std::int64_t gap) { return gap > 1; });
   if (is_dilated && site.flag("ceil_mode") && site.flag("count_include_pad")) {
     throw Error("the specification and ONNX Runtime differ on `count_include_pad` with `ceil_mode` and `dilations`");

@@ -18,8 +18,8 @@ ir::Tensor reordered(const ir::Tensor& tensor, Swap order) {
   if (!order.moves_anything()) return tensor;
   const Size outer = tensor.size() / (order.first * order.second * order.inner);
   const auto axes = std::to_array<std::size_t>({0, 2, 1, 3});
-  return eval::read(tensor,
-                    eval::Layout::dense(fixed(Shape{outer, order.first, order.second, order.inner})).permuted(axes));
+  return eval::read(
+      tensor, eval::StridedView::dense(fixed(Shape{outer, order.first, order.second, order.inner})).permuted(axes));
 }
 
 /// Gives each block the lowest address at which it fits.
@@ -117,13 +117,13 @@ std::optional<Size> Buffers::number(ir::OperandId value) const {
 }
 
 void Buffers::forget_values() {
-  std::ranges::fill(placements_, Placement{});
+  std::ranges::fill(placements_, BufferLayout{});
   parts_.clear();
   numbers_.clear();
 }
 
-const Placement& Buffers::placement(ir::OperandId value) {
-  Placement& found = placements_[index(value)];
+const BufferLayout& Buffers::placement(ir::OperandId value) {
+  BufferLayout& found = placements_[index(value)];
   const ir::Tensor* constant = graph_.constant(value);
   if (found.buffer == BufferId::none && constant != nullptr) found.buffer = weight(reordered(*constant, found.order));
   return found;

@@ -14,7 +14,7 @@
 namespace regraft::rocm {
 
 /// Row-major after the swap, with each `width` elements `pitch` apart, from `start` on.
-struct Placement {
+struct BufferLayout {
   BufferId buffer = BufferId::none;
   Size width = 1;
   Size pitch = 1;
@@ -30,7 +30,7 @@ struct Placement {
 /// A product or an attention whose depth was split among blocks. Whichever kernel reads it puts the parts together.
 struct Parts {
   std::int64_t count = 0;
-  Placement sums;                    ///< Of one part. The others follow it.
+  BufferLayout sums;                 ///< Of one part. The others follow it.
   BufferId states = BufferId::none;  ///< For attention, the greatest score and the total weight of each part's rows.
 };
 
@@ -58,7 +58,7 @@ class Buffers {
   /// Whether no kernel and no caller writes it.
   [[nodiscard]] bool is_weight(BufferId buffer) const { return buffers_[static_cast<std::size_t>(buffer)].is_weight; }
 
-  void place(ir::OperandId value, Placement placement) { placements_[index(value)] = placement; }
+  void place(ir::OperandId value, BufferLayout placement) { placements_[index(value)] = placement; }
   void place(ir::OperandId value, Parts parts) { parts_[value] = parts; }
   /// For a scalar that the host knows, such as the number of a loop's iteration.
   void place(ir::OperandId value, Size number) { numbers_[value] = number; }
@@ -69,7 +69,7 @@ class Buffers {
   [[nodiscard]] const Parts* parts(ir::OperandId value) const;
   /// Constants get their buffers, in any order that was placed for them, when first asked for. Any other value has none
   /// until it is placed.
-  const Placement& placement(ir::OperandId value);
+  const BufferLayout& placement(ir::OperandId value);
 
   /// Keeps a buffer from before the step `begin` until the step `end` starts.
   void keep(BufferId buffer, std::size_t begin, std::size_t end) { kept_.push_back({root(buffer), begin, end}); }
@@ -100,7 +100,7 @@ class Buffers {
 
   const ir::Graph& graph_;
   std::vector<Buffer> buffers_;
-  std::vector<Placement> placements_;
+  std::vector<BufferLayout> placements_;
   std::map<ir::OperandId, Parts> parts_;
   ir::TensorTable tensors_;
   std::map<ir::TensorId, BufferId> weights_;

@@ -53,7 +53,7 @@ Expr Builder::element(ir::OperandId value, Expr at) {
     if (!is_positive_with(size, count_) && !divides(minimum(size, 1), presence_))
       presence_ = presence_ * minimum(size, 1);
   }
-  const Placement& placement = buffers_.placement(value);
+  const BufferLayout& placement = buffers_.placement(value);
   const bool is_stored = placement.buffer != BufferId::none && std::ranges::count(group_.results, value) == 0;
   const Expr result =
       is_stored ? load(table_->address(placement.buffer, type, presence_), placement.offset(at)) : compute(value, at);

@@ -45,7 +45,7 @@ class Builder final : public Context {
   void set_team(Team team) { team_ = std::move(team); }
   /// Supplies an element that the schedule computes in its own way.
   void provide(ir::OperandId value, Expr at, Expr result) { known_[{value, at, presence_.dim().key()}] = result; }
-  Store store(const Placement& placement, Expr at, Expr value) {
+  Store store(const BufferLayout& placement, Expr at, Expr value) {
     return {table_->address(placement.buffer, value->type), placement.offset(at), value};
   }
   /// The values that it has computed.

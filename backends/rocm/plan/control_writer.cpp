@@ -56,7 +56,7 @@ void ControlWriter::measure(OperatorId id) {
     stages_.start_stage();
     stages_.assign(variables[0], *buffers_.number(value));
   } else {
-    const Placement read = planning_.buffer_for(value);
+    const BufferLayout read = planning_.buffer_for(value);
     steps_.add_copies({{value, read}});
     for (std::uint32_t at = 0; at < variables.size(); ++at)
       stages_.read(variables[at], placeholder(read.buffer), type.element, at);
@@ -79,7 +79,7 @@ BufferId ControlWriter::buffer_like(OperandId value) {
 }
 
 void ControlWriter::place(OperandId value, BufferId buffer) {
-  buffers_.place(value, Placement{buffers_.alias(buffer, graph_.type(value).element, count_of(graph_, value))});
+  buffers_.place(value, BufferLayout{buffers_.alias(buffer, graph_.type(value).element, count_of(graph_, value))});
 }
 
 std::vector<StepWriter::Copy> ControlWriter::copies_of(std::span<const Move> moves) {

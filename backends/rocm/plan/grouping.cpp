@@ -24,7 +24,7 @@ enum class Access : std::uint8_t {
   repeated,   ///< Each many times.
 };
 
-struct Use {
+struct GroupUse {
   std::size_t group;
   Access access;
   int depth;
@@ -41,13 +41,13 @@ bool is_prefix(Shape part, const Shape& whole) {
 /// Whether it is better done again by each reader than stored: a view, or else a cast or a choice between two numbers
 /// whose input takes less memory than its result.
 bool is_free(const Operation& operation) {
-  if (operation.role() <= Role::spread) return true;
+  if (operation.role() <= FusionRole::spread) return true;
   const auto is_number = [&](std::size_t input) {
     return operation.constant(input) != nullptr && operation.constant(input)->size() == 1;
   };
-  const bool is_choice = operation.role() == Role::elementwise && operation.input_count() == 3 &&
+  const bool is_choice = operation.role() == FusionRole::elementwise && operation.input_count() == 3 &&
                          operation.element(0) == ElementType::boolean && is_number(1) && is_number(2);
-  return (is_choice || operation.role() == Role::conversion) &&
+  return (is_choice || operation.role() == FusionRole::conversion) &&
          info(operation.element()).bits > info(operation.element(0)).bits;
 }
 
@@ -72,7 +72,7 @@ struct Approach {
 /// Visits values from the outputs back, so that each knows all of its readers' kernels when it chooses its own.
 class Grouper {
  public:
-  Grouper(ir::Graph& graph, Choices& choices, const Typical& typical, const std::set<OperandId>& appends)
+  Grouper(ir::Graph& graph, MethodChoices& choices, const Typical& typical, const std::set<OperandId>& appends)
       : graph_(graph),
         choices_(choices),
         typical_(typical),
@@ -128,7 +128,7 @@ class Grouper {
     const OperandId added = graph_.input(graph_.producer(value), 1);
     const Size count = count_of(graph_, added);
     if (count == 0) return;
-    const auto is_later = [&](const Use& use) { return use.group < last_append_; };
+    const auto is_later = [&](const GroupUse& use) { return use.group < last_append_; };
     if (!last_append_ || groups_[*last_append_].count != count || groups_[*last_append_].results.size() > 1 ||
         !std::ranges::all_of(uses_[index(value)], is_later)) {
       last_append_ = groups_.size();
@@ -140,27 +140,27 @@ class Grouper {
 
   void mark_epilogue(ir::OperatorId id) {
     if (find_definition(graph_.kind_of(id)) == nullptr) return;
-    std::optional<Role>& follows = follows_[index(graph_.output(id))];
+    std::optional<FusionRole>& follows = follows_[index(graph_.output(id))];
     for (const OperandId input : graph_.inputs(id)) {
       if (input != OperandId::none && follows_[index(input)] && count_readers(graph_, input) == 1)
         follows = std::max(follows, follows_[index(input)]);
     }
-    if (const Role role = role_of(*graph_.kind_of(id).schema); role > Role::elementwise) follows = role;
+    if (const FusionRole role = role_of(*graph_.kind_of(id).schema); role > FusionRole::elementwise) follows = role;
   }
 
-  [[nodiscard]] bool has_room(const Operation& operation, const Use& use) const {
+  [[nodiscard]] bool has_room(const Operation& operation, const GroupUse& use) const {
     return groups_[use.group].schedule != Schedule::control && use.depth < kDeepest &&
            groups_[use.group].reads + operation.input_count() <= kMostInputs;
   }
 
   /// The use whose kernel might compute the value. Groups are made last to first, so the highest is the first to need
   /// it, and can store it for the others.
-  [[nodiscard]] std::optional<Use> host_among(const std::vector<Use>& uses, const Operation& operation,
-                                              bool is_shared) const {
+  [[nodiscard]] std::optional<GroupUse> host_among(const std::vector<GroupUse>& uses, const Operation& operation,
+                                                   bool is_shared) const {
     if (uses.empty()) return std::nullopt;
-    const Use first = std::ranges::max(uses, {}, &Use::group);
-    const bool can_share = std::ranges::count(uses, first.group, &Use::group) == 1 && first.access == Access::ordered &&
-                           count_of(operation.shape()) == groups_[first.group].count;
+    const GroupUse first = std::ranges::max(uses, {}, &GroupUse::group);
+    const bool can_share = std::ranges::count(uses, first.group, &GroupUse::group) == 1 &&
+                           first.access == Access::ordered && count_of(operation.shape()) == groups_[first.group].count;
     // What a subgraph reads from outside is computed once, outside.
     return has_room(operation, first) && groups_[first.group].region == region_ && (!is_shared || can_share)
                ? std::optional(first)
@@ -169,14 +169,14 @@ class Grouper {
 
   void place(const Operation& operation, bool must_store) {
     const OperandId value = operation.result();
-    const std::vector<Use> uses = std::move(uses_[index(value)]);
-    const auto fits = [&](const Use& use) { return has_room(operation, use); };
+    const std::vector<GroupUse> uses = std::move(uses_[index(value)]);
+    const auto fits = [&](const GroupUse& use) { return has_room(operation, use); };
     if (is_free(operation) && !must_store && std::ranges::all_of(uses, fits)) {
-      for (const Use& use : uses) read_inputs(operation, use);
+      for (const GroupUse& use : uses) read_inputs(operation, use);
       return;
     }
     const bool is_shared = must_store || uses.size() > 1;
-    const std::optional<Use> host = host_among(uses, operation, is_shared);
+    const std::optional<GroupUse> host = host_among(uses, operation, is_shared);
     if (host && host->access == Access::scores && scores_[host->group] == value) {
       groups_[host->group].products.push_back(value);
       read_inputs(operation, *host);
@@ -189,9 +189,9 @@ class Grouper {
     const Schedule schedule = is_split ? Schedule::map : approach.schedule;
     const bool is_fused = host && (host->is_staging ? admit_to_staging(operation, *host)
                                                     : admit(groups_[host->group], operation, schedule, host->access));
-    Use own = is_fused ? *host : add_group(operation, schedule);
+    GroupUse own = is_fused ? *host : add_group(operation, schedule);
     if (!is_fused || is_shared) groups_[own.group].results.push_back(value);
-    for (const Use& use : uses) {
+    for (const GroupUse& use : uses) {
       if (use.group != own.group || is_split) groups_[use.group].inputs.push_back(value);
     }
     if (approach.problem) {
@@ -205,17 +205,17 @@ class Grouper {
   }
 
   /// Every block repeats the staging, so it takes only arithmetic that no earlier kernel would, and normalisations.
-  [[nodiscard]] bool admit_to_staging(const Operation& operation, const Use& use) const {
-    if (operation.role() <= Role::elementwise)
-      return use.access != Access::repeated && follows_[index(operation.result())] != Role::product;
-    if (operation.role() != Role::reduction || use.access != Access::staged) return false;
+  [[nodiscard]] bool admit_to_staging(const Operation& operation, const GroupUse& use) const {
+    if (operation.role() <= FusionRole::elementwise)
+      return use.access != Access::repeated && follows_[index(operation.result())] != FusionRole::product;
+    if (operation.role() != FusionRole::reduction || use.access != Access::staged) return false;
     const Reduced reduced = operation.definition().reduced(operation);
     const Group& group = groups_[use.group];
     return reduced.adjacent && reduced.count == group.columns &&
            count_of(operation.shape(0)) == count_of(graph_, group.staged);
   }
 
-  Use add_group(const Operation& operation, Schedule schedule) {
+  GroupUse add_group(const Operation& operation, Schedule schedule) {
     Group& group = groups_.emplace_back(Group{.count = count_of(operation.shape()), .region = region_});
     if (!admit(group, operation, schedule, Access::ordered)) group.schedule = schedule;  // A BLAS shares nothing.
     return {groups_.size() - 1, Access::ordered, 0};
@@ -240,24 +240,24 @@ class Grouper {
     if (groups_[reader].schedule <= Schedule::rows) groups_[reader].finishes.push_back(problem);
   }
 
-  Approach approach_to(const Operation& operation, const std::optional<Use>& host) {
-    if (operation.role() <= Role::elementwise) return {};
-    if (operation.role() == Role::reduction) {
+  Approach approach_to(const Operation& operation, const std::optional<GroupUse>& host) {
+    if (operation.role() <= FusionRole::elementwise) return {};
+    if (operation.role() == FusionRole::reduction) {
       // Down columns, a thread for each result reads adjacent elements. It takes many results to fill a device.
       const Reduced reduced = operation.definition().reduced(operation);
       const bool is_sparse = typical_(reduced.count) >= 256 && typical_(count_of(operation.shape())) <= 1024;
       return {!at_most(reduced.count, 1) && (reduced.adjacent || is_sparse) ? Schedule::rows : Schedule::serial};
     }
-    if (operation.role() == Role::attention) {
+    if (operation.role() == FusionRole::attention) {
       const OperandId scores = find_scores(graph_, operation);
       const Problem problem = attention_problem(graph_, operation, scores, typical_);
       return {Schedule::attention, problem, choices_.method_for(problem), scores};
     }
-    if (operation.role() != Role::product) return {Schedule::serial};
+    if (operation.role() != FusionRole::product) return {Schedule::serial};
     const Schedule next = host && host->access == Access::ordered ? groups_[host->group].schedule : Schedule::tiled;
-    const Reader reader = next == Schedule::map    ? Reader::epilogue
-                          : next == Schedule::rows ? Reader::rows
-                                                   : Reader::none;
+    const FirstReader reader = next == Schedule::map    ? FirstReader::epilogue
+                               : next == Schedule::rows ? FirstReader::rows
+                                                        : FirstReader::none;
     const std::optional<Problem> problem = product_problem(graph_, operation, reader, typical_);
     if (!problem) return {Schedule::serial};
     const Method& method = choices_.method_for(*problem);
@@ -296,7 +296,7 @@ class Grouper {
     return true;
   }
 
-  void read_inputs(const Operation& operation, Use use) {
+  void read_inputs(const Operation& operation, GroupUse use) {
     if (operation.definition().needs_only_types) return;
     groups_[use.group].reads += operation.input_count();
     for (std::size_t input = 0; input < operation.input_count(); ++input) {
@@ -311,18 +311,18 @@ class Grouper {
 
   [[nodiscard]] Access access_to(const Operation& operation, std::size_t input, const Group& group) const {
     switch (operation.role()) {
-      case Role::reshape:
-      case Role::conversion: return Access::ordered;
-      case Role::view:
-      case Role::gather: return Access::scattered;
-      case Role::elementwise:
+      case FusionRole::reshape:
+      case FusionRole::conversion: return Access::ordered;
+      case FusionRole::view:
+      case FusionRole::gather: return Access::scattered;
+      case FusionRole::elementwise:
         return is_prefix(operation.shape(input), operation.shape()) ? Access::ordered : Access::repeated;
-      case Role::reduction:
+      case FusionRole::reduction:
         return group.schedule == Schedule::rows && operation.definition().reduced(operation).adjacent
                    ? Access::ordered
                    : Access::scattered;
-      case Role::product: return access_to_operand(operation, input, group);
-      case Role::attention: return input == 0 ? Access::scores : Access::repeated;
+      case FusionRole::product: return access_to_operand(operation, input, group);
+      case FusionRole::attention: return input == 0 ? Access::scores : Access::repeated;
       default: return Access::repeated;
     }
   }
@@ -349,9 +349,9 @@ class Grouper {
   }
 
   /// Ordered uses by one kernel are at one position, so they count as one.
-  void add_use(OperandId value, Use use) {
+  void add_use(OperandId value, GroupUse use) {
     if (!is_computed(value)) return;
-    std::vector<Use>& uses = uses_[index(value)];
+    std::vector<GroupUse>& uses = uses_[index(value)];
     const std::size_t at = use.access <= Access::staged
                                ? ordered_uses_.try_emplace({value, use.group, use.access}, uses.size()).first->second
                                : uses.size();
@@ -360,15 +360,15 @@ class Grouper {
   }
 
   ir::Graph& graph_;
-  Choices& choices_;
+  MethodChoices& choices_;
   const Typical& typical_;
   const std::set<OperandId>& appends_;
   std::map<ir::RegionId, std::vector<ir::OperatorId>> members_;
   ir::RegionId region_ = ir::RegionId::root;
   std::optional<std::size_t> last_append_;
-  std::vector<std::vector<Use>> uses_;
+  std::vector<std::vector<GroupUse>> uses_;
   /// For a value that is all that follows a reduction, a window or a product: which of those.
-  std::vector<std::optional<Role>> follows_;
+  std::vector<std::optional<FusionRole>> follows_;
   std::map<std::size_t, OperandId> scores_;  ///< The product that each attention's group expects.
   std::map<std::tuple<OperandId, std::size_t, Access>, std::size_t> ordered_uses_;  ///< Their places in `uses_`.
   std::vector<Group> groups_;
@@ -381,7 +381,7 @@ bool reads_staged(const Group& group, const Operation& operation, std::size_t in
          std::ranges::count(group.products, operation.result()) > 0 && suits_staging(group, operation);
 }
 
-std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical,
+std::vector<Group> form_groups(ir::Graph& graph, MethodChoices& choices, const Typical& typical,
                                const std::set<OperandId>& appends) {
   return Grouper(graph, choices, typical, appends).run();
 }

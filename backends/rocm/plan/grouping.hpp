@@ -61,7 +61,7 @@ bool reads_staged(const Group& group, const Operation& operation, std::size_t in
 /// In an order in which they can run. Every operator that an output needs must have a definition.
 ///
 /// `appends` are Concats whose first input is in place already. A group stores only their second.
-std::vector<Group> form_groups(ir::Graph& graph, Choices& choices, const Typical& typical,
+std::vector<Group> form_groups(ir::Graph& graph, MethodChoices& choices, const Typical& typical,
                                const std::set<ir::OperandId>& appends);
 
 }  // namespace regraft::rocm

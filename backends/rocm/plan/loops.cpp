@@ -15,7 +15,7 @@ using ir::OperatorId;
 using Operands = std::vector<OperandId>;
 
 /// Adds operators whose form is the same at every opset.
-struct Writer {
+struct LoopWriter {
   ir::Graph& graph;
   ir::RegionId region;
 
@@ -66,7 +66,7 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
     return;
   }
 
-  const Writer write{graph, graph[loop].region};
+  const LoopWriter write{graph, graph[loop].region};
   Operands inputs(graph.inputs(loop).begin(), graph.inputs(loop).end());
   inputs[at + 2] = write.list({});
   graph.set_type(carried, graph.type(inputs[at + 2]));
@@ -77,7 +77,7 @@ void stack_sequence(ir::Graph& graph, OperatorId concat) {
   graph.set_outputs(std::vector<std::string>(outputs.size()), outputs, body);
   const std::uint32_t count = graph[loop].output_count;
   const OperatorId stacking = write.add(graph[loop].kind, inputs, graph[loop].attributes, count + 1);
-  const OperatorId join = Writer{graph, graph[concat].region}.add(
+  const OperatorId join = LoopWriter{graph, graph[concat].region}.add(
       graph.kind("rocm", "JoinStack"), {graph.output(stacking, count)}, graph[concat].attributes, 1);
   ir::Editor(graph).replace_uses(graph.output(concat), graph.output(join));
   ir::Editor(graph).erase(concat);
@@ -102,8 +102,8 @@ void wrap_in_loop(ir::Graph& graph, OperatorId layer) {
   inputs.resize(std::max(inputs.size(), kFirstState + states), OperandId::none);
   const OperandId x = inputs[0];
   const bool has_lengths = inputs[kLengths] != OperandId::none;
-  const Writer outer{graph, graph[layer].region};
-  const Writer inner{graph, graph.add_region(outer.region)};
+  const LoopWriter outer{graph, graph[layer].region};
+  const LoopWriter inner{graph, graph.add_region(outer.region)};
   const auto size = [&](OperandId value, std::int64_t axis) {
     return outer("Gather", {outer("Shape", {value}), outer.list({axis})});
   };

@@ -42,9 +42,9 @@ class Orderer {
     const Extents permutation = Operation(graph_, graph_.output(transpose)).integers("perm");
     if (permutation != Extents{0, 2, 1, 3}) return;
     while (count_readers(graph_, value) == 1 && find_definition(graph_.kind_of(graph_.producer(value))) != nullptr) {
-      const Role role = Operation(graph_, value).role();
-      if (role == Role::attention) orders_[index(value)] = {shape[1], shape[2], shape[3]};
-      if (role != Role::reshape && role != Role::conversion) return;
+      const FusionRole role = Operation(graph_, value).role();
+      if (role == FusionRole::attention) orders_[index(value)] = {shape[1], shape[2], shape[3]};
+      if (role != FusionRole::reshape && role != FusionRole::conversion) return;
       value = graph_.input(graph_.producer(value), 0);
     }
   }

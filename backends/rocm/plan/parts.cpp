@@ -9,7 +9,7 @@ namespace {
 constexpr ElementType kState = ElementType::f32;
 
 ElementType sum_type_of(const Operation& operation) {
-  return operation.role() == Role::attention ? kState : sum_type(operation.element(0));
+  return operation.role() == FusionRole::attention ? kState : sum_type(operation.element(0));
 }
 
 Expr sum_offset(const Parts& parts, const Operation& operation, Expr part, Expr at) {
@@ -53,7 +53,7 @@ Expr join_attention(const Parts& parts, const Site& site, Expr at, Size presence
 Parts allocate_parts(Buffers& buffers, const Operation& operation, std::int64_t count, Swap order) {
   const Size sums = count * count_of(operation.shape());
   Parts parts{count, {.buffer = buffers.add(sum_type_of(operation), sums), .order = order}};
-  if (operation.role() == Role::attention) {
+  if (operation.role() == FusionRole::attention) {
     parts.states = buffers.add(kState, 2 * sums / operation.shape().back());
   }
   return parts;
@@ -76,7 +76,7 @@ Expr unless_no_keys(const Attention& attention, Expr result) {
 }
 
 Expr join_parts(const Parts& parts, const Site& site, Expr at, Size presence) {
-  if (site.role() == Role::attention) return join_attention(parts, site, at, presence);
+  if (site.role() == FusionRole::attention) return join_attention(parts, site, at, presence);
   // Written out, so that all the loads are in flight at once.
   Expr total = load_sum(parts, site, site.table.index(0), at, presence);
   for (std::int64_t part = 1; part < parts.count; ++part) {

@@ -17,7 +17,7 @@ constexpr std::int64_t kLeastCapacity = 256;
 
 class Planner {
  public:
-  Planner(ir::Graph& graph, const Interface& interface, Choices& choices)
+  Planner(ir::Graph& graph, const Interface& interface, MethodChoices& choices)
       : graph_(graph), interface_(interface), choices_(choices), planning_{graph, choices.architecture, interface} {}
 
   Plan run(std::span<const Regime> regimes) {
@@ -54,7 +54,7 @@ class Planner {
     stages_.set_known(std::move(given));
   }
 
-  Binding binding(std::string_view name, OperandId value, const Placement& placement) {
+  Binding binding(std::string_view name, OperandId value, const BufferLayout& placement) {
     return {std::string(name), graph_.type(value).element, formulas_.numbers(shape_of(graph_, value)),
             placeholder(placement.buffer)};
   }
@@ -64,7 +64,7 @@ class Planner {
     const ir::Tensor* contents = found != interface_.fixed.end() ? &found->second : graph_.default_of(input);
     const bool has_default =
         contents != nullptr && contents->shape() == graph_.shapes().extents(graph_.type(input).shape);
-    given_[input] = has_default ? Placement{buffers_.initialised(*contents)} : planning_.buffer_for(input);
+    given_[input] = has_default ? BufferLayout{buffers_.initialised(*contents)} : planning_.buffer_for(input);
     Binding& added = program_.inputs.emplace_back(binding(graph_.name(input), input, given_[input]));
     added.has_default = has_default;
     added.is_fixed = found != interface_.fixed.end();
@@ -87,7 +87,7 @@ class Planner {
     }
   }
 
-  const Placement& destination(OperandId output) {
+  const BufferLayout& destination(OperandId output) {
     if (!destinations_.contains(output))
       steps_.direct(output, destinations_[output] = planning_.buffer_for(output), false);
     return destinations_[output];
@@ -156,7 +156,7 @@ class Planner {
     const std::vector<Swap> orders = choose_orders(graph_, groups);
     buffers_.forget_values();
     for (std::size_t at = 0; at < orders.size(); ++at)
-      buffers_.place(static_cast<OperandId>(at), Placement{.order = orders[at]});
+      buffers_.place(static_cast<OperandId>(at), BufferLayout{.order = orders[at]});
     for (const auto& [value, placement] : given_) buffers_.place(value, placement);
     for (const Group& group : groups)
       group.schedule == Schedule::control ? control_.add(group) : steps_.add_group(group);
@@ -171,7 +171,7 @@ class Planner {
 
   ir::Graph& graph_;
   const Interface& interface_;
-  Choices& choices_;
+  MethodChoices& choices_;
   Planning planning_;
   Program& program_ = planning_.plan.program;
   Buffers& buffers_ = planning_.buffers;
@@ -179,8 +179,8 @@ class Planner {
   StageWriter& stages_ = planning_.stages;
   StepWriter steps_{planning_};
   ControlWriter control_{planning_, steps_};
-  std::map<OperandId, Placement> given_;         ///< The inputs, and the states that grow.
-  std::map<OperandId, Placement> destinations_;  ///< Of the other outputs.
+  std::map<OperandId, BufferLayout> given_;         ///< The inputs, and the states that grow.
+  std::map<OperandId, BufferLayout> destinations_;  ///< Of the other outputs.
   std::set<OperandId> appends_;
   BySize<Size> capacities_;
 };
@@ -193,7 +193,7 @@ std::string Plan::source() const {
   return complete_source(all);
 }
 
-Plan plan(ir::Graph& graph, const Interface& interface, std::span<const Regime> regimes, Choices& choices) {
+Plan plan(ir::Graph& graph, const Interface& interface, std::span<const Regime> regimes, MethodChoices& choices) {
   return Planner(graph, interface, choices).run(regimes);
 }
 

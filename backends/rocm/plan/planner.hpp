@@ -36,6 +36,6 @@ struct Plan {
   [[nodiscard]] std::string source() const;
 };
 
-Plan plan(ir::Graph& graph, const Interface& interface, std::span<const Regime> regimes, Choices& choices);
+Plan plan(ir::Graph& graph, const Interface& interface, std::span<const Regime> regimes, MethodChoices& choices);
 
 }  // namespace regraft::rocm

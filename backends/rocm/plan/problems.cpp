@@ -32,7 +32,8 @@ class ViewProbe final : public Context {
   Expr element(OperandId value, Expr at) override {
     if (has_definition(graph_, value) && views_++ < kLongestChain) {
       const Site site(Operation(graph_, value), *this, table_);
-      if (site.role() <= Role::spread || site.role() == Role::conversion) return site.definition().element(site, at);
+      if (site.role() <= FusionRole::spread || site.role() == FusionRole::conversion)
+        return site.definition().element(site, at);
     }
     return stored(graph_.type(value).element, at);
   }
@@ -56,7 +57,8 @@ bool is_compact(ir::Graph& graph, OperandId value) {
   while (has_definition(graph, value)) {
     const Operation operation(graph, value);
     if (operation.definition().expands) return true;
-    if ((operation.role() > Role::spread && operation.role() != Role::conversion) || !operation.has(0)) break;
+    if ((operation.role() > FusionRole::spread && operation.role() != FusionRole::conversion) || !operation.has(0))
+      break;
     value = graph.input(operation.id(), 0);
   }
   return false;
@@ -93,9 +95,10 @@ OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId 
     return OperandId::none;
   }
   const Operation operation(graph, value);
-  const Role role = operation.role();
-  if (role == Role::product && makes_scores(operation, attention)) return value;
-  if (role != Role::reshape && role != Role::conversion && role != Role::elementwise) return OperandId::none;
+  const FusionRole role = operation.role();
+  if (role == FusionRole::product && makes_scores(operation, attention)) return value;
+  if (role != FusionRole::reshape && role != FusionRole::conversion && role != FusionRole::elementwise)
+    return OperandId::none;
   for (const OperandId input : graph.inputs(operation.id())) {
     if (const OperandId found = search_scores(graph, attention, input, chain + 1); found != OperandId::none)
       return found;
@@ -105,7 +108,7 @@ OperandId search_scores(ir::Graph& graph, const Operation& attention, OperandId 
 
 }  // namespace
 
-std::vector<Estimate> Choices::candidates(const Problem& problem) const {
+std::vector<Estimate> MethodChoices::candidates(const Problem& problem) const {
   std::vector<Estimate> all = rank_methods(architecture, problem);
   if (problem.suits_blas && blas != BlasUse::where_faster) {
     std::erase_if(all, [&](const Estimate& estimate) {
@@ -115,13 +118,13 @@ std::vector<Estimate> Choices::candidates(const Problem& problem) const {
   return all;
 }
 
-const Method& Choices::method_for(const Problem& problem) {
+const Method& MethodChoices::method_for(const Problem& problem) {
   const auto [found, added] = methods.try_emplace(problem);
   if (added) found->second = candidates(problem).at(0).method;
   return found->second;
 }
 
-bool Choices::save_registers(const Problem& problem) {
+bool MethodChoices::save_registers(const Problem& problem) {
   Method& method = methods.at(problem);
   const std::vector<Estimate> all = candidates(problem);
   const std::int64_t present = std::ranges::find(all, method, &Estimate::method)->registers;
@@ -139,7 +142,7 @@ int count_readers(const ir::Graph& graph, OperandId value) {
   return count;
 }
 
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader,
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, FirstReader reader,
                                        const Typical& typical) {
   constexpr std::int64_t kMostWindowElements = std::int64_t{1} << 28U;
   const Product product = operation.definition().product(operation);

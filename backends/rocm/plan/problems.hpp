@@ -11,7 +11,7 @@ namespace regraft::rocm {
 
 enum class BlasUse : std::uint8_t { never, where_faster, wherever_possible };
 
-struct Choices {
+struct MethodChoices {
   Architecture architecture;
   BlasUse blas = BlasUse::never;
   std::map<Problem, Method> methods;
@@ -29,7 +29,7 @@ struct Choices {
 int count_readers(const ir::Graph& graph, ir::OperandId value);
 
 /// Nothing if the product is too slight for anything but a loop in each thread.
-std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, Reader reader,
+std::optional<Problem> product_problem(ir::Graph& graph, const Operation& operation, FirstReader reader,
                                        const Typical& typical);
 
 /// The product from which an attention's scores follow element by element, if its kernel can compute that too.

@@ -18,14 +18,14 @@ constexpr std::int64_t kUsualCache = 512;
 /// So many times the least work still suits the kernels for a single row.
 constexpr std::int64_t kFewRows = 4;
 
-struct Work {
+struct Workload {
   Size results;
   std::int64_t layers = 0;
 };
 
 /// That of the products with weights, or in a model that has none, of its outputs.
-Work work_of(ir::Graph& graph, const Interface& interface) {
-  Work work;
+Workload work_of(ir::Graph& graph, const Interface& interface) {
+  Workload work;
   const auto add = [&](ir::OperandId value) {
     const Size count = count_of(graph, value);
     const auto is_given = [&](Size size) {
@@ -44,10 +44,10 @@ Work work_of(ir::Graph& graph, const Interface& interface) {
 }
 
 /// Walks from the least sizes to large ones, a doubling at a time.
-class Walk {
+class SizeWalk {
  public:
   /// A variable that the work does not depend on, as it does not on the length of a cache, stays at a usual size.
-  Walk(const Interface& interface, const SizeSet& growing) : variables_(interface.variables), growing_(growing) {
+  SizeWalk(const Interface& interface, const SizeSet& growing) : variables_(interface.variables), growing_(growing) {
     for (const Variable& variable : variables_)
       set(variable, variable.is_leading || growing.contains(variable.symbol) ? 1 : kUsualCache);
   }
@@ -86,9 +86,9 @@ class Walk {
 
 std::vector<Regime> choose_regimes(ir::Graph& graph, const Interface& interface, std::size_t most) {
   if (interface.variables.empty()) return {Regime{}};
-  const Work work = work_of(graph, interface);
+  const Workload work = work_of(graph, interface);
   const SizeSet growing = variables_in(work.results);
-  Walk walk(interface, growing);
+  SizeWalk walk(interface, growing);
   std::vector<Regime> regimes;
   const auto amount = [&](const Regime& regime) { return regime.typical(work.results); };
 

@@ -89,7 +89,7 @@ Task StepWriter::task(const Group& group, Size count, Stores stores, Swap order)
 void StepWriter::allocate(OperandId value) {
   const auto output = outputs_.find(value);
   if (output != outputs_.end() && output->second.appends) return;
-  Placement placement = output != outputs_.end() ? output->second.placement : planning_.buffer_for(value);
+  BufferLayout placement = output != outputs_.end() ? output->second.placement : planning_.buffer_for(value);
   placement.order = buffers_.placement(value).order;
   if (output != outputs_.end() && placement.order.moves_anything())
     throw std::logic_error("an output is not row-major");
@@ -97,7 +97,7 @@ void StepWriter::allocate(OperandId value) {
 }
 
 /// Rows of `width` elements, spaced out as a BLAS likes them.
-Placement StepWriter::padded(ElementType type, Size count, Size width) {
+BufferLayout StepWriter::padded(ElementType type, Size count, Size width) {
   const std::int64_t unit = kRowAlignment / size_of(type);
   const Size pitch = less(width, unit) ? width : divide_up(width, unit) * unit;
   return {buffers_.add(type, count / width * pitch), width, pitch};
@@ -224,7 +224,7 @@ void StepWriter::add_gemm(const Group& group) {
   } else {
     buffers_.place(group.subject(), padded(type, group.count, product.columns));
   }
-  const Placement& result = buffers_.placement(group.subject());
+  const BufferLayout& result = buffers_.placement(group.subject());
   const Size pitch = result.pitch == result.width ? product.columns : result.pitch;
   const Size read = product.depth * ((left.matrix.batch_stride != 0 ? product.batch : 1) * product.rows +
                                      (right.matrix.batch_stride != 0 ? product.batch : 1) * product.columns);
@@ -254,7 +254,7 @@ StepWriter::Operand StepWriter::operand(const Group& group, const Product& produ
   const bool along_depth = runs_along_depth(value, side, depth, usually_along_depth);
   const Shape shape{value->depends_on(batch) ? product.batch : 1, along_depth ? sides : product.depth,
                     along_depth ? product.depth : sides};
-  const Placement packed = padded(value->type, count_of(shape), shape[2]);
+  const BufferLayout packed = padded(value->type, count_of(shape), shape[2]);
   const auto stores = [&](Builder& builder, Expr at) {
     const std::vector<Expr> to = coordinates(at, shape);
     const Site site = builder.site(group.subject());

@@ -27,7 +27,9 @@ struct Planning {
   StageWriter stages;
 
   /// A new row-major buffer for a value, which does not place it there.
-  Placement buffer_for(ir::OperandId value) { return {buffers.add(graph.type(value).element, count_of(graph, value))}; }
+  BufferLayout buffer_for(ir::OperandId value) {
+    return {buffers.add(graph.type(value).element, count_of(graph, value))};
+  }
 };
 
 class StepWriter {
@@ -35,21 +37,21 @@ class StepWriter {
   explicit StepWriter(Planning& planning) : planning_(planning), graph_(planning.graph), buffers_(planning.buffers) {}
 
   /// Where an output must go. For one that is appended to its first input, it is where the second goes.
-  void direct(ir::OperandId output, Placement placement, bool appends) { outputs_[output] = {placement, appends}; }
+  void direct(ir::OperandId output, BufferLayout placement, bool appends) { outputs_[output] = {placement, appends}; }
 
   /// Each result is stored in the order that has been placed for it.
   void add_group(const Group& group);
 
   struct Copy {
     ir::OperandId value;
-    Placement to;
+    BufferLayout to;
   };
   /// Those of one size share a kernel, so none may write what another reads.
   void add_copies(std::vector<Copy> copies);
 
  private:
   struct Output {
-    Placement placement;
+    BufferLayout placement;
     bool appends = false;
   };
   struct Operand;
@@ -57,7 +59,7 @@ class StepWriter {
 
   Task task(const Group& group, Size count, Stores stores, Swap order = {});
   void allocate(ir::OperandId value);
-  Placement padded(ElementType type, Size count, Size width);
+  BufferLayout padded(ElementType type, Size count, Size width);
   void add_kernel(const Group& group);
   void add_launch(const Scheduled& scheduled);
   void require_limits(const Kernel& kernel, const std::string& operators);

@@ -42,9 +42,9 @@ const Vendor& vendor_of(Platform platform) { return platform == Platform::hip ? 
 SharedLibrary open_library(const Architecture& architecture) {
   if (architecture.platform == Platform::host) throw Error("the host only emulates a BLAS");
   const Installation installation = Installation::find(architecture.platform);
-  if (architecture.platform == Platform::hip && installation.has(Library::blas))
-    require_rocblas_kernels(installation.file(Library::rocblas), architecture.name);
-  return installation.open(Library::blas);
+  if (architecture.platform == Platform::hip && installation.has(GpuLibrary::blas))
+    require_rocblas_kernels(installation.file(GpuLibrary::rocblas), architecture.name);
+  return installation.open(GpuLibrary::blas);
 }
 
 }  // namespace
@@ -71,9 +71,9 @@ Blas::Blas(const Architecture& architecture, Handle stream) : platform_(architec
   if (const std::optional<std::string> reason = obstacle(architecture))
     throw Error("the program was compiled to use {}, but {}. Compile it with `--blas off`", vendor.name, *reason);
   const SharedLibrary library = open_library(architecture);
-  Function<Handle*> create;
-  Function<Handle> destroy;
-  Function<Handle, Handle> set_stream;
+  LoadedFunction<Handle*> create;
+  LoadedFunction<Handle> destroy;
+  LoadedFunction<Handle, Handle> set_stream;
   create.bind(library, vendor.create);
   destroy.bind(library, vendor.destroy);
   set_stream.bind(library, vendor.set_stream);
@@ -85,7 +85,7 @@ Blas::Blas(const Architecture& architecture, Handle stream) : platform_(architec
   if (platform_ == Platform::cuda) {
     // Otherwise cuBLAS may add up partial sums in the type of the result.
     constexpr int kDisallowReducedPrecisionReduction = 16;
-    Function<Handle, int> set_math_mode;
+    LoadedFunction<Handle, int> set_math_mode;
     set_math_mode.bind(library, "cublasSetMathMode");
     set_math_mode.call(handle, kDisallowReducedPrecisionReduction);
   }

@@ -30,8 +30,8 @@ class Blas {
   std::shared_ptr<void> handle_;
   // The handle, two transpositions and three sizes; then alpha, A, B, beta and C, each matrix with its type, pitch and
   // batch stride; then the batch count, the type to compute in, and the algorithm.
-  Function<Handle, int, int, int, int, int, const void*, const void*, int, int, long long, const void*, int, int,
-           long long, const void*, void*, int, int, long long, int, int, int>
+  LoadedFunction<Handle, int, int, int, int, int, const void*, const void*, int, int, long long, const void*, int, int,
+                 long long, const void*, void*, int, int, long long, int, int, int>
       gemm_;
 };
 

@@ -8,9 +8,9 @@
 namespace regraft::rocm {
 namespace {
 
-class Checker {
+class BoundsChecker {
  public:
-  explicit Checker(const Program& program) : program_(program) {}
+  explicit BoundsChecker(const Program& program) : program_(program) {}
 
   void run() const {
     check_formulas();
@@ -136,7 +136,7 @@ class Checker {
 
 }  // namespace
 
-void check_bounds(const Program& program) { Checker(program).run(); }
+void check_bounds(const Program& program) { BoundsChecker(program).run(); }
 
 /// Sizes are reals here, which cannot wrap, and are exact for any memory that can be allocated.
 void check_product(const Gemm& gemm, std::span<const std::uint64_t> room) {

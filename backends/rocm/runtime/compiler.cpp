@@ -73,8 +73,8 @@ Words device_options(const Architecture& architecture) {
 
 /// hipRTC crashes on an architecture that it does not know, so the library behind it is asked first.
 void check_hip_architecture(const SharedLibrary& comgr, const std::string& architecture) {
-  Function<std::size_t*> count_targets;
-  Function<std::size_t, const char**> name_target;
+  LoadedFunction<std::size_t*> count_targets;
+  LoadedFunction<std::size_t, const char**> name_target;
   count_targets.bind(comgr, "amd_comgr_get_isa_count");
   name_target.bind(comgr, "amd_comgr_get_isa_name");
   std::size_t count = 0;
@@ -90,9 +90,9 @@ void check_hip_architecture(const SharedLibrary& comgr, const std::string& archi
 
 Compiler device_compiler(const Architecture& architecture) {
   const Installation installation = Installation::find(architecture.platform);
-  const SharedLibrary library = installation.open(Library::compiler);
+  const SharedLibrary library = installation.open(GpuLibrary::compiler);
   if (architecture.platform == Platform::hip)
-    check_hip_architecture(installation.open(Library::comgr), architecture.name);
+    check_hip_architecture(installation.open(GpuLibrary::comgr), architecture.name);
   const DeviceCompiler compiler(library, architecture.platform);
   const Words options = device_options(architecture);
   return {fmt::format("{} {} {}", library.file(), compiler.release(), fmt::join(options, " ")),

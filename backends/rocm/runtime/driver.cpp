@@ -12,13 +12,13 @@ namespace {
 
 SharedLibrary find_driver(Platform platform) {
   const Installation installation = Installation::find(platform);
-  if (!installation.has(Library::driver)) throw NoDevice(installation.why_missing(Library::driver));
-  return installation.open(Library::driver);
+  if (!installation.has(GpuLibrary::driver)) throw NoDevice(installation.why_missing(GpuLibrary::driver));
+  return installation.open(GpuLibrary::driver);
 }
 
 }  // namespace
 
-Driver::Driver(Platform platform) : platform_(platform), library_(find_driver(platform)) {
+GpuDriver::GpuDriver(Platform platform) : platform_(platform), library_(find_driver(platform)) {
   const SharedLibrary& library = library_;
   REGRAFT_DRIVER_FUNCTIONS(REGRAFT_BIND_FUNCTION)
   if (platform == Platform::hip) {
@@ -30,7 +30,7 @@ Driver::Driver(Platform platform) : platform_(platform), library_(find_driver(pl
   }
 }
 
-int Driver::count() const {
+int GpuDriver::count() const {
   constexpr int kNoDevice = 100;
   // Either call may be the one that reports the lack of a device.
   const int started = initialise.unchecked(0);
@@ -43,21 +43,21 @@ int Driver::count() const {
   return devices;
 }
 
-std::string Driver::name_of(int device) const {
+std::string GpuDriver::name_of(int device) const {
   std::array<char, kDeviceNameBytes> text{};
   call(device_name, text.data(), text.size() - 1, device);
   return text.data();
 }
 
-std::string Driver::architecture_of(int device) const {
+std::string GpuDriver::architecture_of(int device) const {
   return platform_ == Platform::hip ? hip_architecture(device) : cuda_architecture(device);
 }
 
-std::string Driver::start() {
+std::string GpuDriver::start() {
   count();
   if (platform_ == Platform::hip) return architecture_of(0);
-  Function<Handle*, int> retain;
-  Function<int> let_go;
+  LoadedFunction<Handle*, int> retain;
+  LoadedFunction<int> let_go;
   retain.bind(library_, "cuDevicePrimaryCtxRetain");
   let_go.bind(library_, "cuDevicePrimaryCtxRelease_v2");
   Handle context = nullptr;
@@ -66,7 +66,7 @@ std::string Driver::start() {
   return architecture_of(0);
 }
 
-void Driver::enter() const {
+void GpuDriver::enter() const {
   if (platform_ == Platform::hip) {
     call(set_hip_device_, 0);
   } else {
@@ -74,13 +74,13 @@ void Driver::enter() const {
   }
 }
 
-void Driver::prepare(Handle function, const Launch& shape) const {
+void GpuDriver::prepare(Handle function, const Launch& shape) const {
   constexpr int kMostDynamicSharedBytes = 8;
   if (platform_ != Platform::cuda || shape.shared_bytes == 0) return;
   call(set_cuda_attribute_, function, kMostDynamicSharedBytes, static_cast<int>(shape.shared_bytes));
 }
 
-void Driver::start_kernel(Handle function, const Launch& shape, Handle stream, void** arguments) const {
+void GpuDriver::start_kernel(Handle function, const Launch& shape, Handle stream, void** arguments) const {
   if (platform_ != Platform::cuda || !shape.starts_early) {
     call(launch, function, shape.blocks, 1, 1, shape.threads, 1, 1, shape.shared_bytes, stream, arguments, nullptr);
     return;
@@ -100,7 +100,7 @@ void Driver::start_kernel(Handle function, const Launch& shape, Handle stream, v
   call(launch_cuda_with_attributes_, &configuration, function, arguments, nullptr);
 }
 
-void Driver::check(int status, const std::string& function) const {
+void GpuDriver::check(int status, const std::string& function) const {
   if (status == 0) return;
   const char* reason = nullptr;
   if (platform_ == Platform::hip) {
@@ -115,11 +115,11 @@ void Driver::check(int status, const std::string& function) const {
   throw Error("{} failed: {} (error {})", function, reason != nullptr ? reason : "unknown", status);
 }
 
-std::string Driver::hip_architecture(int device) const {
+std::string GpuDriver::hip_architecture(int device) const {
   // The layout of hipDeviceProp_t changes between releases. In each, the device's name comes first, and the only other
   // text is the architecture with its features: `gfx90a:sramecc+:xnack-`.
   alignas(std::max_align_t) std::array<char, kDevicePropertiesBytes> properties{};
-  Function<void*, int> describe;
+  LoadedFunction<void*, int> describe;
   describe.bind(library_, "hipGetDevicePropertiesR0600");
   call(describe, properties.data(), device);
   const std::size_t start = std::string_view(properties.data(), properties.size()).rfind("gfx");
@@ -129,10 +129,10 @@ std::string Driver::hip_architecture(int device) const {
   return std::string(full.substr(0, full.find(':')));
 }
 
-std::string Driver::cuda_architecture(int device) const {
+std::string GpuDriver::cuda_architecture(int device) const {
   constexpr int kMajorVersion = 75;
   constexpr int kMinorVersion = 76;
-  Function<int*, int, int> attribute;
+  LoadedFunction<int*, int, int> attribute;
   attribute.bind(library_, "cuDeviceGetAttribute");
   int major = 0;
   int minor = 0;

@@ -66,7 +66,7 @@ inline constexpr std::size_t kDevicePropertiesBytes = 8192;  ///< More than any 
 
 /// A function of a vendor's library, with the name to report it by.
 template <class... Parameters>
-struct Function {
+struct LoadedFunction {
   int (*unchecked)(Parameters...) = nullptr;
   std::string name;
 
@@ -80,7 +80,7 @@ struct Function {
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
-#define REGRAFT_DECLARE_FUNCTION(member, hip, cuda, ...) Function<__VA_ARGS__> member;
+#define REGRAFT_DECLARE_FUNCTION(member, hip, cuda, ...) LoadedFunction<__VA_ARGS__> member;
 /// Needs `library` and `platform` in scope.
 #define REGRAFT_BIND_FUNCTION(member, hip_name, cuda_name, ...) \
   member.bind(library, platform == Platform::hip ? #hip_name : #cuda_name);
@@ -93,16 +93,16 @@ class NoDevice : public Error {
 };
 
 /// The first device of a platform.
-class Driver {
+class GpuDriver {
  public:
   /// Throws `NoDevice` if the platform's library is not installed, and the loader's reason if it does not load.
-  explicit Driver(Platform platform);
+  explicit GpuDriver(Platform platform);
 
   REGRAFT_DRIVER_FUNCTIONS(REGRAFT_DECLARE_FUNCTION)
 
   /// Throws with the driver's description if the function fails.
   template <class... Parameters>
-  void call(const Function<Parameters...>& function, std::type_identity_t<Parameters>... arguments) const {
+  void call(const LoadedFunction<Parameters...>& function, std::type_identity_t<Parameters>... arguments) const {
     check(function.unchecked(arguments...), function.name);
   }
 
@@ -128,10 +128,10 @@ class Driver {
 
   Platform platform_;
   SharedLibrary library_;
-  Function<int> set_hip_device_;
-  Function<Handle> set_cuda_context_;
-  Function<Handle, int, int> set_cuda_attribute_;
-  Function<const void*, Handle, void**, void**> launch_cuda_with_attributes_;
+  LoadedFunction<int> set_hip_device_;
+  LoadedFunction<Handle> set_cuda_context_;
+  LoadedFunction<Handle, int, int> set_cuda_attribute_;
+  LoadedFunction<const void*, Handle, void**, void**> launch_cuda_with_attributes_;
   std::shared_ptr<void> cuda_context_;
 };
 

@@ -119,7 +119,7 @@ class GpuDevice final : public Device {
 
  private:
   template <class... Parameters>
-  Owned make(const Function<Handle*, Parameters...>& create, const Function<Handle>& destroy,
+  Owned make(const LoadedFunction<Handle*, Parameters...>& create, const LoadedFunction<Handle>& destroy,
              std::type_identity_t<Parameters>... arguments) {
     driver_.enter();
     Handle handle = nullptr;
@@ -147,7 +147,7 @@ class GpuDevice final : public Device {
 
   void wait() const { driver_.call(driver_.synchronise, stream_.get()); }
 
-  Driver driver_;
+  GpuDriver driver_;
   Architecture architecture_;
   Owned stream_;
   Owned staging_;

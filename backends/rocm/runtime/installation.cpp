@@ -24,7 +24,7 @@ using Suffixes = std::array<const char*, 2>;
 constexpr std::size_t kReleases = 3;
 
 struct RocmLibrary {
-  Library library;
+  GpuLibrary library;
   std::string_view title;
   std::string_view name;
   std::array<Suffixes, kReleases> suffixes;
@@ -33,49 +33,49 @@ struct RocmLibrary {
 // hipBLAS is linked to the runtime of its release. hipRTC only hands over code, so either serves.
 // clang-format off
 constexpr auto kRocm = std::to_array<RocmLibrary>({
-    {Library::driver,   "HIP",                  "libamdhip64.so",             {{{".7"},       {".6"},       {""}}}},
-    {Library::compiler, "hipRTC",               "libhiprtc.so",               {{{".7", ".6"}, {".6", ".7"}, {""}}}},
-    {Library::blas,     "hipBLAS",              "libhipblas.so",              {{{".3"},       {".2"},       {""}}}},
-    {Library::comgr,    "comgr",                "libamd_comgr.so",            {{{".3", ".2"}, {".3", ".2"}, {""}}}},
-    {Library::rocblas,  "rocBLAS",              "librocblas.so",              {{{".5"},       {".4"},       {""}}}},
-    {Library::hsa,      "HSA",                  "libhsa-runtime64.so",        {{{".1"},       {".1"},       {""}}}},
-    {Library::profiler, "rocprofiler-register", "librocprofiler-register.so", {{{".0"},       {".0"},       {""}}}},
-    {Library::blaslt,   "hipBLASLt",            "libhipblaslt.so",            {{{".1"},       {".0"},       {""}}}},
-    {Library::solver,   "rocSOLVER",            "librocsolver.so",            {{{".0"},       {".0"},       {""}}}},
+    {GpuLibrary::driver,   "HIP",                  "libamdhip64.so",             {{{".7"},       {".6"},       {""}}}},
+    {GpuLibrary::compiler, "hipRTC",               "libhiprtc.so",               {{{".7", ".6"}, {".6", ".7"}, {""}}}},
+    {GpuLibrary::blas,     "hipBLAS",              "libhipblas.so",              {{{".3"},       {".2"},       {""}}}},
+    {GpuLibrary::comgr,    "comgr",                "libamd_comgr.so",            {{{".3", ".2"}, {".3", ".2"}, {""}}}},
+    {GpuLibrary::rocblas,  "rocBLAS",              "librocblas.so",              {{{".5"},       {".4"},       {""}}}},
+    {GpuLibrary::hsa,      "HSA",                  "libhsa-runtime64.so",        {{{".1"},       {".1"},       {""}}}},
+    {GpuLibrary::profiler, "rocprofiler-register", "librocprofiler-register.so", {{{".0"},       {".0"},       {""}}}},
+    {GpuLibrary::blaslt,   "hipBLASLt",            "libhipblaslt.so",            {{{".1"},       {".0"},       {""}}}},
+    {GpuLibrary::solver,   "rocSOLVER",            "librocsolver.so",            {{{".0"},       {".0"},       {""}}}},
 });
 // clang-format on
 
 /// Each library, and one that it may load.
-constexpr auto kNeeds = std::to_array<std::pair<Library, Library>>({
-    {Library::hsa, Library::profiler},
-    {Library::driver, Library::hsa},
-    {Library::driver, Library::comgr},
-    {Library::compiler, Library::comgr},
-    {Library::blaslt, Library::driver},
-    {Library::rocblas, Library::driver},
-    {Library::rocblas, Library::blaslt},
-    {Library::solver, Library::rocblas},
-    {Library::blas, Library::rocblas},
-    {Library::blas, Library::solver},
+constexpr auto kNeeds = std::to_array<std::pair<GpuLibrary, GpuLibrary>>({
+    {GpuLibrary::hsa, GpuLibrary::profiler},
+    {GpuLibrary::driver, GpuLibrary::hsa},
+    {GpuLibrary::driver, GpuLibrary::comgr},
+    {GpuLibrary::compiler, GpuLibrary::comgr},
+    {GpuLibrary::blaslt, GpuLibrary::driver},
+    {GpuLibrary::rocblas, GpuLibrary::driver},
+    {GpuLibrary::rocblas, GpuLibrary::blaslt},
+    {GpuLibrary::solver, GpuLibrary::rocblas},
+    {GpuLibrary::blas, GpuLibrary::rocblas},
+    {GpuLibrary::blas, GpuLibrary::solver},
 });
 
 struct CudaLibrary {
-  Library library;
+  GpuLibrary library;
   std::string_view title;
   std::string_view name;
   Suffixes suffixes;
 };
 
 constexpr auto kCuda = std::to_array<CudaLibrary>({
-    {Library::driver, "CUDA", "libcuda.so", {".1"}},
-    {Library::compiler, "NVRTC", "libnvrtc.so", {".13", ".12"}},
-    {Library::blas, "cuBLAS", "libcublas.so", {".13", ".12"}},
+    {GpuLibrary::driver, "CUDA", "libcuda.so", {".1"}},
+    {GpuLibrary::compiler, "NVRTC", "libnvrtc.so", {".13", ".12"}},
+    {GpuLibrary::blas, "cuBLAS", "libcublas.so", {".13", ".12"}},
 });
 
 constexpr const char* kAlreadyLoaded = "already loaded";
 
 template <class Row, std::size_t Count>
-const Row& row_of(const std::array<Row, Count>& table, Library library) {
+const Row& row_of(const std::array<Row, Count>& table, GpuLibrary library) {
   return table.at(std::ranges::find(table, library, &Row::library) - table.begin());
 }
 
@@ -123,7 +123,7 @@ std::vector<fs::path> with_sibling_wheels(const fs::path& folder) {
 
 std::vector<Installation> Installation::all_of_rocm() {
   std::vector<Place> places = library_places(Platform::hip);
-  for (const Library library : {Library::driver, Library::compiler}) {
+  for (const GpuLibrary library : {GpuLibrary::driver, GpuLibrary::compiler}) {
     for (const fs::path& folder : loaded_from(row_of(kRocm, library).name)) places.push_back({folder, kAlreadyLoaded});
   }
   std::vector<Installation> all;
@@ -137,9 +137,9 @@ std::vector<Installation> Installation::all_of_rocm() {
       }
     }
     // A folder with no runtime still serves for compiling.
-    const bool can_run = std::ranges::any_of(releases, [](const auto& found) { return found.has(Library::driver); });
+    const bool can_run = std::ranges::any_of(releases, [](const auto& found) { return found.has(GpuLibrary::driver); });
     for (const Installation& found : releases) {
-      if (found.has(can_run ? Library::driver : Library::compiler) &&
+      if (found.has(can_run ? GpuLibrary::driver : GpuLibrary::compiler) &&
           std::ranges::find(all, found.files_, &Installation::files_) == all.end())
         all.push_back(found);
     }
@@ -152,7 +152,7 @@ Installation Installation::find_cuda() {
   const std::vector<Place> places = library_places(Platform::cuda);
   for (const CudaLibrary& row : kCuda) {
     // The driver must match the kernel's module, and only the loader knows which of several copies does.
-    if (row.library == Library::driver) {
+    if (row.library == GpuLibrary::driver) {
       try {
         found.files_[row.library] = SharedLibrary::resident(fmt::format("{}{}", row.name, row.suffixes[0])).file();
         continue;
@@ -169,7 +169,7 @@ Installation Installation::find_cuda() {
 Installation Installation::find(Platform platform) {
   if (platform == Platform::cuda) return find_cuda();
   const std::vector<Installation> all = all_of_rocm();
-  for (const Library library : {Library::driver, Library::compiler}) {
+  for (const GpuLibrary library : {GpuLibrary::driver, GpuLibrary::compiler}) {
     for (const Installation& found : all) {
       if (found.has(library) && is_loaded(found.file(library))) return found;
     }
@@ -177,14 +177,14 @@ Installation Installation::find(Platform platform) {
   return all.empty() ? Installation(platform) : all.front();
 }
 
-std::string_view Installation::title(Library library) const {
+std::string_view Installation::title(GpuLibrary library) const {
   return platform_ == Platform::hip ? row_of(kRocm, library).title : row_of(kCuda, library).title;
 }
 
-std::string Installation::why_missing(Library library) const {
+std::string Installation::why_missing(GpuLibrary library) const {
   if (platform_ == Platform::cuda) {
     const CudaLibrary& row = row_of(kCuda, library);
-    if (library == Library::driver) return fmt::format("{} ({}) is not installed", row.title, row.name);
+    if (library == GpuLibrary::driver) return fmt::format("{} ({}) is not installed", row.title, row.name);
     return fmt::format(
         "{} ({}) is not installed. Install CUDA 12 or 13, and set CUDA_HOME to its folder unless that is "
         "/usr/local/cuda",
@@ -207,12 +207,12 @@ std::string Installation::why_missing(Library library) const {
   return reason;
 }
 
-fs::path Installation::file(Library library) const {
+fs::path Installation::file(GpuLibrary library) const {
   if (!has(library)) throw Error(why_missing(library));
   return files_.at(library);
 }
 
-SharedLibrary Installation::open(Library library) const {
+SharedLibrary Installation::open(GpuLibrary library) const {
   const fs::path path = file(library);
   for (const auto& [user, needed] : kNeeds) {
     if (user == library && has(needed)) open(needed);

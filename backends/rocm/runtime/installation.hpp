@@ -13,7 +13,7 @@
 namespace regraft::rocm {
 
 /// CUDA has the first three.
-enum class Library : std::uint8_t { driver, compiler, blas, comgr, rocblas, hsa, profiler, blaslt, solver };
+enum class GpuLibrary : std::uint8_t { driver, compiler, blas, comgr, rocblas, hsa, profiler, blaslt, solver };
 
 /// Two releases of ROCm do not work in one process, so all its libraries come from one folder, and one that the folder
 /// lacks is missing even if another has it. CUDA's libraries are independent, and pip gives each a folder of its own,
@@ -28,14 +28,14 @@ class Installation {
   /// For ROCm, if there is one.
   [[nodiscard]] const Place& place() const { return place_; }
   /// Such as `hipRTC`.
-  [[nodiscard]] std::string_view title(Library library) const;
-  [[nodiscard]] bool has(Library library) const { return files_.contains(library); }
+  [[nodiscard]] std::string_view title(GpuLibrary library) const;
+  [[nodiscard]] bool has(GpuLibrary library) const { return files_.contains(library); }
   /// That it is not installed, and what to do about it.
-  [[nodiscard]] std::string why_missing(Library library) const;
+  [[nodiscard]] std::string why_missing(GpuLibrary library) const;
   /// With links resolved. Throws if it is missing.
-  [[nodiscard]] std::filesystem::path file(Library library) const;
+  [[nodiscard]] std::filesystem::path file(GpuLibrary library) const;
   /// Loads it for good. Throws if it is missing, or with the loader's reason.
-  SharedLibrary open(Library library) const;  // NOLINT(modernize-use-nodiscard): loading is an effect
+  SharedLibrary open(GpuLibrary library) const;  // NOLINT(modernize-use-nodiscard): loading is an effect
 
  private:
   explicit Installation(Platform platform, Place place = {}) : platform_(platform), place_(std::move(place)) {}
@@ -43,7 +43,7 @@ class Installation {
 
   Platform platform_;
   Place place_;
-  std::map<Library, std::filesystem::path> files_;
+  std::map<GpuLibrary, std::filesystem::path> files_;
 };
 
 }  // namespace regraft::rocm

@@ -11,18 +11,18 @@ namespace {
 
 template <class... Parameters>
 void ask(const SharedLibrary& library, const char* symbol, Parameters... arguments) {
-  Function<Parameters...> function;
+  LoadedFunction<Parameters...> function;
   function.bind(library, symbol);
   function.call(arguments...);
 }
 
-std::string rocm_version(Library library, const SharedLibrary& loaded) {
-  if (library == Library::driver) {
+std::string rocm_version(GpuLibrary library, const SharedLibrary& loaded) {
+  if (library == GpuLibrary::driver) {
     int number = 0;
     ask(loaded, "hipRuntimeGetVersion", &number);
     return fmt::format("{}.{}.{}", number / 10'000'000, number / 100'000 % 100, number % 100'000);
   }
-  if (library == Library::comgr) {
+  if (library == GpuLibrary::comgr) {
     void (*version)(std::size_t*, std::size_t*) = nullptr;
     std::size_t major = 0;
     std::size_t minor = 0;
@@ -30,7 +30,7 @@ std::string rocm_version(Library library, const SharedLibrary& loaded) {
     version(&major, &minor);
     return fmt::format("{}.{}", major, minor);
   }
-  if (library != Library::rocblas) return "";
+  if (library != GpuLibrary::rocblas) return "";
   std::array<char, 256> text{};
   ask(loaded, "rocblas_get_version_string", text.data(), text.size() - 1);
   // The last part names a commit, and Debian leaves it empty.
@@ -38,15 +38,15 @@ std::string rocm_version(Library library, const SharedLibrary& loaded) {
   return version.substr(0, version.find_last_not_of('.') + 1);
 }
 
-std::string cuda_version(Library library, const SharedLibrary& loaded) {
+std::string cuda_version(GpuLibrary library, const SharedLibrary& loaded) {
   int major = 0;
   int minor = 0;
-  if (library == Library::driver) {
+  if (library == GpuLibrary::driver) {
     int number = 0;
     ask(loaded, "cuDriverGetVersion", &number);
     major = number / 1000;
     minor = number % 1000 / 10;
-  } else if (library == Library::compiler) {
+  } else if (library == GpuLibrary::compiler) {
     ask(loaded, "nvrtcVersion", &major, &minor);
   } else {
     ask(loaded, "cublasGetProperty", 0, &major);
@@ -57,7 +57,7 @@ std::string cuda_version(Library library, const SharedLibrary& loaded) {
 
 }  // namespace
 
-std::string version_of(Platform platform, Library library, const SharedLibrary& loaded) try {
+std::string version_of(Platform platform, GpuLibrary library, const SharedLibrary& loaded) try {
   return platform == Platform::hip ? rocm_version(library, loaded) : cuda_version(library, loaded);
 } catch (const Error&) {
   return "";

@@ -8,6 +8,6 @@
 namespace regraft::rocm {
 
 /// Empty if it has no way to say. hipRTC's number is not that of its release, so it is not asked.
-std::string version_of(Platform platform, Library library, const SharedLibrary& loaded);
+std::string version_of(Platform platform, GpuLibrary library, const SharedLibrary& loaded);
 
 }  // namespace regraft::rocm

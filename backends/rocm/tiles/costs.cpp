@@ -74,7 +74,7 @@ double CostModel::round_cycles(const Tiling& tiling, int splits, const Block& bl
   const double slice = std::max({std::hypot(throughput, issue), busy * kPipes / waves, block.trips * kTrip});
   const double sums = real(tiling.rows) * tiling.columns * unit_.sum_bytes;
   const double storing = blocks * sums * ((tiling.waves_deep / kExchangeRate) + ((splits > 1 ? 1 : 0.5) / kStoreRate));
-  const double epilogue = problem_.reader == Reader::epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0;
+  const double epilogue = problem_.reader == FirstReader::epilogue && splits == 1 ? sums / kEpilogueRate / waves : 0;
   return kTrip + (kExposed * blocks * loading) + (real(block.slices) * slice) + storing + epilogue;
 }
 
@@ -91,7 +91,7 @@ double CostModel::tiles(const Tiling& tiling, int splits, std::int64_t count, co
   // Among methods that are all bound by memory, the one with the least else to do is first.
   cycles = std::max(cycles, streaming) + (std::min(cycles, streaming) / 8);
   if (splits > 1)
-    cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.reader == Reader::rows ? kLaunch + kTrip : 0);
+    cycles += pass(results() * splits * unit_.sum_bytes) - (problem_.reader == FirstReader::rows ? kLaunch + kTrip : 0);
   // Making scores again fills a device with wasted work, so it is kept for when registers run out.
   if (problem_.is_attention) cycles *= real(divide_up(problem_.columns, tiling.columns));
   return cycles;
@@ -109,7 +109,7 @@ double CostModel::blas() const {
                                          (operand_bytes() + result_bytes) / hardware_.memory_rate,
                                          kBlasStep * std::min(real(problem_.depth), 4096.0)});
   if (problem_.windows) cycles += pass(operand_bytes());
-  if (problem_.reader == Reader::epilogue) cycles += pass(2 * result_bytes);
+  if (problem_.reader == FirstReader::epilogue) cycles += pass(2 * result_bytes);
   return cycles;
 }
 

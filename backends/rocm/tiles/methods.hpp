@@ -10,7 +10,7 @@
 namespace regraft::rocm {
 
 /// The kernel that is the first to read a product, in the order of its elements.
-enum class Reader : std::uint8_t {
+enum class FirstReader : std::uint8_t {
   none,
   epilogue,  ///< Elementwise operators, which are a launch of their own unless the product's kernel takes them.
   rows,      ///< A launch in any case, which can add up the parts of a split on the way.
@@ -30,7 +30,7 @@ struct Problem {
   // Of a product.
   std::int64_t images = 1;  ///< As in `Product`.
   bool windows = false;     ///< Likewise.
-  Reader reader = Reader::none;
+  FirstReader reader = FirstReader::none;
   bool suits_blas = false;
   bool suits_rows = false;      ///< It is thin, and its larger operand is adjacent along the depth.
   bool left_is_across = false;  ///< The operand is adjacent along its side.

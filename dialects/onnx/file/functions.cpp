@@ -7,8 +7,8 @@
 namespace regraft::onnx {
 namespace {
 
-Function decode_function(std::string_view message) {
-  Function function{.message = message};
+LocalFunction decode_function(std::string_view message) {
+  LocalFunction function{.message = message};
   for_each_field(message, [&](const Field& field) {
     switch (field.tag) {
       case FunctionField::kName: function.name = field.bytes(); break;
@@ -40,7 +40,7 @@ Functions::Functions(std::span<const std::string_view> messages, ir::Graph& grap
   for (const std::string_view message : messages) {
     const std::string_view domain = canonical_domain(find_field(message, FunctionField::kDomain).bytes());
     const std::string_view overload = find_field(message, FunctionField::kOverload).bytes();
-    Function function = decode_function(message);
+    LocalFunction function = decode_function(message);
     const std::string_view name = function.name;
     function.can_inline = !belongs_to_runtimes(domain);
     for (const auto& [imported, version] : function.versions) {
@@ -54,20 +54,20 @@ Functions::Functions(std::span<const std::string_view> messages, ir::Graph& grap
   for (auto& [key, function] : functions_) measure(function, 0);
 }
 
-const Function* Functions::called_by(const NodeView& node) const {
+const LocalFunction* Functions::called_by(const NodeView& node) const {
   const auto found = functions_.find({node.domain, node.op_type, node.overload});
   return found == functions_.end() ? nullptr : &found->second;
 }
 
-void Functions::measure(Function& function, int depth) {
-  if (function.state == Function::State::open) throw Error("the function `{}` calls itself", function.name);
-  if (function.state == Function::State::measured) return;
-  function.state = Function::State::open;
+void Functions::measure(LocalFunction& function, int depth) {
+  if (function.state == LocalFunction::State::open) throw Error("the function `{}` calls itself", function.name);
+  if (function.state == LocalFunction::State::measured) return;
+  function.state = LocalFunction::State::open;
   measure_nodes(function, function.message, FunctionField::kNode, depth);
-  function.state = Function::State::measured;
+  function.state = LocalFunction::State::measured;
 }
 
-void Functions::measure_nodes(Function& function, std::string_view body, Tag node_tag, int depth) {
+void Functions::measure_nodes(LocalFunction& function, std::string_view body, Tag node_tag, int depth) {
   if (depth > kDeepestNesting) throw Error("functions and subgraphs are nested more than {} deep", kDeepestNesting);
   NodeView node;
   for_each_field(body, [&](const Field& field) {
@@ -90,7 +90,7 @@ void Functions::measure_nodes(Function& function, std::string_view body, Tag nod
 }
 
 /// Whether the node is the same operator at the model's version of its domain as at the function's.
-bool Functions::means_the_same(const Function& function, const NodeView& node) const {
+bool Functions::means_the_same(const LocalFunction& function, const NodeView& node) const {
   const auto inner = function.versions.find(node.domain);
   if (inner == function.versions.end() || (node.domain.empty() && node.op_type == "Constant")) return true;
   const int outer = graph_.versions().find(node.domain)->second;

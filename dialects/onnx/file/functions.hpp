@@ -14,7 +14,7 @@ namespace regraft::onnx {
 /// The most nodes that inlining may make. A few nested calls can otherwise ask for any number.
 inline constexpr std::uint64_t kMostInlinedNodes = 10'000'000;
 
-struct Function {
+struct LocalFunction {
   std::string_view message;
   std::string_view name;
   std::vector<std::string_view> inputs;
@@ -32,15 +32,15 @@ class Functions {
   /// calls itself.
   Functions(std::span<const std::string_view> messages, ir::Graph& graph);
 
-  [[nodiscard]] const Function* called_by(const NodeView& node) const;
+  [[nodiscard]] const LocalFunction* called_by(const NodeView& node) const;
 
  private:
-  void measure_nodes(Function& function, std::string_view body, Tag node_tag, int depth);
-  void measure(Function& function, int depth);
-  [[nodiscard]] bool means_the_same(const Function& function, const NodeView& node) const;
+  void measure_nodes(LocalFunction& function, std::string_view body, Tag node_tag, int depth);
+  void measure(LocalFunction& function, int depth);
+  [[nodiscard]] bool means_the_same(const LocalFunction& function, const NodeView& node) const;
 
   ir::Graph& graph_;
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, Function> functions_;
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, LocalFunction> functions_;
 };
 
 /// The domain and version of an OperatorSetIdProto.

@@ -80,7 +80,7 @@ class GraphReader {
   static void gather_arguments(Scratch& scratch, const Place& place);
   void read_operator(Scratch& scratch, const Place& place);
   bool read_constant(const Scratch& scratch, const Place& place);
-  void inline_call(const Function& function, const Scratch& scratch, const Place& place);
+  void inline_call(const LocalFunction& function, const Scratch& scratch, const Place& place);
   ir::AttributeValue read_value(const Argument& argument, const Place& owner);
   ir::OperandId add_constant(ir::TensorId tensor, const Place& place);
   ir::KindId kind_of(const NodeView& node);

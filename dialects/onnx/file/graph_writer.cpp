@@ -7,6 +7,7 @@
 #include "dialects/onnx/file/tensors.hpp"
 #include "dialects/onnx/file/types.hpp"
 #include "dialects/onnx/file/validation.hpp"
+#include "support/overloaded.hpp"
 
 namespace regraft::onnx {
 namespace {
@@ -32,11 +33,6 @@ constexpr auto kEncodings = std::to_array<Encoding>({
 });
 static_assert(kEncodings.size() + 1 == std::variant_size_v<AttributeValue>);
 
-template <class... Cases>
-struct Overloaded : Cases... {
-  using Cases::operator()...;
-};
-
 const GraphEnvelope& envelope_of(const Envelope& envelope, RegionId region) {
   static const GraphEnvelope kNew{.other_fields = [] {
     Encoder fields;
@@ -60,7 +56,7 @@ GraphWriter::GraphWriter(Model& model, std::int64_t ir_version)
     : graph_(model.graph),
       envelope_(model.envelope),
       lists_initializers_(ir_version < kUnlistedInitializersSince),
-      layout_(model, lists_initializers_) {
+      plan_(model, lists_initializers_) {
   find_true_declarations();
   find_custom_results();
 }
@@ -70,10 +66,10 @@ void GraphWriter::find_custom_results() {
   for (std::uint32_t at = envelope_.operand_limit; at < graph_.operand_limit(); ++at) {
     const OperandId value{at};
     const OperatorId id = graph_.producer(value);
-    if (layout_.home(value) != RegionId::none && graph_[id].kind > KindId::constant &&
+    if (plan_.home(value) != RegionId::none && graph_[id].kind > KindId::constant &&
         !graph_.kind_of(id).domain.empty() && graph_.type(value).element != ElementType::unknown &&
         envelope_.declarations[value].empty())
-      declared_[layout_.home(value)].push_back(value);
+      declared_[plan_.home(value)].push_back(value);
   }
 }
 
@@ -81,10 +77,10 @@ void GraphWriter::find_custom_results() {
 /// those of unknown operators, for which there is no other source.
 void GraphWriter::find_true_declarations() {
   std::vector<OperandId> values;
-  bool are_stale = false;
+  bool are_stale = envelope_.has_new_shapes;
   for (std::uint32_t at = 0; at < envelope_.declarations.limit(); ++at) {
     const OperandId value{at};
-    if (envelope_.declarations[value].empty() || layout_.home(value) == RegionId::none) continue;
+    if (envelope_.declarations[value].empty() || plan_.home(value) == RegionId::none) continue;
     if (graph_[graph_.producer(value)].kind == KindId::input) continue;
     values.push_back(value);
     are_stale = are_stale || is_contradicted(envelope_.declarations[value], graph_, value);
@@ -92,7 +88,7 @@ void GraphWriter::find_true_declarations() {
   for (const OperandId value : values) {
     const bool is_unknown =
         graph_.kind_of(graph_.producer(value)).schema == nullptr && graph_.constant(value) == nullptr;
-    if (!are_stale || is_unknown) declared_[layout_.home(value)].push_back(value);
+    if (!are_stale || is_unknown) declared_[plan_.home(value)].push_back(value);
   }
 }
 
@@ -104,7 +100,7 @@ Encoder GraphWriter::write(ExternalWriter* external) {
 }
 
 Encoder GraphWriter::write_graph(RegionId region) {
-  const Layout::Body& body = layout_[region];
+  const ExportPlan::Body& body = plan_[region];
   Encoder graph;
   Encoder node;
   // Growing would copy it. Room that is not used costs no memory.
@@ -118,10 +114,10 @@ Encoder GraphWriter::write_graph(RegionId region) {
     write_node(id, node);
     graph.add(GraphField::kNode, node);
   }
-  for (const Layout::Output& output : body.outputs) {
+  for (const ExportPlan::Output& output : body.outputs) {
     if (output.is_copy) write_copy(output, graph);
   }
-  for (const OperandId value : body.constants) write_constant(value, layout_.name(value), graph);
+  for (const OperandId value : body.constants) write_constant(value, plan_.name(value), graph);
   write_inputs(region, graph);
   write_outputs(region, graph);
   for (const QuantizationNote* note : body.quantization) write_quantization(*note, graph);
@@ -132,8 +128,8 @@ Encoder GraphWriter::write_graph(RegionId region) {
 void GraphWriter::write_node(OperatorId id, Encoder& node) {
   const Kind& kind = graph_.kind_of(id);
   if (kind.traits.has(Trait::local_function) && graph_.regions(id).size() == 1) return write_call(id, node);
-  for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, layout_.name(value));
-  for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, layout_.name(value));
+  for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, plan_.name(value));
+  for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, plan_.name(value));
   if (const std::string_view name = graph_.name(id); !name.empty()) node.add(NodeField::kName, name);
   node.add(NodeField::kOpType, kind.spelling);
   const std::string_view original = envelope_.nodes[id];
@@ -145,8 +141,8 @@ void GraphWriter::write_node(OperatorId id, Encoder& node) {
       original, {NodeField::kInput, NodeField::kOutput, NodeField::kName, NodeField::kOpType, NodeField::kAttribute,
                  NodeField::kDomain, NodeField::kOverload, NodeField::kDeviceConfiguration});
   const auto name_now = [&](bool is_output, std::size_t position) {
-    if (!is_output) return layout_.name(graph_.input(id, position));
-    return position < graph_[id].output_count ? layout_.name(graph_.output(id, position)) : std::string_view();
+    if (!is_output) return plan_.name(graph_.input(id, position));
+    return position < graph_[id].output_count ? plan_.name(graph_.output(id, position)) : std::string_view();
   };
   copy_device_configurations(original, name_now, node);
 }
@@ -161,8 +157,8 @@ void GraphWriter::write_call(OperatorId id, Encoder& node) {
 
   Encoder function;
   function.add(FunctionField::kName, name);
-  for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, layout_.name(value));
-  for (const OperandId value : graph_[region].inputs) function.add(FunctionField::kInput, layout_.name(value));
+  for (const OperandId value : graph_.inputs(id)) node.add(NodeField::kInput, plan_.name(value));
+  for (const OperandId value : graph_[region].inputs) function.add(FunctionField::kInput, plan_.name(value));
   std::unordered_set<OperandId> passed;
   for (std::vector regions{region}; !regions.empty();) {
     const RegionId next = regions.back();
@@ -171,18 +167,18 @@ void GraphWriter::write_call(OperatorId id, Encoder& node) {
       if (!graph_.is_live(member)) continue;
       std::ranges::copy(graph_.regions(member), std::back_inserter(regions));
       for (const OperandId value : graph_.inputs(member)) {
-        if (value == OperandId::none || graph_.encloses(region, layout_.home(value)) || !passed.insert(value).second)
+        if (value == OperandId::none || graph_.encloses(region, plan_.home(value)) || !passed.insert(value).second)
           continue;
-        node.add(NodeField::kInput, layout_.name(value));
-        function.add(FunctionField::kInput, layout_.name(value));
+        node.add(NodeField::kInput, plan_.name(value));
+        function.add(FunctionField::kInput, plan_.name(value));
       }
     }
   }
-  const Layout::Body& body = layout_[region];
-  for (const Layout::Output& output : body.outputs) function.add(FunctionField::kOutput, graph_.name(output.name));
+  const ExportPlan::Body& body = plan_[region];
+  for (const ExportPlan::Output& output : body.outputs) function.add(FunctionField::kOutput, graph_.name(output.name));
   for (const OperandId value : body.constants) {
     Encoder constant;
-    constant.add(NodeField::kOutput, layout_.name(value));
+    constant.add(NodeField::kOutput, plan_.name(value));
     constant.add(NodeField::kOpType, "Constant");
     write_attribute(graph_.attributes(graph_.producer(value)).front(), {}, constant);
     function.add(FunctionField::kNode, constant);
@@ -192,13 +188,13 @@ void GraphWriter::write_call(OperatorId id, Encoder& node) {
     write_node(member, inner);
     function.add(FunctionField::kNode, inner);
   }
-  for (const Layout::Output& output : body.outputs) {
+  for (const ExportPlan::Output& output : body.outputs) {
     if (output.is_copy) function.add(FunctionField::kNode, identity(output));
   }
   function.add(FunctionField::kDomain, kind.domain);
   functions_.push_back(std::move(function));
 
-  for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, layout_.name(value));
+  for (const OperandId value : graph_.outputs(id)) node.add(NodeField::kOutput, plan_.name(value));
   node.add(NodeField::kName, graph_.name(id));
   node.add(NodeField::kOpType, name);
   node.add(NodeField::kDomain, kind.domain);
@@ -244,7 +240,7 @@ void GraphWriter::write_constant(OperandId value, std::string_view name, Encoder
   graph.add(GraphField::kInitializer, message);
 }
 
-void GraphWriter::write_copy(const Layout::Output& output, Encoder& graph) {
+void GraphWriter::write_copy(const ExportPlan::Output& output, Encoder& graph) {
   // A small constant is stored again, which leaves nothing to run.
   constexpr std::int64_t kLargestRepeated = 64;
   const Tensor* constant = graph_.constant(output.value);
@@ -255,9 +251,9 @@ void GraphWriter::write_copy(const Layout::Output& output, Encoder& graph) {
   graph.add(GraphField::kNode, identity(output));
 }
 
-Encoder GraphWriter::identity(const Layout::Output& output) {
+Encoder GraphWriter::identity(const ExportPlan::Output& output) {
   Encoder node;
-  node.add(NodeField::kInput, layout_.name(output.value));
+  node.add(NodeField::kInput, plan_.name(output.value));
   node.add(NodeField::kOutput, graph_.name(output.name));
   node.add(NodeField::kOpType, "Identity");
   ++identities_;
@@ -267,7 +263,7 @@ Encoder GraphWriter::identity(const Layout::Output& output) {
 void GraphWriter::write_sparse(OperandId value, Encoder& graph) {
   const std::string& original = envelope_.sparse_values.at(value);
   Encoder values;
-  values.add(TensorField::kName, layout_.name(value));
+  values.add(TensorField::kName, plan_.name(value));
   values.append_except(find_field(original, SparseField::kValues).bytes(), {TensorField::kName});
   Encoder message;
   message.add(SparseField::kValues, values);
@@ -276,8 +272,14 @@ void GraphWriter::write_sparse(OperandId value, Encoder& graph) {
 }
 
 /// As when a symbolic dimension was given a size.
+/// A size that keeps its old name would tell a runtime that it equals others, which it may no longer.
+bool GraphWriter::is_restated(OperandId value) const {
+  const Type& type = graph_.type(value);
+  return envelope_.has_new_shapes && type.element != ElementType::unknown && Shapes::is_ranked(type.shape);
+}
+
 bool GraphWriter::was_retyped(OperandId input) {
-  if (layout_.home(input) != RegionId::root) return false;
+  if (plan_.home(input) != RegionId::root) return false;
   ir::Shapes& shapes = graph_.shapes();
   const Type declared = declared_type(envelope_.declarations[input], shapes, input, Trust::sizes_and_symbols);
   Type own = graph_.type(input);
@@ -293,23 +295,23 @@ bool GraphWriter::was_retyped(OperandId input) {
 
 void GraphWriter::write_inputs(RegionId region, Encoder& graph) {
   const auto add_input = [&](OperandId value, bool as_declared) {
-    const std::string_view name = layout_.name(value);
+    const std::string_view name = plan_.name(value);
     const std::string_view declaration = envelope_.declarations[value];
     graph.add(GraphField::kInput, as_declared && !declaration.empty()
                                       ? encode_declaration(name, declaration)
                                       : encode_declaration(name, declaration, graph_.shapes(), graph_.type(value)));
   };
   for (const OperandId value : graph_[region].inputs) {
-    add_input(value, !was_retyped(value));
-    if (graph_.default_of(value) != nullptr) write_constant(value, layout_.name(value), graph);
+    add_input(value, !was_retyped(value) && (region == RegionId::root || !is_restated(value)));
+    if (graph_.default_of(value) != nullptr) write_constant(value, plan_.name(value), graph);
     if (envelope_.sparse_values.contains(value)) write_sparse(value, graph);
   }
   if (!lists_initializers_) return;
-  for (const OperandId value : layout_[region].constants) add_input(value, false);
+  for (const OperandId value : plan_[region].constants) add_input(value, false);
 }
 
 void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
-  const std::vector<Layout::Output>& outputs = layout_[region].outputs;
+  const std::vector<ExportPlan::Output>& outputs = plan_[region].outputs;
   const std::vector<std::string_view>& declarations = envelope_of(envelope_, region).outputs;
   const bool has_new_inputs = std::ranges::any_of(graph_[region].inputs, [&](OperandId id) { return was_retyped(id); });
   std::unordered_set<std::string_view> names;
@@ -326,43 +328,44 @@ void GraphWriter::write_outputs(RegionId region, Encoder& graph) {
     // ONNX's checker takes a missing type to contradict that of an initializer.
     const bool lacks_type = graph_.constant(outputs[position].value) != nullptr &&
                             find_field(declaration, ValueField::kType).bytes().empty();
-    graph.add(GraphField::kOutput, declaration.empty() || is_better_known || lacks_type || is_retyped
-                                       ? encode_declaration(name, declaration, graph_.shapes(), type)
-                                       : encode_declaration(name, declaration));
+    graph.add(GraphField::kOutput,
+              declaration.empty() || is_better_known || lacks_type || is_retyped || is_restated(outputs[position].value)
+                  ? encode_declaration(name, declaration, graph_.shapes(), type)
+                  : encode_declaration(name, declaration));
   }
   if (envelope_.declares_values) write_inferred_types(region, names, graph);
   for (const OperandId value : declared_[region]) {
-    if (names.contains(layout_.name(value))) continue;
+    if (names.contains(plan_.name(value))) continue;
     const std::string_view declaration = envelope_.declarations[value];
-    graph.add(GraphField::kValueInfo, declaration.empty() ? encode_declaration(layout_.name(value), declaration,
+    graph.add(GraphField::kValueInfo, declaration.empty() ? encode_declaration(plan_.name(value), declaration,
                                                                                graph_.shapes(), graph_.type(value))
-                                                          : encode_declaration(layout_.name(value), declaration));
+                                                          : encode_declaration(plan_.name(value), declaration));
   }
 }
 
 void GraphWriter::write_inferred_types(RegionId region, std::unordered_set<std::string_view>& declared,
                                        Encoder& graph) {
-  for (const OperatorId id : layout_[region].operators) {
+  for (const OperatorId id : plan_[region].operators) {
     for (const OperandId value : graph_.outputs(id)) {
       const Type& type = graph_.type(value);
       const bool is_known = graph_.kind_of(id).schema != nullptr && type.container == Container::tensor &&
                             type.element != ElementType::unknown;
-      if (graph_[value].omitted || !is_known || !declared.insert(layout_.name(value)).second) continue;
+      if (graph_[value].omitted || !is_known || !declared.insert(plan_.name(value)).second) continue;
       graph.add(GraphField::kValueInfo,
-                encode_declaration(layout_.name(value), envelope_.declarations[value], graph_.shapes(), type));
+                encode_declaration(plan_.name(value), envelope_.declarations[value], graph_.shapes(), type));
     }
   }
 }
 
 void GraphWriter::write_quantization(const QuantizationNote& note, Encoder& graph) {
   Encoder message;
-  message.add(QuantizationField::kSubject, layout_.name(note.subject));
+  message.add(QuantizationField::kSubject, plan_.name(note.subject));
   auto parameter = note.parameters.begin();
   for_each_field(note.message, [&](const Field& field) {
     if (field.tag != QuantizationField::kParameter) return;
     Encoder entry;
     entry.append_except(field.bytes(), {EntryField::kValue});
-    entry.add(EntryField::kValue, layout_.name(*parameter++));
+    entry.add(EntryField::kValue, plan_.name(*parameter++));
     message.add(field.tag, entry);
   });
   graph.add(GraphField::kQuantization, message);

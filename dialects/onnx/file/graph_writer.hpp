@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "dialects/onnx/file/export_plan.hpp"
 #include "dialects/onnx/file/external_data.hpp"
-#include "dialects/onnx/file/layout.hpp"
 #include "dialects/onnx/file/wire.hpp"
 #include <regraft/dialects/onnx/model.hpp>
 
@@ -29,8 +29,8 @@ class GraphWriter {
   void write_call(ir::OperatorId id, Encoder& node);
   void write_attribute(const ir::Attribute& attribute, std::string_view original, Encoder& node);
   void write_constant(ir::OperandId value, std::string_view name, Encoder& graph);
-  void write_copy(const Layout::Output& output, Encoder& graph);
-  Encoder identity(const Layout::Output& output);
+  void write_copy(const ExportPlan::Output& output, Encoder& graph);
+  Encoder identity(const ExportPlan::Output& output);
   void write_inputs(ir::RegionId region, Encoder& graph);
   void write_outputs(ir::RegionId region, Encoder& graph);
   /// Of the values that are not `declared` yet, which they join.
@@ -40,11 +40,12 @@ class GraphWriter {
   void find_true_declarations();
   void find_custom_results();
   [[nodiscard]] bool was_retyped(ir::OperandId input);
+  [[nodiscard]] bool is_restated(ir::OperandId value) const;
 
   ir::Graph& graph_;
   const Envelope& envelope_;
   bool lists_initializers_;
-  Layout layout_;
+  ExportPlan plan_;
   std::unordered_map<ir::RegionId, std::vector<ir::OperandId>> declared_;
   ExternalWriter* external_ = nullptr;
   std::vector<Encoder> functions_;

@@ -51,7 +51,7 @@ void GraphReader::read_node(Scratch& scratch, const Place& place) {
   scratch.inputs.clear();
   for (const std::string_view name : scratch.node.inputs) scratch.inputs.push_back(place.scope->use(name));
   gather_arguments(scratch, place);
-  const Function* function = functions_ == nullptr ? nullptr : functions_->called_by(scratch.node);
+  const LocalFunction* function = functions_ == nullptr ? nullptr : functions_->called_by(scratch.node);
   if (place.is_inlined) ++inlined_;
   if (inlined_ + (function == nullptr ? 0 : function->size) > kMostInlinedNodes) {
     throw Error("its functions expand to more than {} nodes", kMostInlinedNodes);
@@ -134,7 +134,7 @@ bool GraphReader::read_constant(const Scratch& scratch, const Place& place) {
   return true;
 }
 
-void GraphReader::inline_call(const Function& function, const Scratch& scratch, const Place& place) {
+void GraphReader::inline_call(const LocalFunction& function, const Scratch& scratch, const Place& place) {
   const NodeView& node = scratch.node;
   if (node.inputs.size() > function.inputs.size() || node.outputs.size() > function.outputs.size()) {
     throw Error("a call of the function `{}` has too many inputs or outputs", function.name);

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <vector>
 
-#include "ir/evaluation/layout.hpp"
+#include "ir/evaluation/strided_view.hpp"
 #include <regraft/ir/graph.hpp>
 #include <regraft/support/error.hpp>
 
 namespace regraft::onnx::operators {
 
-using eval::Layout;
+using eval::StridedView;
 using ir::Container;
 using ir::Dim;
 using ir::ElementType;

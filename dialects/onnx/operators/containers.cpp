@@ -181,7 +181,7 @@ Sequence split(const Tensor& tensor, std::size_t axis, const Extents& lengths, b
   std::int64_t start = 0;
   for (const std::int64_t length : lengths) {
     require(length >= 0 && length <= whole.shape()[axis] - start, "the parts do not add up to the whole");
-    const Tensor part = read(whole, Layout::dense(whole.shape()).cut(axis, start, length));
+    const Tensor part = read(whole, StridedView::dense(whole.shape()).cut(axis, start, length));
     Extents shape = part.shape();
     if (!keeps_axis) shape.erase(shape.begin() + static_cast<std::ptrdiff_t>(axis));
     parts.push_back(cells.decode(part, tensor.type()).reshaped(shape));

@@ -68,12 +68,12 @@ Extents static_extents(const Call& call, ShapeId shape) {
   return std::move(*extents);
 }
 
-Layout broadcast_layout(const Call& call, std::size_t position) {
-  return Layout::broadcast(static_extents(call, call.type(position).shape),
-                           static_extents(call, call.results()[0].shape));
+StridedView broadcast_layout(const Call& call, std::size_t position) {
+  return StridedView::broadcast(static_extents(call, call.type(position).shape),
+                                static_extents(call, call.results()[0].shape));
 }
 
-Dims rearranged(const Call& call, std::size_t position, const Layout& layout) {
+Dims rearranged(const Call& call, std::size_t position, const StridedView& layout) {
   const Dims source = call.elements(position).value_or(Dims{});
   Dims result(ir::element_count(layout.extents));
   for (std::int64_t at = 0; at < std::ssize(result); ++at) result[at] = source.at(layout.locate(at));

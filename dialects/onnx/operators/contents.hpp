@@ -8,9 +8,9 @@ namespace regraft::onnx::operators {
 /// Throws unless the shape is static.
 Extents static_extents(const Call& call, ShapeId shape);
 /// Of an input, broadcast to the result. Both must have static shapes.
-Layout broadcast_layout(const Call& call, std::size_t position);
+StridedView broadcast_layout(const Call& call, std::size_t position);
 /// The contents of a small input under a layout.
-Dims rearranged(const Call& call, std::size_t position, const Layout& layout);
+Dims rearranged(const Call& call, std::size_t position, const StridedView& layout);
 
 /// Nothing if it is unknown.
 using Element = std::optional<Dim>;

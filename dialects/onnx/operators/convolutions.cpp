@@ -54,7 +54,7 @@ std::vector<double> biased(const Step& step, std::size_t position) {
 /// Lays out each group's windows as the columns of a matrix, which the weights multiply.
 std::vector<double> convolve(const Step& step, const Tensor& input, const Tensor& weights,
                              const std::vector<Window>& axes, std::vector<double> results) {
-  const Coverage coverage = cover(axes, input.shape(), step.shape());
+  const WindowCoverage coverage = cover(axes, input.shape(), step.shape());
   const std::int64_t groups = step.integer("group");
   const std::int64_t channels = weights.shape()[1];
   const std::int64_t plane = count_between(input.shape(), 2);
@@ -89,7 +89,7 @@ void quantized_convolution(Step& step) {
 }
 
 void transposed_convolution(Step& step) {
-  const Coverage coverage = cover(transposed_windows(step), step.shape(), step.input_shape(0));
+  const WindowCoverage coverage = cover(transposed_windows(step), step.shape(), step.input_shape(0));
   const std::int64_t groups = step.integer("group");
   const std::int64_t channels = step.input_shape(1)[1];
   const std::int64_t plane = count_between(step.shape(), 2);

@@ -3,9 +3,9 @@
 namespace regraft::onnx::operators {
 namespace {
 
-Coverage with_axis(const Coverage& outer, const Window& axis, std::int64_t size, std::int64_t count) {
+WindowCoverage with_axis(const WindowCoverage& outer, const Window& axis, std::int64_t size, std::int64_t count) {
   const std::int64_t kernel = axis.kernel.value();
-  Coverage whole{bounded_count(Extents{outer.taps, kernel}), outer.windows * count, {}};
+  WindowCoverage whole{bounded_count(Extents{outer.taps, kernel}), outer.windows * count, {}};
   whole.positions.reserve(bounded_count(Extents{whole.taps, whole.windows}));
   for (std::int64_t tap = 0; tap < whole.taps; ++tap) {
     for (std::int64_t window = 0; window < whole.windows; ++window) {
@@ -20,8 +20,8 @@ Coverage with_axis(const Coverage& outer, const Window& axis, std::int64_t size,
 
 }  // namespace
 
-Coverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted) {
-  Coverage coverage;
+WindowCoverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted) {
+  WindowCoverage coverage;
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     coverage = with_axis(coverage, axes[axis], covered[axis + 2], counted[axis + 2]);
   }

@@ -11,7 +11,7 @@ constexpr std::int64_t kPadding = -1;
 constexpr std::int64_t kOverhang = -2;
 
 /// What every window covers of one channel.
-struct Coverage {
+struct WindowCoverage {
   std::int64_t taps = 1;
   std::int64_t windows = 1;
   Extents positions{0};  ///< By tap and then by window.
@@ -22,6 +22,6 @@ struct Coverage {
 };
 
 /// The windows slide over a tensor of the shape `covered`, and there is one for each position of `counted`.
-Coverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted);
+WindowCoverage cover(const std::vector<Window>& axes, const Extents& covered, const Extents& counted);
 
 }  // namespace regraft::onnx::operators

@@ -45,6 +45,12 @@ void quantisation_13(Draft& draft) {
   drop(draft, "axis");
 }
 
+/// The old form cannot tell a list of no axes from no list, which stands for every axis of size 1.
+void squeeze_13(Draft& draft) {
+  const Tensor* axes = draft.inputs.size() > 1 ? draft.graph.constant(draft.inputs[1]) : nullptr;
+  if (axes != nullptr && axes->size() == 0) throw Error("its list of axes is empty");
+}
+
 void batch_normalization_14(Draft& draft) {
   if (draft.output_count > 1) throw Error("it is in training mode");
 }
@@ -90,14 +96,14 @@ void pool_22(Draft& draft) {
   }
 }
 
-struct Step {
+struct Downgrade {
   int version;  ///< The first with the new form.
   std::string_view spelling;
   /// Throws, with just the reason, if the operator has no equal before that.
   void (*apply)(Draft&);
 };
 
-constexpr auto kSteps = std::to_array<Step>({
+constexpr auto kSteps = std::to_array<Downgrade>({
     {13, "DequantizeLinear", quantisation_13},
     {13, "Hardmax", softmax_13},
     {13, "If", refuse_container<Container::sequence>},
@@ -105,6 +111,7 @@ constexpr auto kSteps = std::to_array<Step>({
     {13, "LogSoftmax", softmax_13},
     {13, "QuantizeLinear", quantisation_13},
     {13, "Softmax", softmax_13},
+    {13, "Squeeze", squeeze_13},
     {14, "BatchNormalization", batch_normalization_14},
     {14, "Identity", refuse_container<Container::sequence>},
     {16, "Identity", refuse_container<Container::optional>},
@@ -180,7 +187,7 @@ std::optional<Draft> older_form(Graph& graph, OperatorId id, int version) {
               {graph.attributes(id).begin(), graph.attributes(id).end()},
               graph[id].output_count};
   bool means_the_same = older->name == kind.schema->name;
-  for (const Step& step : kSteps) {
+  for (const Downgrade& step : kSteps) {
     if (step.spelling != kind.spelling || step.version <= version || step.version > kind.schema->since) continue;
     step.apply(draft);
     means_the_same = true;
@@ -318,8 +325,7 @@ void downgrade_opset(Model& model, int version, const std::function<void()>& sim
   graph.set_version("", version);
   infer_types(graph);
   for (const OperatorId id : standard_operators(graph)) {
-    const Schema* schema = graph.kind_of(id).schema;
-    if (schema != nullptr && ((schema->valid_if && !schema->valid_if(graph, id)) || !accepts_types(graph, id)))
+    if (!meets_conditions(graph, id) || !accepts_types(graph, id))
       refuse(graph, {id, "it did not allow these attributes or types"}, version);
   }
   if (model.envelope.functions.empty())

@@ -104,17 +104,18 @@ Tensor zip_as(const Tensor& left, const Tensor& right, const Extents& shape, Ope
   const Elements<T> first(left);
   const Elements<U> second(right);
   const Buffer buffer = buffer_for<Result>(shape);
-  for_each_run({Layout::broadcast(left.shape(), shape), Layout::broadcast(right.shape(), shape)}, [&](const Run& run) {
-    const T* x = &first[run.offsets[0]];
-    const U* y = &second[run.offsets[1]];
-    const std::int64_t x_step = run.steps[0];
-    const std::int64_t y_step = run.steps[1];
-    for (auto& result : buffer.as<Stored<Result>>().subspan(run.first, run.length)) {
-      result = operation(*x, *y);
-      x += x_step;
-      y += y_step;
-    }
-  });
+  for_each_run({StridedView::broadcast(left.shape(), shape), StridedView::broadcast(right.shape(), shape)},
+               [&](const Run& run) {
+                 const T* x = &first[run.offsets[0]];
+                 const U* y = &second[run.offsets[1]];
+                 const std::int64_t x_step = run.steps[0];
+                 const std::int64_t y_step = run.steps[1];
+                 for (auto& result : buffer.as<Stored<Result>>().subspan(run.first, run.length)) {
+                   result = operation(*x, *y);
+                   x += x_step;
+                   y += y_step;
+                 }
+               });
   return buffer.tensor();
 }
 
@@ -242,8 +243,8 @@ void clip(Step& step) {
 
 void equal(Step& step) {
   if (step.input(0).type() != ElementType::string) return binary<REGRAFT_ON_ALL(equal)>(step);
-  const Layout left = Layout::broadcast(step.input_shape(0), step.shape());
-  const Layout right = Layout::broadcast(step.input_shape(1), step.shape());
+  const StridedView left = StridedView::broadcast(step.input_shape(0), step.shape());
+  const StridedView right = StridedView::broadcast(step.input_shape(1), step.shape());
   std::vector<std::uint8_t> results(step.size());
   for (std::int64_t at = 0; at < step.size(); ++at) {
     results[at] = step.input(0).strings()[left.locate(at)] == step.input(1).strings()[right.locate(at)] ? 1 : 0;

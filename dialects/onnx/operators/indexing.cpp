@@ -123,7 +123,7 @@ void gather(Step& step) {
 Extents element_positions(const Step& step) {
   const Extents& data = step.input_shape(0);
   const std::size_t axis = step.axis(data.size());
-  Layout layout{step.input_shape(1), Layout::dense(data).strides};
+  StridedView layout{step.input_shape(1), StridedView::dense(data).strides};
   require(layout.extents.size() == data.size(), "the indices and the data differ in rank");
   for (std::size_t other = 0; other < data.size(); ++other) {
     require(other == axis || layout.extents[other] <= data[other], "the indices are larger than the data");
@@ -223,8 +223,8 @@ void where(Step& step) {
   const Elements<std::uint8_t> conditions(step.input(0));
   const std::int64_t offset = step.input(1).size();
   Extents positions(step.size());
-  for_each_run({Layout::broadcast(step.input_shape(0), shape), Layout::broadcast(step.input_shape(1), shape),
-                Layout::broadcast(step.input_shape(2), shape)},
+  for_each_run({StridedView::broadcast(step.input_shape(0), shape), StridedView::broadcast(step.input_shape(1), shape),
+                StridedView::broadcast(step.input_shape(2), shape)},
                [&](const Run& run) {
                  for (std::int64_t at = 0; at < run.length; ++at) {
                    positions[run.first + at] = conditions[run.at(0, at)] != 0 ? run.at(1, at) : offset + run.at(2, at);
@@ -275,7 +275,7 @@ Extents set_positions(const Tensor& tensor) {
 }
 
 void non_zero(Step& step) {
-  const Layout layout = Layout::dense(step.input_shape(0));
+  const StridedView layout = StridedView::dense(step.input_shape(0));
   const Extents positions = set_positions(step.input(0));
   Extents coordinates;
   for (std::size_t axis = 0; axis < layout.extents.size(); ++axis) {
@@ -293,7 +293,7 @@ void compress(Step& step) {
 }
 
 void reverse_sequence(Step& step) {
-  const Layout layout = Layout::dense(step.shape());
+  const StridedView layout = StridedView::dense(step.shape());
   const std::int64_t time = step.integer("time_axis");
   const Extents lengths = step.indices(1);
   require(step.rank(0) >= 2 && (time == 0 || time == 1) && step.integer("batch_axis") == 1 - time &&

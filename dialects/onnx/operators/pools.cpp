@@ -30,7 +30,7 @@ struct Patch {
 };
 
 std::vector<double> pool(const Step& step, const std::function<double(const Patch&)>& function) {
-  const Coverage coverage = cover(pool_windows(step), step.input_shape(0), step.shape());
+  const WindowCoverage coverage = cover(pool_windows(step), step.input_shape(0), step.shape());
   const std::int64_t plane = count_between(step.input_shape(0), 2);
   const Reals source = step.input_reals(0);
   std::vector<double> results(step.size());

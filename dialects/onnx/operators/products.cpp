@@ -157,8 +157,8 @@ std::vector<double> multiply(const Tensor& left, const Tensor& right, const Exte
     return results;
   }
   const Extents batches(shape.begin(), shape.end() - (left_rank > 1 ? 2 : 1));
-  const Layout left_batches = Layout::broadcast(batches_of(left.shape()), batches);
-  const Layout right_batches = Layout::broadcast(batches_of(right.shape()), batches);
+  const StridedView left_batches = StridedView::broadcast(batches_of(left.shape()), batches);
+  const StridedView right_batches = StridedView::broadcast(batches_of(right.shape()), batches);
   for (std::int64_t batch = 0, count = ir::element_count(batches); batch < count; ++batch) {
     add_product(&first[left_batches.locate(batch) * sizes.rows * sizes.depth],
                 &second[right_batches.locate(batch) * sizes.depth * sizes.columns],
@@ -208,9 +208,9 @@ void gemm(Step& step) {
 }
 
 /// How a tensor with these labels is walked by a loop over every label. A repeated label walks a diagonal.
-Layout by_labels(const Equation& equation, const std::vector<int>& labels, const Extents& shape) {
-  const Extents strides = Layout::broadcast(shape, shape).strides;
-  Layout layout;
+StridedView by_labels(const Equation& equation, const std::vector<int>& labels, const Extents& shape) {
+  const Extents strides = StridedView::broadcast(shape, shape).strides;
+  StridedView layout;
   for (const auto& [label, size] : equation.sizes) {
     layout.extents.push_back(size.value());
     layout.strides.push_back(0);
@@ -223,7 +223,7 @@ Layout by_labels(const Equation& equation, const std::vector<int>& labels, const
 void einsum(Step& step) {
   const Equation equation = parse_equation(step);
   std::vector<Reals> inputs;
-  std::vector<Layout> layouts;
+  std::vector<StridedView> layouts;
   for (std::size_t position = 0; position < step.input_count(); ++position) {
     inputs.push_back(step.input_reals(position));
     layouts.push_back(by_labels(equation, equation.inputs[position], step.input_shape(position)));

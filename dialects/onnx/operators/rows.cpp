@@ -21,7 +21,7 @@ Tensor map_rows(const Tensor& input, const Axes& axes, const Extents& shape, con
     }
   }
   const Reals source = to_reals(permute(unpacked(input), order));
-  const Layout layout = Layout::dense(shape).permuted(order);
+  const StridedView layout = StridedView::dense(shape).permuted(order);
   const std::size_t rows = count_between(layout.extents, 0, std::ranges::count(axes, false));
   std::vector<double> values(bounded_count(shape));
   for (std::size_t row = 0; row < rows; ++row) {
@@ -30,7 +30,7 @@ Tensor map_rows(const Tensor& input, const Axes& axes, const Extents& shape, con
     function(source.subspan(row * read_length, read_length), std::span(values).subspan(row * written, written));
   }
   const Buffer result(ElementType::f64, shape);
-  copy(flat_tensor(std::move(values)), Layout::dense(layout.extents), result.bytes(), layout);
+  copy(flat_tensor(std::move(values)), StridedView::dense(layout.extents), result.bytes(), layout);
   return result.tensor();
 }
 

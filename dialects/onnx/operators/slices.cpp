@@ -177,8 +177,8 @@ std::vector<Cut> cuts(const Call& call) {
   return result;
 }
 
-Layout slice_layout(const Call& call) {
-  Layout layout = Layout::dense(static_extents(call, call.type(0).shape));
+StridedView slice_layout(const Call& call) {
+  StridedView layout = StridedView::dense(static_extents(call, call.type(0).shape));
   std::size_t axis = 0;
   for (const Cut& cut : cuts(call)) layout.cut(axis++, cut.start.value(), cut.length.value(), cut.step);
   return layout;
@@ -225,7 +225,7 @@ void split(Step& step) {
   std::int64_t start = 0;
   for (std::size_t result = 0; result < step.results().size(); ++result) {
     const std::int64_t length = static_extents(step, step.results()[result].shape)[axis];
-    step.give(read(whole, Layout::dense(whole.shape()).cut(axis, start, length)), result);
+    step.give(read(whole, StridedView::dense(whole.shape()).cut(axis, start, length)), result);
     start += length;
   }
 }
@@ -233,9 +233,9 @@ void split(Step& step) {
 /// The input moved by `shifts`, over a background of one element.
 Tensor place(const Tensor& input, const Extents& shifts, const Tensor& background, const Extents& shape) {
   const Buffer target(input.type(), shape);
-  Layout from = Layout::dense(input.shape());
-  Layout to = Layout::dense(shape);
-  copy(background, Layout::broadcast({}, shape), target.bytes(), to);
+  StridedView from = StridedView::dense(input.shape());
+  StridedView to = StridedView::dense(shape);
+  copy(background, StridedView::broadcast({}, shape), target.bytes(), to);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const std::int64_t shift = std::clamp(shifts[axis], -input.shape()[axis], shape[axis]);
     const std::int64_t first = std::max<std::int64_t>(shift, 0);

@@ -14,7 +14,7 @@ struct Cut {
 std::vector<Cut> cuts(const Call& call);
 
 /// Requires static shapes.
-Layout slice_layout(const Call& call);
+StridedView slice_layout(const Call& call);
 
 /// What Pad adds before each axis, and then after each. Nothing if the axes are unknown.
 std::optional<Dims> padding(const Call& call);

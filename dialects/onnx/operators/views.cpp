@@ -65,8 +65,8 @@ std::vector<std::size_t> permutation(const Call& call) {
   return normalize_axes(axes, axes.size());
 }
 
-Layout transpose_layout(const Call& call) {
-  return Layout::dense(static_extents(call, call.type(0).shape)).permuted(permutation(call));
+StridedView transpose_layout(const Call& call) {
+  return StridedView::dense(static_extents(call, call.type(0).shape)).permuted(permutation(call));
 }
 
 namespace {
@@ -75,19 +75,19 @@ namespace {
 void transpose(Step& step) {
   constexpr std::size_t kSmallestDeferred = std::size_t{1} << 16U;
   const Tensor source = step.cells(0);
-  const Layout layout = transpose_layout(step);
+  const StridedView layout = transpose_layout(step);
   if (source.type() != step.element() || source.bytes().size() < kSmallestDeferred)
     return step.give(read(source, layout));
   step.give(Tensor::deferred(source.type(), layout.extents, [source, layout](std::span<std::byte> target) {
-    copy(source, layout, target, Layout::dense(layout.extents));
+    copy(source, layout, target, StridedView::dense(layout.extents));
   }));
 }
 
 void expand(Step& step) { step.give(broadcast(step.cells(0), step.shape())); }
 
 void tile(Step& step) {
-  const Layout source = Layout::dense(step.input_shape(0));
-  Layout tiled;
+  const StridedView source = StridedView::dense(step.input_shape(0));
+  StridedView tiled;
   for (std::size_t axis = 0; axis < source.extents.size(); ++axis) {
     tiled.extents.insert(tiled.extents.end(), {step.shape()[axis] / source.extents[axis], source.extents[axis]});
     tiled.strides.insert(tiled.strides.end(), {0, source.strides[axis]});

@@ -8,6 +8,6 @@ namespace regraft::onnx::operators {
 /// Transpose's.
 std::vector<std::size_t> permutation(const Call& call);
 /// Requires a static shape.
-Layout transpose_layout(const Call& call);
+StridedView transpose_layout(const Call& call);
 
 }  // namespace regraft::onnx::operators

@@ -8,9 +8,9 @@ namespace {
 using namespace ir;
 
 /// The sizes around one operator.
-class Sizes {
+class OperatorSizes {
  public:
-  Sizes(const Graph& graph, Work& work) : graph_(graph), work_(work) {}
+  OperatorSizes(const Graph& graph, Work& work) : graph_(graph), work_(work) {}
 
   void visit(OperatorId id) { id_ = id; }
 
@@ -65,58 +65,58 @@ class Sizes {
 
 double ratio(double dividend, double divisor) { return divisor > 0 ? dividend / divisor : 0; }
 
-double product(Sizes& s) { return s.result() * s.along(0, -1); }
+double product(OperatorSizes& s) { return s.result() * s.along(0, -1); }
 template <std::size_t kWeights>
-double convolution(Sizes& s) {
+double convolution(OperatorSizes& s) {
   return s.result() * ratio(s.input(kWeights), s.along(kWeights, 0));
 }
-double attention(Sizes& s) { return (s.input(0) + s.result()) * (s.along(1, -2) + s.along(4, -2)); }
-double recurrence(Sizes& s) { return ratio(s.input(0), s.along(0, -1)) * (s.input(1) + s.input(2)); }
+double attention(OperatorSizes& s) { return (s.input(0) + s.result()) * (s.along(1, -2) + s.along(4, -2)); }
+double recurrence(OperatorSizes& s) { return ratio(s.input(0), s.along(0, -1)) * (s.input(1) + s.input(2)); }
 
-enum class Reading : std::uint8_t {
+enum class Traffic : std::uint8_t {
   all,
   part,     ///< Of its first input, as much as it writes.
   nothing,  ///< It makes a view, or looks at the shape.
 };
 
-struct Row {
+struct WorkRow {
   std::string_view spelling;
-  double (*multiply_adds)(Sizes&) = nullptr;
-  Reading reading = Reading::all;
+  double (*multiply_adds)(OperatorSizes&) = nullptr;
+  Traffic reading = Traffic::all;
 };
 
-constexpr auto kRows = std::to_array<Row>({
+constexpr auto kRows = std::to_array<WorkRow>({
     {"Attention", attention},
     {"Conv", convolution<1>},
     {"ConvInteger", convolution<1>},
-    {"ConvTranspose", [](Sizes& s) { return s.input(0) * ratio(s.input(1), s.along(1, 0)); }},
-    {"Flatten", nullptr, Reading::nothing},
+    {"ConvTranspose", [](OperatorSizes& s) { return s.input(0) * ratio(s.input(1), s.along(1, 0)); }},
+    {"Flatten", nullptr, Traffic::nothing},
     {"GRU", recurrence},
-    {"Gather", nullptr, Reading::part},
-    {"GatherElements", nullptr, Reading::part},
-    {"GatherND", nullptr, Reading::part},
-    {"Gemm", [](Sizes& s) { return s.result() * s.along(0, s.attribute("transA") != 0 ? 0 : 1); }},
-    {"Identity", nullptr, Reading::nothing},
+    {"Gather", nullptr, Traffic::part},
+    {"GatherElements", nullptr, Traffic::part},
+    {"GatherND", nullptr, Traffic::part},
+    {"Gemm", [](OperatorSizes& s) { return s.result() * s.along(0, s.attribute("transA") != 0 ? 0 : 1); }},
+    {"Identity", nullptr, Traffic::nothing},
     {"LSTM", recurrence},
     {"MatMul", product},
     {"MatMulInteger", product},
     {"QLinearConv", convolution<3>},
     {"QLinearMatMul", product},
     {"RNN", recurrence},
-    {"Reshape", nullptr, Reading::nothing},
-    {"Shape", nullptr, Reading::nothing},
-    {"Size", nullptr, Reading::nothing},
-    {"Slice", nullptr, Reading::part},
-    {"Squeeze", nullptr, Reading::nothing},
-    {"Unsqueeze", nullptr, Reading::nothing},
+    {"Reshape", nullptr, Traffic::nothing},
+    {"Shape", nullptr, Traffic::nothing},
+    {"Size", nullptr, Traffic::nothing},
+    {"Slice", nullptr, Traffic::part},
+    {"Squeeze", nullptr, Traffic::nothing},
+    {"Unsqueeze", nullptr, Traffic::nothing},
     {"com.microsoft.DynamicQuantizeMatMul", product},
     {"com.microsoft.MatMulIntegerToFloat", product},
     {"com.microsoft.MatMulNBits", product},
 });
 
-Row row_of(const Kind& kind) {
-  const auto* found = std::ranges::find(kRows, kind.qualified_spelling(), &Row::spelling);
-  return found != kRows.end() ? *found : Row{};
+WorkRow row_of(const Kind& kind) {
+  const auto* found = std::ranges::find(kRows, kind.qualified_spelling(), &WorkRow::spelling);
+  return found != kRows.end() ? *found : WorkRow{};
 }
 
 /// The bytes of a MatMulNBits hold several weights each.
@@ -136,8 +136,8 @@ double numbers_in(const Graph& graph, OperandId value, const Tensor& tensor) {
 
 Work measure_work(const Graph& graph) {
   Work work;
-  Sizes sizes(graph, work);
-  std::vector<Row> rows;
+  OperatorSizes sizes(graph, work);
+  std::vector<WorkRow> rows;
   rows.reserve(graph.kind_count());
   for (std::uint32_t at = 0; at < graph.kind_count(); ++at) rows.push_back(row_of(graph[KindId{at}]));
   for (std::uint32_t at = 0; at < graph.operator_limit(); ++at) {
@@ -151,14 +151,14 @@ Work measure_work(const Graph& graph) {
       if (tensor->type() != ElementType::i64) work.parameters += numbers_in(graph, first, *tensor);
       continue;
     }
-    const Row& row = rows[index(graph[id].kind)];
-    if (row.reading == Reading::nothing) continue;
+    const WorkRow& row = rows[index(graph[id].kind)];
+    if (row.reading == Traffic::nothing) continue;
     sizes.visit(id);
     if (row.multiply_adds != nullptr) work.multiply_adds += row.multiply_adds(sizes);
     for (const OperandId output : graph.outputs(id)) work.bytes_moved += sizes.bytes(output);
     for (std::size_t position = 0; position < graph[id].input_count; ++position)
       work.bytes_moved +=
-          sizes.bytes(position == 0 && row.reading == Reading::part ? first : graph.input(id, position));
+          sizes.bytes(position == 0 && row.reading == Traffic::part ? first : graph.input(id, position));
   }
   return work;
 }

@@ -33,13 +33,14 @@ class Advisor final : public verify::Advisor {
  public:
   [[nodiscard]] int oldest_version() const override { return 7; }
 
-  [[nodiscard]] std::optional<ir::Extents> operand_shape(const verify::Site& site, std::size_t position,
+  [[nodiscard]] std::optional<ir::Extents> operand_shape(const verify::ArgumentSite& site, std::size_t position,
                                                          const ir::Extents& preferred,
                                                          verify::Proposer& proposer) const override {
     return likely_operand_shape(site, position, preferred, proposer);
   }
 
-  [[nodiscard]] std::optional<ir::Tensor> argument(const verify::Site& site, std::string_view name) const override {
+  [[nodiscard]] std::optional<ir::Tensor> argument(const verify::ArgumentSite& site,
+                                                   std::string_view name) const override {
     return likely_argument(site, name);
   }
 
@@ -50,8 +51,8 @@ class Advisor final : public verify::Advisor {
 
   [[nodiscard]] std::span<const verify::SequenceReader> sequence_readers() const override { return kSequenceReaders; }
 
-  [[nodiscard]] std::optional<verify::smt::Term> term(const ir::Graph& graph, ir::OperatorId id,
-                                                      std::span<const std::string> inputs) const override {
+  [[nodiscard]] std::optional<verify::smt::SmtTerm> term(const ir::Graph& graph, ir::OperatorId id,
+                                                         std::span<const std::string> inputs) const override {
     return elementwise_term(graph, id, inputs);
   }
 };

@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Positions in the table `OrtApi`, which only ever grows at its end. They spare the build the runtime's headers.
-enum class Entry : std::uint8_t {
+enum class ApiSlot : std::uint8_t {
   get_error_message = 2,
   create_env = 3,
   create_session = 7,
@@ -89,45 +89,46 @@ class RuntimeApi {
     version = get_base()->get_version_string();
     table_ = get_base()->get_api(kApiVersion);
     if (table_ == nullptr) throw Error("ONNX Runtime {} is too old", version);
-    environment = make(Entry::create_env, Entry::release_env, kFatalMessagesOnly, "regraft");
-    memory = make(Entry::create_cpu_memory_info, Entry::release_memory_info, 0, 0);
+    environment = make(ApiSlot::create_env, ApiSlot::release_env, kFatalMessagesOnly, "regraft");
+    memory = make(ApiSlot::create_cpu_memory_info, ApiSlot::release_memory_info, 0, 0);
   }
 
   /// The arguments must have just the types that the function takes.
   template <class... Arguments>
-  void call(Entry entry, Arguments... arguments) const {
+  void call(ApiSlot entry, Arguments... arguments) const {
     void* status = invoke<void*>(entry, arguments...);
     if (status == nullptr) return;
-    const Handle owned = own(status, Entry::release_status);
-    std::string message = invoke<const char*>(Entry::get_error_message, status);
+    const Handle owned = own(status, ApiSlot::release_status);
+    std::string message = invoke<const char*>(ApiSlot::get_error_message, status);
     message.erase(message.find_last_not_of(" \n") + 1);
     throw Error(message);
   }
 
   /// For a function whose last argument receives a new object.
   template <class... Arguments>
-  [[nodiscard]] Handle make(Entry entry, Entry release, Arguments... arguments) const {
+  [[nodiscard]] Handle make(ApiSlot entry, ApiSlot release, Arguments... arguments) const {
     void* made = nullptr;
     call(entry, arguments..., &made);
     return own(made, release);
   }
 
-  [[nodiscard]] Handle own(void* object, Entry release) const {
+  [[nodiscard]] Handle own(void* object, ApiSlot release) const {
     return {object, reinterpret_cast<void (*)(void*)>(table_[ir::index(release)])};
   }
 
   [[nodiscard]] ir::Tensor to_tensor(const Handle& value) const {
-    const Handle info = make(Entry::get_tensor_type_and_shape, Entry::release_tensor_type_and_shape_info, value.get());
+    const Handle info =
+        make(ApiSlot::get_tensor_type_and_shape, ApiSlot::release_tensor_type_and_shape_info, value.get());
     int number = 0;
     std::size_t rank = 0;
-    call(Entry::get_tensor_element_type, info.get(), &number);
-    call(Entry::get_dimensions_count, info.get(), &rank);
+    call(ApiSlot::get_tensor_element_type, info.get(), &number);
+    call(ApiSlot::get_dimensions_count, info.get(), &rank);
     ir::Extents shape(rank);
-    call(Entry::get_dimensions, info.get(), shape.data(), rank);
+    call(ApiSlot::get_dimensions, info.get(), shape.data(), rank);
     const ir::ElementType type = ir::element_type_numbered(number);
     if (ir::info(type).precision == 0) throw Error("an output does not hold real numbers");
     void* data = nullptr;
-    call(Entry::get_tensor_mutable_data, value.get(), &data);
+    call(ApiSlot::get_tensor_mutable_data, value.get(), &data);
     const std::span bytes(static_cast<const std::byte*>(data), ir::byte_count(type, ir::element_count(shape)));
     return {type, shape, std::vector(bytes.begin(), bytes.end())};
   }
@@ -138,7 +139,7 @@ class RuntimeApi {
 
  private:
   template <class Result, class... Arguments>
-  [[nodiscard]] Result invoke(Entry entry, Arguments... arguments) const {
+  [[nodiscard]] Result invoke(ApiSlot entry, Arguments... arguments) const {
     return reinterpret_cast<Result (*)(Arguments...)>(table_[ir::index(entry)])(arguments...);
   }
 
@@ -165,11 +166,11 @@ std::optional<OnnxRuntime> OnnxRuntime::find(const fs::path& package) {
 const std::string& OnnxRuntime::version() const { return api_->version; }
 
 OnnxRuntime::Session::Session(const OnnxRuntime& runtime, const fs::path& model, bool optimises) : api_(runtime.api_) {
-  const Handle options = api_->make(Entry::create_session_options, Entry::release_session_options);
-  api_->call(Entry::set_session_log_severity_level, options.get(), kFatalMessagesOnly);
-  api_->call(Entry::set_session_graph_optimization_level, options.get(), optimises ? kAllOptimisations : 0);
-  handle_ =
-      api_->make(Entry::create_session, Entry::release_session, api_->environment.get(), model.c_str(), options.get());
+  const Handle options = api_->make(ApiSlot::create_session_options, ApiSlot::release_session_options);
+  api_->call(ApiSlot::set_session_log_severity_level, options.get(), kFatalMessagesOnly);
+  api_->call(ApiSlot::set_session_graph_optimization_level, options.get(), optimises ? kAllOptimisations : 0);
+  handle_ = api_->make(ApiSlot::create_session, ApiSlot::release_session, api_->environment.get(), model.c_str(),
+                       options.get());
 }
 
 std::vector<ir::Tensor> OnnxRuntime::Session::run(const eval::Inputs& inputs,
@@ -182,8 +183,8 @@ std::vector<ir::Tensor> OnnxRuntime::Session::run(const eval::Inputs& inputs,
     if (ir::info(tensor.type()).precision == 0) throw Error("the input `{}` does not hold real numbers", name);
     std::vector<std::byte>& bytes = aligned.emplace_back(tensor.bytes().begin(), tensor.bytes().end());
     bytes.reserve(1);  // It refuses a null pointer, even to nothing.
-    owned.push_back(api_->make(Entry::create_tensor_with_data, Entry::release_value, api_->memory.get(), bytes.data(),
-                               bytes.size(), tensor.shape().data(), tensor.shape().size(),
+    owned.push_back(api_->make(ApiSlot::create_tensor_with_data, ApiSlot::release_value, api_->memory.get(),
+                               bytes.data(), bytes.size(), tensor.shape().data(), tensor.shape().size(),
                                static_cast<int>(tensor.type())));
     input_names.push_back(name.c_str());
     values.push_back(owned.back().get());
@@ -191,10 +192,10 @@ std::vector<ir::Tensor> OnnxRuntime::Session::run(const eval::Inputs& inputs,
   std::vector<const char*> output_names(outputs.size());
   std::ranges::transform(outputs, output_names.begin(), &std::string::c_str);
   std::vector<void*> results(outputs.size());
-  api_->call(Entry::run, handle_.get(), static_cast<void*>(nullptr), input_names.data(), values.data(), values.size(),
+  api_->call(ApiSlot::run, handle_.get(), static_cast<void*>(nullptr), input_names.data(), values.data(), values.size(),
              output_names.data(), output_names.size(), results.data());
   owned.clear();
-  for (void* result : results) owned.push_back(api_->own(result, Entry::release_value));
+  for (void* result : results) owned.push_back(api_->own(result, ApiSlot::release_value));
   std::vector<ir::Tensor> tensors(owned.size());
   std::ranges::transform(owned, tensors.begin(), [&](const Handle& value) { return api_->to_tensor(value); });
   return tensors;

@@ -6,17 +6,17 @@ namespace regraft::onnx {
 namespace {
 
 using ir::Extents;
+using verify::ArgumentSite;
 using verify::Proposer;
-using verify::Site;
 using verify::size_at;
 
-Extents of_product(const Site& site, std::size_t position, const Extents& other, Proposer& proposer) {
+Extents of_product(const ArgumentSite& site, std::size_t position, const Extents& other, Proposer& proposer) {
   if (position == 0) return {proposer.size(), size_at(other, -2)};
   if (position == 1) return {size_at(other, -1), proposer.size()};
   return proposer.broadcastable({size_at(other, 0), size_at(site.shape_of(1), 1)});
 }
 
-Extents of_convolution(const Site& site, std::size_t position, Extents other) {
+Extents of_convolution(const ArgumentSite& site, std::size_t position, Extents other) {
   const bool is_transposed = site.op.schema->spelling == "ConvTranspose";
   if (position == 2) return {size_at(site.shape_of(1), is_transposed ? 1 : 0)};
   const std::int64_t channels = size_at(other, 1);
@@ -32,7 +32,7 @@ constexpr auto kPerChannel =
 
 }  // namespace
 
-std::optional<Extents> likely_operand_shape(const Site& site, std::size_t position, const Extents& preferred,
+std::optional<Extents> likely_operand_shape(const ArgumentSite& site, std::size_t position, const Extents& preferred,
                                             Proposer& proposer) {
   const ir::Schema& schema = *site.op.schema;
   const std::string& name = schema.spelling;

@@ -1,7 +1,7 @@
 // The runtime cannot compute in a wider type, as the evaluator does to tell rounding from a fault. So an output may
-// differ by a share of its largest magnitude. Past that, it is still excused if the original's own result moves about
+// differ by a share of its largest magnitude. Past that, it is still tolerated if the original's own result moves about
 // as far when the runtime optimises it, or when the inputs move in their last bits. That covers a tie in an ArgMax, a
-// sum that cancels, and a random operator. A shape is never excused.
+// sum that cancels, and a random operator. A shape is never tolerated.
 #include "dialects/onnx/verify/runtime_compare.hpp"
 
 #include <fmt/ranges.h>

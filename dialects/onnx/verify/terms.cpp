@@ -9,7 +9,7 @@ namespace {
 using ir::Category;
 using ir::ElementType;
 using verify::smt::literal;
-using verify::smt::Term;
+using verify::smt::SmtTerm;
 
 /// How an operator is written for each class of its last input, or empty if it is not. `{0}` to `{2}` are the inputs,
 /// and `{3}` and `{4}` are the zero and the one of that type. They follow ir/scalar/.
@@ -77,11 +77,11 @@ std::vector<std::string> has_quotient(const std::string& dividend, const std::st
 }
 
 /// Before opset 28, a shift by the width or more is undefined.
-Term shift(const ir::Graph& graph, ir::OperatorId id, std::span<const std::string> inputs, ElementType type) {
+SmtTerm shift(const ir::Graph& graph, ir::OperatorId id, std::span<const std::string> inputs, ElementType type) {
   const ir::AttributeValue* direction = ir::find(graph.attributes(id), "direction");
   const bool is_left = direction != nullptr && ir::identical(*direction, std::string("LEFT"));
   const std::string_view right = ir::info(type).lowest < 0 ? "bvashr" : "bvlshr";
-  Term term{fmt::format("({} {} {})", is_left ? "bvshl" : right, inputs[0], inputs[1])};
+  SmtTerm term{fmt::format("({} {} {})", is_left ? "bvshl" : right, inputs[0], inputs[1])};
   if (graph.kind_of(id).schema->since < 28)
     term.conditions = {fmt::format("(bvult {} {})", inputs[1], literal(type, ir::info(type).bits))};
   return term;
@@ -89,7 +89,8 @@ Term shift(const ir::Graph& graph, ir::OperatorId id, std::span<const std::strin
 
 }  // namespace
 
-std::optional<Term> elementwise_term(const ir::Graph& graph, ir::OperatorId id, std::span<const std::string> inputs) {
+std::optional<SmtTerm> elementwise_term(const ir::Graph& graph, ir::OperatorId id,
+                                        std::span<const std::string> inputs) {
   if (inputs.empty() || graph.inputs(id).back() == ir::OperandId::none) return std::nullopt;
   const std::string& name = graph.kind_of(id).name();
   const ElementType type = graph.type(graph.inputs(id).back()).element;
@@ -99,8 +100,8 @@ std::optional<Term> elementwise_term(const ir::Graph& graph, ir::OperatorId id, 
   if (spelling == kSpellings.end() || form_for(*spelling, type).empty()) return std::nullopt;
   if ((name == "Max" || name == "Min") && inputs.size() != 2) return std::nullopt;
   const auto input = [&](std::size_t position) { return position < inputs.size() ? inputs[position] : ""; };
-  Term term{fmt::format(fmt::runtime(form_for(*spelling, type)), input(0), input(1), input(2), literal(type, 0),
-                        literal(type, 1))};
+  SmtTerm term{fmt::format(fmt::runtime(form_for(*spelling, type)), input(0), input(1), input(2), literal(type, 0),
+                           literal(type, 1))};
   if (name == "Div" && ir::is_integer(type)) term.conditions = has_quotient(inputs[0], inputs[1], type);
   return term;
 }

@@ -16,7 +16,7 @@ struct Miss {
 };
 
 struct Explanation {
-  std::shared_ptr<const Shelf> shelf;  ///< Its compilation has the sources that the spans point into.
+  std::shared_ptr<const RuleUnit> unit;  ///< Its compilation has the sources that the spans point into.
   std::vector<OperatorId> matches;
   std::vector<Miss> misses;  ///< Nearest first.
 };

@@ -18,7 +18,7 @@ namespace regraft::engine {
 class Facts;
 class Match;
 class Transaction;
-struct Shelf;
+struct RuleUnit;
 
 /// A function that the host supplies for an `extern fn`. Make one with `external`.
 struct External {
@@ -32,13 +32,13 @@ KindId kind_named(ir::Graph& graph, const ir::Dialect& dialect, std::string_view
 
 /// Ties the names in one library to one graph.
 struct Linkage {
-  explicit Linkage(const Shelf& linked);
+  explicit Linkage(const RuleUnit& linked);
 
   KindId kind(ir::Graph& graph, std::uint32_t index) {
     return present(kinds[index]) ? kinds[index] : resolve(graph, index);
   }
 
-  const Shelf& shelf;
+  const RuleUnit& unit;
   const grammar::Catalog& catalog;
   std::vector<KindId> kinds;
   std::vector<const External*> externals;
@@ -80,7 +80,7 @@ class Match {
   Value answer;
   bool is_fact = false;  ///< What it looks at is then reported to `facts`.
   /// Staged values, each with the live one whose readers it would get.
-  std::vector<std::pair<OperandId, OperandId>> heirs;
+  std::vector<std::pair<OperandId, OperandId>> successors;
 
   template <class T = bool, class... Arguments>
   T fail(fmt::format_string<const Arguments&...> why, const Arguments&... arguments) {

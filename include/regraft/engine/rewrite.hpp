@@ -53,7 +53,7 @@ struct Options {
 };
 
 /// The function that the options or else a plug-in supplies for an `extern fn`, or null.
-const External* find_external(const Shelf& shelf, const Options& options, std::string_view name);
+const External* find_external(const RuleUnit& unit, const Options& options, std::string_view name);
 
 struct Outcome {
   std::map<std::string, std::size_t> fired;  ///< How often, by rule.

@@ -21,27 +21,27 @@ class DialectLoader;
 struct Plugin;
 
 /// One library's rules. They are interpreted if it has a compilation, and otherwise compiled.
-struct Shelf {
+struct RuleUnit {
   Library library;
   std::shared_ptr<const grammar::Compilation> compilation;
   std::shared_ptr<const Plugin> plugin;  ///< All that its rulebook was given.
 };
 
 struct Rule {
-  std::shared_ptr<const Shelf> shelf;
+  std::shared_ptr<const RuleUnit> unit;
   std::uint32_t index = 0;
   bool is_required = false;  ///< As if it were declared `required`.
 
-  [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.rules[index]; }
+  [[nodiscard]] const grammar::RuleEntry& entry() const { return unit->library.catalog.rules[index]; }
 };
 
 /// One line of a target, or a `fragile` one.
 struct Claim {
-  std::shared_ptr<const Shelf> shelf;
+  std::shared_ptr<const RuleUnit> unit;
   grammar::Stance stance = grammar::Stance::lacks;
   std::uint32_t query = 0;
 
-  [[nodiscard]] const grammar::RuleEntry& entry() const { return shelf->library.catalog.queries[query]; }
+  [[nodiscard]] const grammar::RuleEntry& entry() const { return unit->library.catalog.queries[query]; }
 };
 
 /// Who runs the result. Get one from `Rulebook::target`.
@@ -61,7 +61,7 @@ struct Pipeline {
   std::shared_ptr<const Target> target;
 
   /// From a list of rules as a `GroupEntry` has it.
-  static Pipeline of(const std::shared_ptr<const Shelf>& shelf, std::span<const int> rules);
+  static Pipeline of(const std::shared_ptr<const RuleUnit>& unit, std::span<const int> rules);
   /// Keeps its own target, if it has one.
   Pipeline& then(const Pipeline& other);
   /// The same with every rule `required`, for a lowering that must leave nothing behind.
@@ -80,12 +80,12 @@ class Rulebook {
   /// Lets rule files `use` those of a library, whose dialects then load only if they do. It must outlive the rulebook.
   void offer(const Library& library);
   /// Compiles rule files, which may `use` those of the libraries added so far. Throws a `CompileError` on a mistake.
-  std::shared_ptr<const Shelf> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
-                                    bool colour = false);
+  std::shared_ptr<const RuleUnit> load(std::span<const grammar::Root> roots, grammar::CompileOptions options,
+                                       bool colour = false);
   /// The two halves of `load`, for a caller that wants the diagnostics as data.
   [[nodiscard]] std::shared_ptr<const grammar::Compilation> compile(std::span<const grammar::Root> roots,
                                                                     grammar::CompileOptions options) const;
-  std::shared_ptr<const Shelf> add(std::shared_ptr<const grammar::Compilation> compilation);
+  std::shared_ptr<const RuleUnit> add(std::shared_ptr<const grammar::Compilation> compilation);
   /// Loads one file, and returns its pipeline `default` or else its rules as one phase.
   Pipeline load_file(const std::filesystem::path& path);
   Pipeline load_text(std::string text, const std::filesystem::path& path = "<rules>");
@@ -93,7 +93,7 @@ class Rulebook {
   /// A pipeline, a set, a rule or a file's stem, from the last library that has the name. Throws if none has.
   [[nodiscard]] Pipeline pipeline(std::string_view name) const;
   /// What loading this file alone would have returned, but with no target.
-  static Pipeline pipeline_of_file(const std::shared_ptr<const Shelf>& shelf);
+  static Pipeline pipeline_of_file(const std::shared_ptr<const RuleUnit>& unit);
 
   /// From the last library that has the name, with the `fragile` lines of them all. An empty name gives just those.
   /// Throws if none has it.
@@ -101,16 +101,17 @@ class Rulebook {
   /// The one called `default`, or else one that claims nothing.
   [[nodiscard]] std::shared_ptr<const Target> default_target() const;
 
-  [[nodiscard]] const std::vector<std::shared_ptr<const Shelf>>& shelves() const { return shelves_; }
+  [[nodiscard]] const std::vector<std::shared_ptr<const RuleUnit>>& libraries() const { return libraries_; }
   [[nodiscard]] std::shared_ptr<const ir::Dialects> dialects() const { return dialects_; }
   /// For attaching inference or evaluation written in C++. Throws if there is no such dialect.
   ir::Dialect& dialect(std::string_view name);
 
  private:
   [[nodiscard]] Pipeline with_default_target(Pipeline pipeline) const;
-  std::shared_ptr<const Shelf> install(const Library& library, std::shared_ptr<const grammar::Compilation> compilation);
+  std::shared_ptr<const RuleUnit> install(const Library& library,
+                                          std::shared_ptr<const grammar::Compilation> compilation);
 
-  std::vector<std::shared_ptr<const Shelf>> shelves_;
+  std::vector<std::shared_ptr<const RuleUnit>> libraries_;
   std::vector<std::span<const grammar::SourceEntry>> offered_;
   std::shared_ptr<ir::Dialects> dialects_ = std::make_shared<ir::Dialects>();
   std::shared_ptr<DialectLoader> loader_;
@@ -118,7 +119,7 @@ class Rulebook {
 };
 
 /// The same rules, compiled again from the sources that the library carries, for what needs their plan.
-std::shared_ptr<const Shelf> interpreted(const std::shared_ptr<const Shelf>& shelf);
+std::shared_ptr<const RuleUnit> interpreted(const std::shared_ptr<const RuleUnit>& unit);
 
 /// Whether the entry comes from a file that was named to the compiler, not just imported.
 bool is_own(const grammar::Catalog& catalog, std::string_view path);

@@ -20,16 +20,16 @@ struct TestReport {
   std::vector<grammar::Diagnostic> untested;
 };
 
-/// `shelf` must be interpreted, as a loaded one is. The rules that run are those of `subject`, which is either the
+/// `unit` must be interpreted, as a loaded one is. The rules that run are those of `subject`, which is either the
 /// same shelf or the compiled library of the same files. `options` supplies the host's functions.
-TestReport run_tests(const Rulebook& book, const std::shared_ptr<const Shelf>& shelf,
-                     const std::shared_ptr<const Shelf>& subject, const Options& options = {});
+TestReport run_tests(const Rulebook& book, const std::shared_ptr<const RuleUnit>& unit,
+                     const std::shared_ptr<const RuleUnit>& subject, const Options& options = {});
 
 /// Each diagnostic, and then the counts.
-std::string render(const TestReport& report, const Shelf& shelf, bool colour);
+std::string render(const TestReport& report, const RuleUnit& unit, bool colour);
 
 /// The graph that a test starts from. Throws if it cannot be built.
-ir::Graph build_test_graph(const Rulebook& book, const Shelf& shelf, const grammar::plan::Test& test,
+ir::Graph build_test_graph(const Rulebook& book, const RuleUnit& unit, const grammar::plan::Test& test,
                            const grammar::plan::Function& side);
 
 }  // namespace regraft::engine

@@ -63,10 +63,10 @@ struct Probe {
 
 /// What a rule looks at, which decides when the engine must try it again.
 struct Reach {
-  int depth = 0;          ///< How many producers lie between the root and the farthest operator matched.
-  bool readers = false;   ///< It depends on who else reads a value, or on more than `depth` covers.
-  bool sideways = false;  ///< It matches operators that the root does not depend on.
-  bool twins = false;     ///< It looks up operators equal to the root.
+  int depth = 0;            ///< How many producers lie between the root and the farthest operator matched.
+  bool readers = false;     ///< It depends on who else reads a value, or on more than `depth` covers.
+  bool sideways = false;    ///< It matches operators that the root does not depend on.
+  bool duplicates = false;  ///< It looks up operators equal to the root.
 };
 
 struct ParameterEntry {

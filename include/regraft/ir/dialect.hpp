@@ -100,7 +100,7 @@ enum class AttributeType : std::uint8_t {
 };
 
 /// The values that an attribute, or each element of a list, may take. If both lists are empty, it may take any.
-struct Choices {
+struct AllowedValues {
   /// Both ends included.
   struct Range {
     std::int64_t least = 0;
@@ -120,7 +120,7 @@ struct AttributeSchema {
   std::optional<AttributeValue> default_value;
   /// A default that depends on the operator, such as Transpose's `perm`. Nothing if too little is known.
   std::function<std::optional<AttributeValue>(const Graph&, OperatorId)> computed_default;
-  Choices choices;
+  AllowedValues choices;
   Meaning meaning = Meaning::data;
 };
 

@@ -16,7 +16,7 @@ int main(int count, char** words) try {
   const rocm::CompileOptions options{rocm::Architecture::named(arguments.at(1))};
   const rocm::Lowered lowered = lower(model.graph, book, options);
 
-  rocm::Choices choices{options.architecture};
+  rocm::MethodChoices choices{options.architecture};
   static_cast<void>(
       plan(model.graph, lowered.interface, choose_regimes(model.graph, lowered.interface, SIZE_MAX), choices));
   std::mt19937 random(std::stoi(arguments.at(2)));

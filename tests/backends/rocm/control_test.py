@@ -53,7 +53,8 @@ CASES = {
         end = Unsqueeze(count, start)  z = Slice(x, start, end) }""",
     "sliced_by_data": """(float[n, 8] x, int64[1] from, int64[1] to) => (float[k, 8] y) {
         part = Slice(x, from, to)  y = Softmax<axis = 0>(part) }""",
-    "reshaped_by_data": """(float[n, 6] x, int64[1] some) => (float[k, j] y) <int64[1] three = {3}, int64[1] rest = {-1}> {
+    "reshaped_by_data": """(float[n, 6] x, int64[1] some) => (float[k, j] y)
+        <int64[1] three = {3}, int64[1] rest = {-1}> {
         size = Abs(some)  rows = Min(size, three)  shape = Concat<axis = 0>(rows, rest)
         z = Reshape(x, shape)  y = Softmax(z) }""",
     "lstm": """(float[n, m, 8] x, float[2, 32, 8] w, float[2, 32, 8] r) => (float[n, 2, m, 8] y, float[2, m, 8] h) {

@@ -16,8 +16,8 @@ TEST_CASE("every version of an operator that has a kernel has a trait that fits 
           find_definition({.domain = dialect.domain, .dialect = &dialect, .schema = &schema});
       if (definition == nullptr || schema.removed) continue;
       CAPTURE(schema.name, schema.since);
-      CHECK((role_of(schema) == Role::reduction) == (definition->reduced != nullptr));
-      CHECK((role_of(schema) == Role::product) == (definition->product != nullptr));
+      CHECK((role_of(schema) == FusionRole::reduction) == (definition->reduced != nullptr));
+      CHECK((role_of(schema) == FusionRole::product) == (definition->product != nullptr));
       seen.insert(definition);
     }
   }

@@ -36,7 +36,7 @@ std::string signature(Result (* /*function*/)(Parameters...)) {
 }
 
 #define DECLARED(function) signature(static_cast<decltype(&(function))>(nullptr))
-#define CHECK_ROW(member, hip, cuda, ...) CHECK(signature(Function<__VA_ARGS__>().unchecked) == DECLARED(hip));
+#define CHECK_ROW(member, hip, cuda, ...) CHECK(signature(LoadedFunction<__VA_ARGS__>().unchecked) == DECLARED(hip));
 
 TEST_CASE("each function has the parameters that HIP declares") {
   REGRAFT_DRIVER_FUNCTIONS(CHECK_ROW)
@@ -59,7 +59,9 @@ TEST_CASE("the constants are HIP's") {
   CHECK(sizeof(hipDeviceProp_t) < kDevicePropertiesBytes);
 }
 
-TEST_CASE("HIP's library has every function in the table") { CHECK(Driver(Platform::hip).launch.unchecked != nullptr); }
+TEST_CASE("HIP's library has every function in the table") {
+  CHECK(GpuDriver(Platform::hip).launch.unchecked != nullptr);
+}
 
 }  // namespace
 }  // namespace regraft::rocm

@@ -33,7 +33,7 @@ TEST_CASE("a BLAS gets the large products, and our kernels the small and the thi
                    .rows = rows,
                    .columns = columns,
                    .depth = depth,
-                   .reader = Reader::epilogue,
+                   .reader = FirstReader::epilogue,
                    .suits_blas = true,
                    .suits_rows = rows == 1};
   };

@@ -70,7 +70,12 @@ def functions(line, x):
     yield from (x.select(3, 1), x.masked_fill(x > 0, 0.5), x.cos().view(2, -1), x.index_put((places[0, 0, 0],), x[0]))
     yield from (torch.full_like(x, 0.5), torch.ones_like(x), torch.zeros_like(x), torch.randn_like(x))
     yield from (torch.full(x.shape, 0.5), torch.ones(x.shape), torch.zeros(x.shape), torch.randn(2, 3))
-    yield from (x.new_ones(x.shape), x.new_zeros(x.shape), torch.arange(1, x.size(0), 2), x.permute(0, 2, 1, 3).contiguous())
+    yield from (
+        x.new_ones(x.shape),
+        x.new_zeros(x.shape),
+        torch.arange(1, x.size(0), 2),
+        x.permute(0, 2, 1, 3).contiguous(),
+    )
     spectrum = torch.stft(x.flatten(1), 8, 2, window=x.flatten()[:8], return_complex=True)
     yield torch.istft(spectrum, 8, 2, window=torch.ones(8))
 
@@ -88,5 +93,7 @@ class EveryCall(nn.Module):  # type: ignore[misc]
         line, x, _ = inputs
         results = [layer(inputs[rank - 1]) for layer, rank in zip(self.layers, self.ranks, strict=True)]
         results += [self.embedding((x > 0).long()), self.attention(line, line, line), *functions(line, x)]
-        results += [y for rank in (1, 2, 3) for y in functions_by_rank(inputs[rank - 1].repeat(2, *[1] * (rank + 1)), rank)]
+        results += [
+            y for rank in (1, 2, 3) for y in functions_by_rank(inputs[rank - 1].repeat(2, *[1] * (rank + 1)), rank)
+        ]
         return tuple(torch.utils._pytree.tree_leaves([list(y) if isinstance(y, tuple) else y for y in results]))

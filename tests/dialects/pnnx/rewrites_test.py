@@ -78,7 +78,7 @@ def test_parameters_that_rules_cannot_read_still_merge(tmp_path):
             "F.relu b 1 1 x b",
         ],
         ["pnnx.Expression a 1 1 x a expr=mul(@0,1)", "Tensor.slice_copy b 2 1 a y b dim=0 end=2 start=0 step=1"],
-        ["pnnx.Expression a 1 1 x a expr=mul(@0,1)", "Tensor.view b 1 1 a b shape=(8)"],
+        ["pnnx.Expression a 1 1 x a expr=mul(@0,1)", "torch.as_strided b 1 1 a b size=(8) stride=(1)"],
         ["Tensor.to a 1 1 x a copy=False dtype=torch.float memory_format=torch.channels_last", "F.relu b 1 1 a b"],
     ],
     ids=lambda lines: "-".join(line.split()[0] for line in lines),

@@ -52,6 +52,7 @@ struct Envelope {
   std::string data_name;               ///< Of that file, beside the model. By default it takes one that is free.
   bool declares_values = false;        ///< Whether the inferred type of every inner value is written.
   bool restates_outputs = false;       ///< Whether an output's declaration gives way to sizes that inference has fixed.
+  bool has_new_shapes = false;         ///< Whether inputs were given other shapes, so that declared ones may be false.
   bool has_training = false;
   std::filesystem::path path;                            ///< Of the file that was read, if one was.
   std::vector<std::filesystem::path> data_files;         ///< Those that the model was last read from or written with.

@@ -22,7 +22,7 @@ Int output_index(Match& m, OperandId x);
 List<OperatorId> readers(Match& m, OperandId x);
 OperandId input_with(Match& m, Dim size);
 OperandId input_named(Match& m, String name);
-OperandId transposed_twin(Match& m, OperandId x);
+OperandId stored_transpose(Match& m, OperandId x);
 OperandId earlier_equal(Match& m, OperandId x);
 
 String name(Match& m, OperandId x);

@@ -42,7 +42,7 @@ bool is_sole(Match& m, OperandId x, List<OperatorId> matched);
 bool keeps_shape(Match& m, OperatorId y, List<OperandId> kept);
 
 /// The other pure operators that compute the same, and that `y`'s readers can see.
-List<OperatorId> twins(Match& m, OperatorId y);
+List<OperatorId> duplicates(Match& m, OperatorId y);
 /// The operators in the root's region that are at most `depth` steps after a value, in the graph's order.
 List<OperatorId> readers(Match& m, OperandId x, Int depth, OperatorId root);
 /// Siblings are tried once, not once for each of them.

@@ -1,4 +1,4 @@
-#include "dialects/pnnx/layout.hpp"
+#include "dialects/pnnx/export_plan.hpp"
 
 #include "dialects/pnnx/expression.hpp"
 #include "dialects/pnnx/operators.hpp"
@@ -8,7 +8,8 @@ namespace regraft::pnnx {
 
 using namespace ir;
 
-Layout::Layout(Model& model) : graph_(model.graph), envelope_(model.envelope), states_(graph_.operator_limit()) {
+ExportPlan::ExportPlan(Model& model)
+    : graph_(model.graph), envelope_(model.envelope), states_(graph_.operator_limit()) {
   const std::span<const OperatorId> order = graph_.sorted();
   for (std::uint32_t writes = 0; const OperatorId id : order) {
     states_[index(id)].writes_before = writes;
@@ -25,16 +26,16 @@ Layout::Layout(Model& model) : graph_(model.graph), envelope_(model.envelope), s
   name_operands();
 }
 
-bool Layout::is_nested(OperandId value) const {
+bool ExportPlan::is_nested(OperandId value) const {
   const Tensor* constant = graph_.constant(value);
   return constant != nullptr ? constant->shape().empty() : states_[index(graph_.producer(value))].is_nested;
 }
 
-std::string_view Layout::line(OperatorId id) const {
+std::string_view ExportPlan::line(OperatorId id) const {
   return index(id) < envelope_.lines.size() ? envelope_.lines[index(id)] : "";
 }
 
-void Layout::place(OperatorId id) {
+void ExportPlan::place(OperatorId id) {
   // Python parses at most 200 parentheses, so what rules build or change is cut well before that.
   constexpr std::uint32_t kDeepestMade = 100;
   const bool is_call = is_arithmetic(graph_.kind_of(id).schema);
@@ -61,14 +62,14 @@ void Layout::place(OperatorId id) {
       (state.is_intact || state.depth < kDeepestMade) && graph_.all_readers(graph_.output(id), can_hold_it);
 }
 
-bool Layout::reads_what_it_did(OperatorId id) const {
+bool ExportPlan::reads_what_it_did(OperatorId id) const {
   return index(id) < envelope_.lines.size() &&
          std::ranges::equal(graph_.inputs(id),
                             std::span(envelope_.inputs).subspan(graph_[id].first_input, graph_[id].input_count));
 }
 
 // A name that occurs twice in a file does harm only where it also names weights.
-void Layout::name_operators() {
+void ExportPlan::name_operators() {
   NameTable names(graph_, operators_.size());
   std::vector<OperatorId> unnamed;
   const auto has_weights = [&](OperatorId id) {
@@ -87,7 +88,7 @@ void Layout::name_operators() {
   }
 }
 
-void Layout::name_operands() {
+void ExportPlan::name_operands() {
   if (std::ranges::none_of(operators_, [&](OperatorId id) { return line(id).empty(); })) return;
   NameTable names(graph_, operators_.size());
   for (const bool was_read : {true, false}) {

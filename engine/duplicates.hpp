@@ -1,4 +1,4 @@
-// Finds the operators that compute the same as a given one, by hash.
+// Finds the operators that compute the same as a given one, by hash: the table of common subexpression elimination.
 #pragma once
 
 #include <regraft/ir/graph.hpp>
@@ -6,9 +6,9 @@
 namespace regraft::engine {
 
 /// Entries are never updated. One whose operator has changed or died no longer compares equal, and is passed over.
-class TwinTable {
+class DuplicateTable {
  public:
-  explicit TwinTable(ir::Graph& graph) : graph_(graph) {}
+  explicit DuplicateTable(ir::Graph& graph) : graph_(graph) {}
 
   /// Empties the table, and sizes it for the graph.
   void reset();

@@ -14,7 +14,7 @@ namespace regraft::engine {
 /// That is an edge of a cut as long as the triggers all ask for one answer and the condition for the other. Where they
 /// do not, as on the two sides of a Transpose that is its own inverse, some questions are first turned round. One that
 /// would have to face both ways is answered with no.
-class Choices {
+class Labelling {
  public:
   using Cost = MinCut::Cost;
 
@@ -24,7 +24,7 @@ class Choices {
     bool answer;
   };
 
-  explicit Choices(std::size_t questions) : questions_(questions) {}
+  explicit Labelling(std::size_t questions) : questions_(questions) {}
 
   /// With no condition the triggers alone decide, and with no triggers the condition does.
   void add_cost(Cost cost, std::optional<Literal> condition, std::span<const Literal> triggers = {});

@@ -1,4 +1,4 @@
-#include "engine/twins.hpp"
+#include "engine/duplicates.hpp"
 
 #include <array>
 #include <bit>
@@ -10,14 +10,14 @@ using ir::index;
 using ir::OperandId;
 using ir::OperatorId;
 
-void TwinTable::reset() {
+void DuplicateTable::reset() {
   const std::size_t expected = graph_.operator_count() + graph_.operator_count(ir::KindId::constant);
   buckets_.assign(std::bit_ceil((expected / 2) + 1), Bucket{});
   entries_.reserve(2 * buckets_.size());
   entries_.resize(1);
 }
 
-void TwinTable::insert(OperatorId id) {
+void DuplicateTable::insert(OperatorId id) {
   if (entries_.size() > 2 * buckets_.size()) {
     buckets_.assign(4 * buckets_.size(), Bucket{});
     for (std::uint32_t entry = 1; entry < entries_.size(); ++entry) link(entry);
@@ -26,14 +26,14 @@ void TwinTable::insert(OperatorId id) {
   link(entries_.size() - 1);
 }
 
-void TwinTable::link(std::uint32_t entry) {
+void DuplicateTable::link(std::uint32_t entry) {
   Bucket& chain = bucket(entries_[entry].hash);
   entries_[entry].next = std::exchange(chain.first, entry);
   chain.filter |= filter_bit(entries_[entry].hash);
 }
 
-std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
-  // A rule that turns every twin down must not make a thousand equal operators cost a million comparisons.
+std::span<const OperatorId> DuplicateTable::find(OperatorId id, ir::Arena& arena) {
+  // A rule that turns every duplicate down must not make a thousand equal operators cost a million comparisons.
   std::array<OperatorId, 16> found;
   std::size_t count = 0;
   const auto has_no_other_reader = [&](OperandId input) {
@@ -55,11 +55,11 @@ std::span<const OperatorId> TwinTable::find(OperatorId id, ir::Arena& arena) {
   return arena.copy(std::span<const OperatorId>(found.data(), count));
 }
 
-bool TwinTable::commutes(OperatorId id) const {
+bool DuplicateTable::commutes(OperatorId id) const {
   return graph_[id].input_count == 2 && graph_.kind_of(id).traits.has(ir::Trait::commutative);
 }
 
-std::uint32_t TwinTable::hash(OperatorId id, ir::RegionId region) {
+std::uint32_t DuplicateTable::hash(OperatorId id, ir::RegionId region) {
   const auto pair = [](std::uint64_t high, std::uint32_t low) { return high << 32U | low; };
   std::uint64_t key = ir::hash_mix(index(region) + graph_[id].output_count * 0x10000ULL,
                                    pair(index(graph_[id].kind), index(canonical(id))));
@@ -72,7 +72,7 @@ std::uint32_t TwinTable::hash(OperatorId id, ir::RegionId region) {
   return static_cast<std::uint32_t>(key);
 }
 
-bool TwinTable::equal(OperatorId left, OperatorId right) {
+bool DuplicateTable::equal(OperatorId left, OperatorId right) {
   if (graph_[left].kind != graph_[right].kind || canonical(left) != canonical(right)) return false;
   const auto is_omitted = [&](OperandId output) { return graph_[output].omitted; };
   if (!std::ranges::equal(graph_.outputs(left), graph_.outputs(right), {}, is_omitted, is_omitted)) return false;
@@ -80,7 +80,7 @@ bool TwinTable::equal(OperatorId left, OperatorId right) {
          (commutes(left) && std::ranges::equal(graph_.inputs(left), graph_.inputs(right) | std::views::reverse));
 }
 
-ir::AttributesId TwinTable::canonical(OperatorId id) {
+ir::AttributesId DuplicateTable::canonical(OperatorId id) {
   const ir::Operator& op = graph_[id];
   if (op.attributes == ir::AttributesId::empty || op.kind == ir::KindId::constant) return op.attributes;
   if (canonical_.size() <= index(op.attributes)) canonical_.resize(graph_.attribute_table().size());

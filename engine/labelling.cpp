@@ -1,4 +1,4 @@
-#include "engine/choices.hpp"
+#include "engine/labelling.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -8,7 +8,7 @@
 namespace regraft::engine {
 
 /// Union-find, in which each question also knows whether it is turned round against its parent.
-class Choices::Orientation {
+class Labelling::Orientation {
  public:
   explicit Orientation(std::size_t questions) : is_refused(questions), parents_(questions), is_turned_(questions) {
     std::iota(parents_.begin(), parents_.end(), 0U);
@@ -45,14 +45,14 @@ class Choices::Orientation {
   std::vector<bool> is_turned_;
 };
 
-void Choices::add_cost(Cost cost, std::optional<Literal> condition, std::span<const Literal> triggers) {
+void Labelling::add_cost(Cost cost, std::optional<Literal> condition, std::span<const Literal> triggers) {
   if (cost == 0 || (!condition && triggers.empty())) return;
   terms_.push_back(
       {cost, condition, static_cast<std::uint32_t>(triggers_.size()), static_cast<std::uint32_t>(triggers.size())});
   triggers_.insert(triggers_.end(), triggers.begin(), triggers.end());
 }
 
-bool Choices::is_paid(const Term& term, const std::vector<bool>& answers) const {
+bool Labelling::is_paid(const Term& term, const std::vector<bool>& answers) const {
   const auto holds = [&](Literal literal) { return answers[literal.question] == literal.answer; };
   return (!term.condition || holds(*term.condition)) &&
          (term.trigger_count == 0 || std::ranges::any_of(triggers(term), holds));
@@ -60,7 +60,7 @@ bool Choices::is_paid(const Term& term, const std::vector<bool>& answers) const 
 
 /// Where the triggers hold on the side of the sink, the edge goes from the condition to a node that must follow any of
 /// them there. Otherwise all is mirrored.
-void Choices::add_edges(const Term& term, Orientation& orientation, MinCut& cut) const {
+void Labelling::add_edges(const Term& term, Orientation& orientation, MinCut& cut) const {
   const auto is_open = [&](Literal literal) { return !orientation.is_refused[literal.question]; };
   std::optional<Literal> condition = term.condition;
   if (condition && !is_open(*condition) && std::exchange(condition, std::nullopt)->answer) return;
@@ -82,7 +82,7 @@ void Choices::add_edges(const Term& term, Orientation& orientation, MinCut& cut)
   for (const Literal trigger : open) add_edge(any, trigger.question, MinCut::kInfinite);
 }
 
-std::vector<bool> Choices::solve() const {
+std::vector<bool> Labelling::solve() const {
   const auto first_of = [&](const Term& term) {
     return term.condition ? Literal{term.condition->question, !term.condition->answer} : triggers(term).front();
   };
@@ -109,7 +109,7 @@ std::vector<bool> Choices::solve() const {
   return answers;
 }
 
-std::vector<Choices::Cost> Choices::regrets(const std::vector<bool>& answers) const {
+std::vector<Labelling::Cost> Labelling::regrets(const std::vector<bool>& answers) const {
   const auto holds = [&](Literal literal) { return answers[literal.question] == literal.answer; };
   std::vector<Cost> regrets(questions_);
   for (const Term& term : terms_) {

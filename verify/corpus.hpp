@@ -14,7 +14,7 @@ Trait trait_of(std::string_view text, std::uint64_t number = 0);
 /// Of each operator its version, its attributes and the types, ranks, sizes and origins of its inputs.
 std::vector<Trait> traits_of(const Instance& instance);
 
-class Pool {
+class Corpus {
  public:
   [[nodiscard]] bool empty() const { return groups_.empty(); }
   /// Each trait keeps a fair sample of a few instances.

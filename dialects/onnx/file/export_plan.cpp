@@ -1,4 +1,4 @@
-#include "dialects/onnx/file/layout.hpp"
+#include "dialects/onnx/file/export_plan.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -30,7 +30,7 @@ RegionId home_of_constant(const Model& model, OperandId value) {
 
 }  // namespace
 
-Layout::Layout(Model& model, bool hoist_constants)
+ExportPlan::ExportPlan(Model& model, bool hoist_constants)
     : graph_(model.graph),
       bodies_(graph_.region_limit()),
       homes_(graph_.operand_limit(), RegionId::none),
@@ -43,7 +43,7 @@ Layout::Layout(Model& model, bool hoist_constants)
 }
 
 /// Constants that only a note refers to have been removed as unread, and are brought back.
-void Layout::place_quantization(const Envelope& envelope) {
+void ExportPlan::place_quantization(const Envelope& envelope) {
   const auto is_live = [&](OperandId value) {
     return value != OperandId::none && graph_.is_live(graph_.producer(value));
   };
@@ -57,13 +57,13 @@ void Layout::place_quantization(const Envelope& envelope) {
   }
 }
 
-void Layout::place_constant(OperandId value, RegionId region) {
+void ExportPlan::place_constant(OperandId value, RegionId region) {
   if (graph_.constant(value) == nullptr || home(value) != RegionId::none) return;
   homes_[index(value)] = region;
   bodies_[index(region)].constants.push_back(value);
 }
 
-void Layout::place_operators(const Model& model, bool hoist_constants) {
+void ExportPlan::place_operators(const Model& model, bool hoist_constants) {
   bodies_.front().operators.reserve(graph_.operator_count());
   for (const OperatorId id : graph_.sorted()) {
     const Operator& op = graph_[id];
@@ -78,7 +78,7 @@ void Layout::place_operators(const Model& model, bool hoist_constants) {
   }
 }
 
-void Layout::bind_outputs(RegionId region, NameTable& names) {
+void ExportPlan::bind_outputs(RegionId region, NameTable& names) {
   const Region& held = graph_[region];
   if (held.output == OperatorId::none || !graph_.is_live(held.output)) return;
   std::vector<Output>& outputs = bodies_[index(region)].outputs;
@@ -86,8 +86,8 @@ void Layout::bind_outputs(RegionId region, NameTable& names) {
   for (std::size_t position = 0; position < held.output_names.size(); ++position) {
     const std::string& wanted = held.output_names[position];
     const OperandId value = graph_.outputs(region)[position];
-    if (const auto twin = earlier.find(wanted); twin != earlier.end() && twin->second.value == value) {
-      outputs.push_back({value, twin->second.name, false});
+    if (const auto same = earlier.find(wanted); same != earlier.end() && same->second.value == value) {
+      outputs.push_back({value, same->second.name, false});
       continue;
     }
     NameId& own = value_names_[index(value)];
@@ -104,20 +104,20 @@ void Layout::bind_outputs(RegionId region, NameTable& names) {
 }
 
 /// A subgraph's inputs and outputs go by position, so they can be renamed.
-NameId Layout::claim_for_interface(NameId wanted, RegionId region, NameTable& names) {
+NameId ExportPlan::claim_for_interface(NameId wanted, RegionId region, NameTable& names) {
   if (region != RegionId::root || wanted == NameId::empty) return names.claim_like(wanted, region);
   if (!names.claim(wanted, region)) throw Error("two inputs or outputs are both named `{}`", graph_.name(wanted));
   return wanted;
 }
 
-void Layout::name_interface(RegionId region, NameTable& names) {
+void ExportPlan::name_interface(RegionId region, NameTable& names) {
   for (const OperandId value : graph_[region].inputs) {
     value_names_[index(value)] = claim_for_interface(graph_[value].name, region, names);
   }
   bind_outputs(region, names);
 }
 
-void Layout::name_values(std::uint32_t first_made) {
+void ExportPlan::name_values(std::uint32_t first_made) {
   std::vector<LargeVector<Request>> read(graph_.region_limit());
   LargeVector<Request> made;
   read.front().reserve(first_made);
@@ -139,7 +139,7 @@ void Layout::name_values(std::uint32_t first_made) {
 }
 
 /// Node names are optional, and each graph has its own. Ids grow with time, so the older of two keeps a name.
-void Layout::name_nodes() {
+void ExportPlan::name_nodes() {
   std::vector<LargeVector<Request>> requests(graph_.region_limit());
   requests.front().reserve(graph_.operator_count());
   LargeVector<NameId> names(graph_.operator_limit());

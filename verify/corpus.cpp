@@ -1,4 +1,4 @@
-#include "verify/pool.hpp"
+#include "verify/corpus.hpp"
 
 namespace regraft::verify {
 namespace {
@@ -68,7 +68,7 @@ std::vector<Trait> traits_of(const Instance& instance) {
   return traits;
 }
 
-void Pool::add(const Instance& instance, std::span<const Trait> traits, Random& random) {
+void Corpus::add(const Instance& instance, std::span<const Trait> traits, Random& random) {
   constexpr std::size_t kMembers = 6;
   std::shared_ptr<const Instance> copy;
   for (const Trait trait : traits) {
@@ -84,6 +84,6 @@ void Pool::add(const Instance& instance, std::span<const Trait> traits, Random& 
   }
 }
 
-const Instance& Pool::pick(Random& random) const { return *random.pick(random.pick(groups_).members); }
+const Instance& Corpus::pick(Random& random) const { return *random.pick(random.pick(groups_).members); }
 
 }  // namespace regraft::verify

@@ -7,10 +7,10 @@
 
 namespace regraft::pnnx {
 
-class Layout {
+class ExportPlan {
  public:
   /// Renames operators and operands where they would clash. What was read keeps its name before what was made.
-  explicit Layout(Model& model);
+  explicit ExportPlan(Model& model);
 
   /// Those with lines, in order, without the graph's output.
   [[nodiscard]] const std::vector<ir::OperatorId>& operators() const { return operators_; }

@@ -12,7 +12,7 @@ namespace regraft::onnx {
 
 /// In ONNX a value's name is its identity, and an output is just a name. In the graph, names may repeat or be missing.
 /// Where two want the same one, the interface comes first, then what was read (outer graphs first), then what was made.
-class Layout {
+class ExportPlan {
  public:
   struct Output {
     ir::OperandId value;
@@ -29,7 +29,7 @@ class Layout {
 
   /// Makes the names of operators unique in the graph itself.
   /// `hoist_constants` puts them all in the main graph. Throws if two values of the interface share a name.
-  Layout(Model& model, bool hoist_constants);
+  ExportPlan(Model& model, bool hoist_constants);
 
   const Body& operator[](ir::RegionId region) const { return bodies_[ir::index(region)]; }
   /// Empty for what is omitted.
