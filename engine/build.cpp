@@ -284,7 +284,7 @@ class OperatorBuilder {
   [[nodiscard]] bool is_second_form_of_unfolded() const {
     if (m_.transaction == nullptr || m_.rule->entry->strategy != grammar::Strategy::placement) return false;
     const OperatorId root = m_.transaction->root();
-    return graph_[root].kind == kind_ && may_fold(graph_, root) && !fold(graph_, root);
+    return graph_[root].kind == kind_ && may_fold(graph_, root);
   }
 
   bool fold_now(OperatorId y) {

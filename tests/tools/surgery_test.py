@@ -69,7 +69,7 @@ def test_a_cut_removes_unknown_operators_and_follows_subgraphs():
         (["--shape", "x=2,2", "--shape", "bias=3,1"], "Add `first` does not fit the new inputs"),
         (["--from", "raised", "--to", "copied"], "no output depends on `raised`"),
         (["--external-data", "../weights"], "a file name of its own"),
-        (["--external-data", "in.onnx"], "needs it as it is"),
+        (["--external-data", "in.onnx"], "would overwrite a model"),
     ],
 )
 def test_mistakes(options, message, tmp_path):

@@ -40,7 +40,11 @@ void infer_cast_like(Call& call) {
 /// With one scale for the whole tensor, the axis is ignored.
 void on_grid(Call& call) {
   const auto is_several = [](Dim size) { return size.is_static() && size != 1; };
-  (call.is_ranked(1) && std::ranges::any_of(call.dims(1), is_several) ? along_axis : like_input)(call);
+  if (!call.is_ranked(1) || std::ranges::none_of(call.dims(1), is_several)) return like_input(call);
+  along_axis(call);
+  if (!call.is_ranked(0) || call.rank(1) != 1 || call.integer("block_size", 0) > 0) return;
+  const Dim size = call.dims(0)[call.axis(call.rank(0))];
+  require(!size.is_static() || size == call.dims(1)[0], "the scales do not fit their axis");
 }
 
 void infer_quantize(Call& call) {
