@@ -15,6 +15,7 @@ struct RunnableRule : ActiveRule {
   const grammar::plan::Rule* plan = nullptr;
   bool is_required = false;
   std::size_t fired = 0;
+  std::size_t settled_at = SIZE_MAX;  ///< The number of changes to the graph when it last had nothing left to do.
 
   bool attempt(Match& m, OperatorId root) const {
     m.rule = this;

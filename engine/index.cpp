@@ -78,7 +78,12 @@ bool RuleIndex::postpone(const Key& key) {
 void RuleIndex::wake(Watch& watch, std::size_t answer) {
   is_sweeping_ = true;
   grown_to(watch.seen, answer) = true;
-  for (const Key& key : std::exchange(grown_to(watch.waiting, answer), {})) insert(key);
+  for (const Key& key : std::exchange(grown_to(watch.waiting, answer), {})) {
+    const Probe& last = key.probes.back();
+    has_missed_operators_ |=
+        &watch == &kinds_ && last.position == Probe::kAnywhere && expected_answer(key, last) == answer;
+    insert(key);
+  }
 }
 
 void RuleIndex::notice_facets(OperatorId id) {
@@ -107,6 +112,7 @@ void RuleIndex::insert(const Key& key) {
   };
   std::uint32_t node = enter(grown_to(roots_, expected_answer(key, key.probes[0])), nodes_[0].rules);
   for (const Probe& probe : key.probes.subspan(1)) {
+    if (probe.position == Probe::kAnywhere) break;
     std::vector<Branch>& branches = nodes_[node].branches;
     Probe question = probe;
     question.value = 0;

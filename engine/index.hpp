@@ -39,6 +39,9 @@ class RuleIndex {
     return root.branches.empty() ? root.rules : search(root, id);
   }
 
+  /// Whether a rule that waited for a kind anywhere in the graph has woken, and so may match behind the sweep.
+  [[nodiscard]] bool has_missed_operators() const { return has_missed_operators_; }
+
   /// Whether no rule can match anywhere in the graph as it is.
   [[nodiscard]] bool is_empty() const { return nodes_.size() == 1 && nodes_[0].rules.empty() && watches_.empty(); }
 
@@ -83,6 +86,7 @@ class RuleIndex {
   Watch kinds_;
   std::vector<std::unique_ptr<Watch>> watches_;
   bool is_sweeping_ = false;
+  bool has_missed_operators_ = false;
   std::vector<OperatorId> path_;
   std::vector<std::uint32_t> found_;
 };

@@ -32,7 +32,6 @@ void Restraints::build_index() {
   };
   for (const Claim& claim : target_->claims) {
     const Linked linked{&claim, &linkages_.try_emplace(claim.unit.get(), *claim.unit).first->second};
-    if (claim.stance < Stance::cost) depth_ = std::max(depth_, claim.entry().reach.depth);
     for (const Probe& probe : claim.entry().keys) {
       if (probe.position != Probe::kRoot) continue;
       if (probe.value == Probe::kAnyKind) {
@@ -45,6 +44,9 @@ void Restraints::build_index() {
       if (by_kind_.size() <= kind) by_kind_.resize(kind + 1, at_any_kind_);
       add(by_kind_[kind], linked);
     }
+  }
+  for (std::uint32_t kind = 0; kind < by_kind_.size(); ++kind) {
+    if (by_kind_[kind].depth > std::max(at_any_kind_.depth, 1)) far_sighted_.push_back(KindId{kind});
   }
 }
 
@@ -74,7 +76,7 @@ const Claim* Restraints::objection(const Proposal& proposal) {
   const Claim* claim = fragile(proposal);
   if (claim == nullptr) claim = built(proposal);
   if (claim == nullptr && !proposal.is_required) claim = taken_away(proposal);
-  return claim != nullptr || depth_ == 0 ? claim : joined(proposal);
+  return claim != nullptr ? claim : joined(proposal);
 }
 
 /// The replaced operators, and those of the pattern that nothing else reads.
@@ -141,6 +143,10 @@ const Claim* Restraints::taken_away(const Proposal& proposal) {
 /// Those from which some claim can see a replaced value, and those in between, in the graph's order.
 void Restraints::find_readers(const Proposal& proposal) {
   readers_.clear();
+  depth_ = std::max(at_any_kind_.depth, 1);
+  for (const KindId kind : far_sighted_) {
+    if (graph_.operator_count(kind) > 0) depth_ = std::max(depth_, by_kind_[ir::index(kind)].depth);
+  }
   int distance = 1;
   const auto add_readers = [&](OperandId value) {
     graph_.for_each_reader(value, [&](OperatorId reader) {

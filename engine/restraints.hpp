@@ -71,7 +71,8 @@ class Restraints {
   std::map<const RuleUnit*, Linkage> linkages_;
   std::vector<Candidates> by_kind_;
   Candidates at_any_kind_;
-  int depth_ = 0;
+  std::vector<KindId> far_sighted_;  ///< Those with a claim that sees past the producers of the inputs.
+  int depth_ = 0;                    ///< Of the deepest claim whose root is of a kind that the graph has.
   std::vector<OperatorId> removed_;
   std::vector<OperatorId> readers_;
   std::vector<OperatorId> reused_;

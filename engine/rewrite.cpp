@@ -42,14 +42,11 @@ class Driver {
         if (activation_.is_enabled(rule.entry())) enabled.push_back(&activation_.activate(rule));
       }
     }
-    // A phase that comes again has nothing to do unless the graph has changed since.
-    std::map<std::vector<RunnableRule*>, std::size_t> settled_at;
     for (const std::vector<RunnableRule*>& phase : phases) {
-      const auto settled = settled_at.find(phase);
-      if (settled != settled_at.end() && settled->second == transaction_.changes()) continue;
+      if (is_settled(phase)) continue;
       run_phase(phase);
       while (transaction_.unpin()) run_phase(phase);
-      settled_at[phase] = transaction_.changes();
+      for (RunnableRule* rule : phase) rule->settled_at = transaction_.changes();
     }
     remove_dead_code();
     for (const auto& [key, rule] : activation_.rules()) {
@@ -64,6 +61,18 @@ class Driver {
   }
 
  private:
+  /// A rule that has run to its end has nothing to do until the graph changes. So a phase has nothing to do if each of
+  /// its other rules asks for something that the graph lacks.
+  bool is_settled(const std::vector<RunnableRule*>& phase) {
+    std::vector<const ActiveRule*> others;
+    for (const RunnableRule* rule : phase) {
+      if (rule->settled_at == transaction_.changes()) continue;
+      if (rule->entry->strategy != Strategy::rule) return false;
+      others.push_back(rule);
+    }
+    return others.size() < phase.size() && RuleIndex(match_, others).is_empty();
+  }
+
   /// The ordinary rules run first, and again after each placement or partition that has changed the graph.
   void run_phase(const std::vector<RunnableRule*>& phase) {
     const auto is_ordinary = [](const RunnableRule* rule) { return rule->entry->strategy == Strategy::rule; };
@@ -135,9 +144,16 @@ class Driver {
 
   /// A phase that `must_sweep` runs even with no rule to try, to remove dead code and to derive types anew.
   void run_rules(const std::vector<RunnableRule*>& rules, bool must_sweep) {
+    spent_ = 0;
+    witnesses_.clear();
+    while (sweep_until_settled(rules, must_sweep)) must_sweep = false;
+  }
+
+  /// Returns whether a rule has come into play too late for that.
+  bool sweep_until_settled(const std::vector<RunnableRule*>& rules, bool must_sweep) {
     const std::vector<const ActiveRule*> active(rules.begin(), rules.end());
     RuleIndex index(match_, active);
-    if (!must_sweep && (index.is_empty() || fuel_ == 0)) return;
+    if (!must_sweep && (index.is_empty() || fuel_ == 0)) return false;
     has_swept_ = true;
     rules_ = rules;
     index_ = &index;
@@ -152,8 +168,6 @@ class Driver {
     const std::size_t size =
         std::max(graph_.operator_count() + graph_.operator_count(KindId::constant), kFewestOperators);
     budget_ = std::min(options_.budget, SIZE_MAX / size) * size;
-    spent_ = 0;
-    witnesses_.clear();
     watched_.clear();
 
     std::size_t changes_seen = transaction_.changes();
@@ -167,6 +181,7 @@ class Driver {
       }
       settle();
     }
+    return index.has_missed_operators();
   }
 
   void sweep() {

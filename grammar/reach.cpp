@@ -46,6 +46,8 @@ struct Path {
   std::map<std::uint32_t, std::size_t> place_of_slot{{0, 0}};
   /// The slots that hold something a probe can ask for. A list of dimensions stands for its length.
   std::map<std::uint32_t, Probe> facet_of_slot;
+  /// One of these must be somewhere in the graph, at a place that no probe can name.
+  std::vector<Probe> elsewhere;
 };
 
 class KeyFinder {
@@ -61,7 +63,10 @@ class KeyFinder {
         }
         if (forked.size() <= std::max(kMostKeys, step.branches.size())) paths = std::move(forked);
       } else if (step.action == Action::check) {
-        for (Path& path : paths) check_facet(step.value, path);
+        for (Path& path : paths) {
+          check_facet(step.value, path);
+          if (path.elsewhere.empty()) path.elsewhere = required_elsewhere(step.value, path);
+        }
         paths = check_kind(step.value, std::move(paths));
       } else if (step.action == Action::let || step.action == Action::note || step.action == Action::assign) {
         for (Path& path : paths) {
@@ -140,6 +145,31 @@ class KeyFinder {
     return kinds;
   }
 
+  /// As `parent(y).kind in [Loop, Scan]` does, or a pattern among the elements of a list.
+  std::vector<Probe> required_elsewhere(const Expression& test, Path& path) const {
+    std::vector<Probe> found;
+    const auto add_kind = [&](int kind) { found.push_back({.position = Probe::kAnywhere, .value = kind}); };
+    const auto add_compared = [&](const Expression& actual, std::span<const Expression> expected) {
+      const auto is_literal = [](const Expression& kind) { return kind.op == Op::kind; };
+      if (!program_.calls(actual, "kind") || !std::ranges::all_of(expected, is_literal)) return;
+      for (const Expression& kind : expected) add_kind(static_cast<int>(kind.index));
+    };
+    if (program_.calls(test, "uses_fp8")) {
+      for (int type = 0; type < ir::kElementTypeCount; ++type) {
+        if (ir::is_fp8(ir::element_type_numbered(type)))
+          found.push_back({0, Probe::kAnywhere, type, Probe::Facet::element_type});
+      }
+    } else if (program_.calls(test, "equal")) {
+      add_compared(test.operands[0], {&test.operands[1], 1});
+    } else if (program_.calls(test, "contains") && test.operands[0].op == Op::list) {
+      add_compared(test.operands[1], test.operands[0].operands);
+    } else if (const std::vector<int> kinds = kinds_required(test);
+               !kinds.empty() && kinds[0] != Probe::kConstant && !locate(test.operands[0], path)) {
+      std::ranges::for_each(kinds, add_kind);
+    }
+    return found;
+  }
+
   [[nodiscard]] std::vector<Path> check_kind(const Expression& test, std::vector<Path> paths) const {
     const std::vector<int> kinds = kinds_required(test);
     if (kinds.empty()) return paths;
@@ -192,7 +222,16 @@ Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
 
 std::vector<Probe> keys_of(const plan::Rule& rule, const plan::Program& program) {
   std::set<std::vector<Probe>> keys;
-  for (Path& path : KeyFinder(program).follow(rule.steps, {Path{}})) keys.insert(std::move(path.key));
+  const std::vector<Path> paths = KeyFinder(program).follow(rule.steps, {Path{}});
+  for (const Path& path : paths) {
+    const bool is_affordable = !path.elsewhere.empty() && paths.size() * path.elsewhere.size() <= kMostKeys;
+    if (!is_affordable) keys.insert(path.key);
+    for (const Probe& probe : is_affordable ? std::span(path.elsewhere) : std::span<const Probe>{}) {
+      std::vector<Probe> key = path.key;
+      key.push_back(probe);
+      keys.insert(std::move(key));
+    }
+  }
   std::vector<Probe> joined;
   for (const std::vector<Probe>& key : keys) joined.insert(joined.end(), key.begin(), key.end());
   return joined;

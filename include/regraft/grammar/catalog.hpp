@@ -46,6 +46,7 @@ struct Probe {
   static constexpr int kRoot = -1;
   static constexpr int kEitherInput = -2;  ///< Under a commutative operator.
   static constexpr int kItself = -3;
+  static constexpr int kAnywhere = -4;  ///< The graph must have it. Only the last probe of a key can say this.
   // Kinds besides the indices into `Catalog::kinds`.
   static constexpr int kAnyKind = -1;
   static constexpr int kConstant = -2;
