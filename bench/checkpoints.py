@@ -29,7 +29,7 @@ def noise(*shape: int) -> NDArray[Any]:
     return rng.standard_normal(shape, np.float32) / 2
 
 
-class Call(torch.nn.Module):
+class Call(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: torch.nn.Module, call: Callable[..., object]) -> None:
         super().__init__()
         self.model, self.call = model, call
@@ -150,7 +150,7 @@ def minilm(path: Path) -> Cases:
 def piper(voice: str, path: Path) -> Cases:
     file = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"
     shutil.copy(hf_hub_download("rhasspy/piper-voices", file), path)
-    without_noise = np.float32([0, 1, 0])
+    without_noise = np.array([0, 1, 0], np.float32)
     return {"line": {"input": rng.integers(3, 120, (1, 60)), "input_lengths": np.array([60]), "scales": without_noise}}
 
 

@@ -14,3 +14,6 @@ regraft_library(engine
 # A plug-in shares C++ types with the program that loads it, so both must be of one version.
 target_compile_definitions(regraft_engine INTERFACE REGRAFT_ENGINE_VERSION="${PROJECT_VERSION}")
 set_property(SOURCE plugin.cpp PROPERTY COMPILE_DEFINITIONS REGRAFT_ENGINE_VERSION="${PROJECT_VERSION}")
+
+# The sweep spends its time in these, on small functions that -O2 does not inline.
+set_property(SOURCE duplicates.cpp index.cpp restraints.cpp rewrite.cpp transaction.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -25,12 +25,20 @@ std::size_t size_of(const Tensor& tensor) {
   return bytes;
 }
 
-std::optional<Tensor> inferred_result(const Graph& graph, OperatorId id) {
+/// Whether inference has found every element of its result.
+bool is_inferred(const Graph& graph, OperatorId id) {
   const ir::Type& type = graph.type(graph.output(id));
-  if (type.contents == ir::ShapeId::none || graph[id].output_count != 1) return std::nullopt;
-  const auto elements = graph.shapes().extents(type.contents);
-  const auto shape = graph.shapes().extents(type.shape);
-  return elements && shape ? std::optional(Tensor::from_integers(type.element, *shape, *elements)) : std::nullopt;
+  const auto is_static = [&](ir::ShapeId list) {
+    return ir::Shapes::is_ranked(list) && std::ranges::all_of(graph.shapes().dims(list), &ir::Dim::is_static);
+  };
+  return type.contents != ir::ShapeId::none && graph[id].output_count == 1 && is_static(type.contents) &&
+         is_static(type.shape);
+}
+
+Tensor inferred_result(const Graph& graph, OperatorId id) {
+  const ir::Type& type = graph.type(graph.output(id));
+  return Tensor::from_integers(type.element, graph.shapes().extents(type.shape).value(),
+                               graph.shapes().extents(type.contents).value());
 }
 
 /// The size of the results, counting one element for a shape that is not static. Infinite if a rank is unknown.
@@ -81,16 +89,15 @@ bool may_fold(const Graph& graph, OperatorId id) {
   const auto is_constant = [&](OperandId value) {
     return value == OperandId::none || graph[graph.producer(value)].kind == ir::KindId::constant;
   };
-  const bool is_inferred = graph.type(op.first_output).contents != ir::ShapeId::none && inferred_result(graph, id);
-  if (!is_inferred && !std::ranges::all_of(graph.inputs(id), is_constant)) return false;
+  const bool is_known = is_inferred(graph, id);
+  if (!is_known && !std::ranges::all_of(graph.inputs(id), is_constant)) return false;
   const ir::Kind& kind = graph[op.kind];
-  return graph.is_pure(id) && (is_inferred || (eval::can_evaluate(*kind.schema) &&
-                                               !kind.traits.has(ir::Trait::unfolded) && graph.regions(id).empty()));
+  return graph.is_pure(id) && (is_known || (eval::can_evaluate(*kind.schema) && !kind.traits.has(ir::Trait::unfolded) &&
+                                            graph.regions(id).empty()));
 }
 
 std::optional<std::vector<ir::TensorId>> fold(Graph& graph, OperatorId id, bool may_grow) {
-  if (std::optional<Tensor> known = inferred_result(graph, id))
-    return std::vector{graph.tensors().intern(*std::move(known))};
+  if (is_inferred(graph, id)) return std::vector{graph.tensors().intern(inferred_result(graph, id))};
   constexpr std::size_t kMostGrownBytes = std::size_t{1} << 31U;
   const std::size_t allowed = allowance(graph, id) + (may_grow ? kMostGrownBytes : 0);
   if (expected_bytes(graph, id) > static_cast<double>(allowed)) return std::nullopt;

@@ -38,7 +38,11 @@ class Grouping {
     std::vector<Edge> open;
     for (const auto& [from, to] : edges_) {
       if (!accepts(from) || !accepts(to) || epochs_[from] != epochs_[to]) continue;
-      stages_[from] == stages_[to] ? unite(from, to) : open.push_back({from, to});
+      if (stages_[from] == stages_[to]) {
+        unite(from, to);
+      } else {
+        open.emplace_back(from, to);
+      }
     }
     if (!open.empty()) merge_across_stages(std::move(open));
 

@@ -5,3 +5,6 @@ regraft_library(ir
   evaluation/elements.cpp evaluation/movement.cpp evaluation/run.cpp evaluation/walker.cpp
   PUBLIC regraft::support)
 target_include_directories(regraft_ir SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+
+# These run once or more for each operator.
+set_property(SOURCE graph.cpp inference.cpp order.cpp APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

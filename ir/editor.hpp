@@ -25,6 +25,10 @@ class Editor {
   void set_rank(OperatorId id, std::uint32_t rank) { graph_.set_rank(id, rank); }
   /// Moves the operators of a subgraph without inputs to the region around it. Only its output stays.
   void hoist(RegionId id) { graph_.hoist(id); }
+  /// Says that the value's readers will soon be visited. The first on the list is the latest, which may lie far ahead.
+  void prefetch_readers(OperandId id) const {
+    if (graph_[id].first_use != Graph::kNoUse) __builtin_prefetch(&graph_.uses_[graph_[id].first_use]);
+  }
   /// Takes an unread input out of the main graph's interface.
   void remove_input(OperandId input) {
     std::erase(graph_.regions_.front().inputs, input);

@@ -277,8 +277,9 @@ std::int64_t Instance::largest_value() const {
   for (const Node& node : nodes) {
     largest = std::max(largest, static_cast<double>(node.value.size()));
     for (const ConcreteType& result : node.results)
-      largest =
-          std::max(largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0, std::multiplies<double>()));
+      largest = std::max(
+          largest, std::accumulate(result.shape.begin(), result.shape.end(), 1.0,
+                                   [](double count, std::int64_t size) { return count * static_cast<double>(size); }));
   }
   return whole(largest);
 }

@@ -108,7 +108,7 @@ class PlacementChecker {
     return context_.program.functions.size() - 1;
   }
 
-  plan::Steps check_offer(const syntax::Claim& line, const Expression& root, ExpressionChecker& e) {
+  plan::Steps check_offer(const syntax::Claim& line, const Expression& root, ExpressionChecker& e) const {
     const Span span = line.name.span;
     const std::size_t outer = e.scope.bindings.size();
     plan::Rule offer;

@@ -46,7 +46,7 @@ def prepare(options: Preparation, kept: Iterable[str] = ()) -> _core.Preparation
         names_of(options.get("cut_to", ()), "cut_to"),
         bool(options.get("constant_initializers")),
         bool(options.get("value_info")),
-        "" if data is False else data and os.fspath(data),
+        None if data is None else os.fspath(data or ""),
         list(kept),
     )
 
@@ -54,7 +54,7 @@ def prepare(options: Preparation, kept: Iterable[str] = ()) -> _core.Preparation
 def _shape(name: str, sizes: Sequence[int | str]) -> list[int | str]:
     if isinstance(sizes, str) or not isinstance(sizes, Iterable):
         raise TypeError(f"the shape of `{name}` is a sequence of sizes and names, not {type(sizes).__name__}")
-    return [
-        size if isinstance(size, str) and size and not size.isdigit() else count(size, f"a size of `{name}`")
-        for size in sizes
-    ]
+    given = [int(size) if isinstance(size, str) and size.isdecimal() else size for size in sizes]
+    if "" in given:
+        raise TypeError(f"a size of `{name}` has an empty name")
+    return [size if isinstance(size, str) else count(size, f"a size of `{name}`") for size in given]

@@ -26,7 +26,7 @@ SCALE, ZERO = np.array(0.37, np.float32), np.array(3, np.uint8)
 GRID = [SCALE, ZERO]
 OTHER = [np.array(0.83, np.float32), ZERO]
 HEADS = {"num_heads": 2, "kv_num_heads": 1}
-LENGTHS = [np.int32([2, 2]), np.array(3, np.int32)]
+LENGTHS = [np.array([2, 2], np.int32), np.array(3, np.int32)]
 # The operator, its inputs, its attributes, and which of its outputs to ask for.
 WITH_BODIES = [
     ("Gelu", [f(2, 3)], {}, [0]),
@@ -52,7 +52,7 @@ OTHERS = [
     ("MultiHeadAttention", [f(2, 3, 4), f(2, 2, 5, 2), f(2, 2, 5, 2)], {"num_heads": 2}, [0]),
     ("GroupQueryAttention", [f(2, 3, 16), f(2, 3, 8), f(2, 3, 8), None, None, *LENGTHS], HEADS, [0, -1, -2]),
     ("GroupQueryAttention", [f(2, 3, 32), None, None, None, None, *LENGTHS], HEADS, [0, -1, -2]),
-    ("RotaryEmbedding", [f(1, 2, 3, 4), np.int64([[0, 1, 2]]), f(5, 2), f(5, 2)], {}, [0]),
+    ("RotaryEmbedding", [f(1, 2, 3, 4), np.array([[0, 1, 2]], np.int64), f(5, 2), f(5, 2)], {}, [0]),
     ("FusedGemm", [f(3, 2), f(4, 3), f(4)], {"transA": 1, "transB": 1, "activation": "Relu"}, [0]),
     ("QGemm", [u(2, 3), *GRID, u(3, 4), *GRID], {}, [0]),
     ("QGemm", [u(2, 3), *GRID, u(4, 3), *GRID, None, *GRID], {"transB": 1}, [0]),
@@ -73,7 +73,7 @@ OTHERS = [
     ("QLinearSoftmax", [u(2, 3), *GRID, *GRID], {"opset": 13}, [0]),
     ("QLinearGlobalAveragePool", [u(1, 2, 3, 4), *GRID, *GRID], {"channels_last": 1}, [0]),
     ("QLinearAveragePool", [u(1, 2, 5, 6), *GRID, *GRID], {"kernel_shape": [3, 2], "pads": [1, 0, 0, 1]}, [0]),
-    ("GatherBlockQuantized", [u(5, 16), np.int64([[0, 4]]), f(5, 2)], {"block_size": 16}, [0]),
+    ("GatherBlockQuantized", [u(5, 16), np.array([[0, 4]], np.int64), f(5, 2)], {"block_size": 16}, [0]),
 ]
 
 

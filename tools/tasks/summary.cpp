@@ -26,7 +26,7 @@ constexpr auto kFigures = std::to_array<Figure>({
 std::string with_prefix(double number, std::string_view unit) {
   constexpr auto kPrefixes = std::to_array<std::string_view>({"", "k", "M", "G", "T", "P"});
   std::size_t power = 0;
-  for (; number >= 999.5 && power + 1 < kPrefixes.size(); number /= 1000) ++power;
+  for (; power + 1 < kPrefixes.size() && number >= 999.5; ++power) number /= 1000;
   return fmt::format("{:.3g}{}{}{}", number, power > 0 || !unit.empty() ? " " : "", kPrefixes.at(power), unit);
 }
 

@@ -28,8 +28,10 @@ std::vector<Dims> operands(const Call& call, std::size_t count) {
   std::vector<Dims> all;
   if (!call.can_hold_contents()) return all;
   for (std::size_t position = 0; position < count; ++position) {
-    if (!call.elements(position)) return {};
-    all.push_back(rearranged(call, position, broadcast_layout(call, position)));
+    std::optional<Dims> own = call.elements(position);
+    if (!own) return {};
+    const bool is_spread = call.type(position).shape != call.results()[0].shape;
+    all.push_back(is_spread ? rearranged(call, position, broadcast_layout(call, position)) : *std::move(own));
   }
   return all;
 }
