@@ -165,6 +165,8 @@ void Graph::reserve(std::size_t operators, std::size_t name_bytes) {
   inputs_.reserve(4 * operators);
   uses_.reserve(4 * operators);
   order_.reserve(2 * operators);
+  handles_.reserve(operators);
+  origins_.reserve(2 * operators);
   names_.reserve(2 * name_bytes);
 }
 
