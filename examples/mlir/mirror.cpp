@@ -13,7 +13,6 @@ using ir::OperatorId;
 
 /// A splat is spelled out in a graph, so a large one is left unknown.
 constexpr std::int64_t kMostElements = 1 << 16;
-constexpr std::size_t kLookahead = 16;
 
 /// Null for one that this example leaves out.
 mlir::Type element_type(ElementType type, mlir::MLIRContext* context) {
@@ -73,15 +72,7 @@ void require_writable(const ir::Graph& graph, OperatorId id, mlir::MLIRContext* 
 Mirror::Mirror(mlir::Block& block, std::shared_ptr<const ir::Dialects> dialects)
     : block_(block), graph_(std::move(dialects)) {
   bool is_whole = block.getParent()->hasOneBlock();
-  const std::size_t size = block.getOperations().size();
-  graph_.reserve(size);
-  values_.reserve(2 * size);
-  // A value's list of uses starts at the last, which may lie far ahead. So that is loaded some operations early.
-  auto ahead = std::next(block.begin(), static_cast<std::ptrdiff_t>(std::min(size, kLookahead)));
   for (mlir::Operation& operation : block) {
-    if (ahead != block.end()) {
-      for (const mlir::Value result : (ahead++)->getResults()) __builtin_prefetch(result.use_begin().getOperand());
-    }
     import(operation);
     is_whole &= operation.getNumRegions() == 0;
   }
