@@ -89,7 +89,7 @@ def measure_weights(options: argparse.Namespace, stem: Path) -> None:
 
 
 def main() -> int:
-    workloads = [*SHAPES, "weights", "pnnx", "rules", "scaling"]
+    workloads = [*SHAPES, "weights", "pnnx", "rules", "scaling", "whole-graph"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=[*workloads, "mlir", "python"], default=workloads)
     parser.add_argument("--size", type=int, default=1_000_000, help="operators in each graph (default: %(default)s)")
@@ -117,6 +117,10 @@ def main() -> int:
             measure_rules(Path(options.regraft), options.size, options.repeats, Path(folder))
         if "scaling" in options.only:
             measure_scaling(options.regraft, options.size // 10, options.repeats, Path(folder))
+    if "whole-graph" in options.only:
+        print(
+            run(sys.executable, "-m", "bench.whole_graph", options.regraft, str(options.size), str(options.repeats)).log
+        )
     if "python" in options.only:
         # It loads large packages, which would count in the peak memory of this process's other children.
         print(run(sys.executable, "-m", "bench.python", str(options.size), str(options.repeats), options.models).log)

@@ -21,6 +21,9 @@ using ir::OperatorId;
 using Node = std::uint32_t;
 using Edge = std::pair<Node, Node>;
 
+/// The second pass can be quadratic. Stopping it leaves groups that are right, but smaller than they could be.
+constexpr std::int64_t kStepsForAnOperator = 1000;
+
 class Grouping {
  public:
   Grouping(Graph& graph, const std::vector<bool>& is_accepted)
@@ -130,6 +133,8 @@ class Grouping {
     const auto [low, high] = std::minmax(positions_[start], positions_[end]);
     ++searches_;
     for (std::size_t next = 0, node = start;; node = found[next++]) {
+      steps_left_ -= std::ssize(neighbours[node]) + 1;
+      if (steps_left_ < 0) return false;
       for (const Node neighbour : neighbours[node]) {
         const Node other = leader(neighbour);
         if (other == end && node != start) return false;
@@ -179,6 +184,7 @@ class Grouping {
   Neighbours sources_;
   std::vector<std::uint32_t> seen_in_;
   std::uint32_t searches_ = 0;
+  std::int64_t steps_left_ = kStepsForAnOperator * std::ssize(order_);
 };
 
 }  // namespace

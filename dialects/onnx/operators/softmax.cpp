@@ -61,6 +61,7 @@ void negative_log_likelihood(Step& step, const Tensor& scores) {
   Extents shape = scores.shape();
   require(shape.size() >= 2, "the scores have too few axes");
   const std::int64_t classes = shape[1];
+  require(classes > 0, "there are no classes");
   shape.erase(shape.begin() + 1);
   require(shape == step.input_shape(1), "the labels do not fit the scores");
   const std::int64_t inner = count_between(shape, 1);
