@@ -1,10 +1,11 @@
 """regraft verify --runtime."""
 
 import re
+import subprocess
 
 import pytest
 
-from tests.harness import ROOT, RUNTIME_LIBRARY, regraft
+from tests.harness import REGRAFT, ROOT, RUNTIME_LIBRARY, regraft
 
 
 @pytest.fixture(autouse=True)
@@ -14,14 +15,13 @@ def _with_the_runtime(monkeypatch):
 
 def test_the_library_holds_in_the_runtime():
     files = [file for file in sorted((ROOT / "rules").glob("*.rules")) if file.stem != "pnnx"]
-    printed = regraft("verify", *files, "--runtime", "--effort", 0.1, "--z3", "none").stdout
-    replayed = dict(re.findall(r"^(\w+) .*; (\d+) in ONNX Runtime$", printed, re.MULTILINE))
-    assert len(replayed) > 100
-    assert {rule for rule, count in replayed.items() if count == "0"} <= {
-        "collapse_converts",
-        "legalize_fp8",
-        "upcast_fp8",
-    }
+    # At so little effort an attribute may never vary, which fails the run. The test of the library itself sees to that.
+    command = [REGRAFT, "verify", *files, "--runtime", "--effort", "0.1", "--z3", "none"]
+    printed = subprocess.run(command, capture_output=True, text=True, timeout=600).stdout
+    assert " 0 refuted" in printed.splitlines()[-1], printed
+    replayed = dict(re.findall(r"^(\w+) +(?:exact|rounding) .*; (\d+) in ONNX Runtime$", printed, re.MULTILINE))
+    assert len(replayed) > 120
+    assert {rule for rule, count in replayed.items() if count == "0"} <= {"legalize_fp8", "upcast_fp8"}
 
 
 def test_a_rule_that_is_right_only_by_the_specification_is_refuted(tmp_path):

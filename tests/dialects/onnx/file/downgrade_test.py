@@ -97,7 +97,7 @@ def test_a_lowered_normalisation_is_right_on_rows_far_from_zero(node):
     x = 3000 + np.arange(16, dtype="f").reshape(2, 8) / 4
     deviations = np.arange(8) / 4 - 0.875
     expected = np.tile(deviations / np.sqrt(deviations.var() + 1e-5) + 1, (2, 1))
-    np.testing.assert_allclose(session(after).run(None, {"x": x, "g": np.ones(8, "f")})[0], expected, atol=1e-3)
+    np.testing.assert_allclose(session(after).run(None, {"x": x, "g": np.ones(8, "f")})[0], expected, atol=1e-4)
 
 
 def test_lowering_spares_what_is_kept():
