@@ -91,7 +91,11 @@ void Walker::execute(OperatorId id) {
 
 Values Walker::evaluate(OperatorId id, const Values& inputs) const {
   std::vector<const Tensor*> tensors;
-  for (const Value& input : inputs) tensors.push_back(std::get_if<Tensor>(&input));
+  for (const Value& input : inputs) {
+    const bool is_given = graph_->input(id, tensors.size()) != OperandId::none;
+    if (tensors.emplace_back(std::get_if<Tensor>(&input)) == nullptr && is_given)
+      throw Error("an input is not a tensor");
+  }
   const std::vector<Tensor> results = graph_->kind_of(id).schema->evaluate(*graph_, id, tensors);
   return {results.begin(), results.end()};
 }

@@ -42,7 +42,7 @@ regraft_fuzzer(program LIBRARIES regraft::rocm_runtime nlohmann_json::nlohmann_j
 
 # Only the code that reads input steers the search. Counting elsewhere would just slow the tests.
 if(can_fuzz)
-  foreach(library IN ITEMS ir onnx onnx_infer pnnx grammar engine rocm_runtime)
+  foreach(library IN ITEMS ir onnx pnnx grammar engine rocm_runtime)
     target_compile_options(regraft_${library} PRIVATE ${coverage})
   endforeach()
 endif()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.dialects.onnx.operators.cases import evaluate, evaluate_all
-from tests.harness import TRAPS, assert_close, load, random_inputs, session
+from tests.harness import TRAPS, assert_close, load, random_inputs, regraft, session
 
 CONSTANTS = "int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[1] last = {-1}, bool yes = {1}"
 
@@ -111,3 +111,11 @@ def test_results_are_those_of_onnx_runtime(source):
     (outcome,) = evaluate_all([(source, list(inputs.values()), expected)])
     assert (outcome.refusal, outcome.false_claims) == ("", "")
     assert_close(outcome.results, expected)
+
+
+def test_a_sequence_where_a_tensor_is_needed_is_refused(tmp_path):
+    (tmp_path / "m.onnxtxt").write_text("""<ir_version: 10, opset_import: ["" : 21]>
+      g () => (float y) <float x = {1}> { s = SequenceConstruct(x)  y = Mish(s) }""")
+    assert (
+        "an input is not a tensor" in regraft("run", tmp_path / "m.onnxtxt", "--device", "reference", status=1).stderr
+    )
