@@ -18,6 +18,8 @@ void infer_recurrent(Call& call) {
   const Dim directions = call.text("direction") == "bidirectional" ? 2 : 1;
   Dim hidden = call.is_ranked(2) ? call.dims(2, 3)[2] : call.undecided();
   if (call.spells("hidden_size")) hidden = call.unify(hidden, call.integer("hidden_size"));
+  for (const std::size_t state : {5, 6})
+    require(!call.has(state) || !call.is_ranked(state) || call.rank(state) == 3, "an initial state needs three axes");
   call.set_shape(batch_first ? Dims{batch, steps, directions, hidden} : Dims{steps, directions, batch, hidden});
   for (const std::size_t result : {1, 2}) {
     call.set_shape(batch_first ? Dims{batch, directions, hidden} : Dims{directions, batch, hidden}, result);
