@@ -28,6 +28,8 @@ class Narrator {
 
   std::string narrate(const Step& step) {
     if (m_.reason && !m_.reason->empty()) return *m_.reason;
+    // What it built is gone by now, so there is nothing to show.
+    if (step.action == Action::rewrite) return "the replacement was turned down";
     if (step.action == Action::loop || step.action == Action::gather)
       return calls(step.value, "_duplicates") ? "no earlier operator equals it" : "nothing else reads the shared value";
     if (std::optional<std::string> mismatch = pattern_mismatch(step)) return *mismatch;

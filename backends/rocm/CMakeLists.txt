@@ -39,3 +39,6 @@ regraft_library(rocm
   PUBLIC regraft::rocm_runtime regraft::engine regraft::onnx
   PRIVATE regraft::onnx)
 target_include_directories(regraft_rocm PRIVATE ${PROJECT_BINARY_DIR})
+
+# A driver's status is an enum of its own headers, which we read as the int that it is.
+target_compile_options(regraft_rocm_runtime PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
