@@ -5,7 +5,7 @@
 
 namespace regraft::tasks {
 
-/// The rules of these shelves' own files, or those of them that are named. Throws on an unknown name, or if there are
+/// The rules of these units' own files, or those of them that are named. Throws on an unknown name, or if there are
 /// none.
 std::vector<engine::Rule> own_rules(std::span<const std::shared_ptr<const engine::RuleUnit>> libraries,
                                     const std::vector<std::string>& names);

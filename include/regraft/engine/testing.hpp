@@ -21,7 +21,7 @@ struct TestReport {
 };
 
 /// `unit` must be interpreted, as a loaded one is. The rules that run are those of `subject`, which is either the
-/// same shelf or the compiled library of the same files. `options` supplies the host's functions.
+/// same unit or the compiled library of the same files. `options` supplies the host's functions.
 TestReport run_tests(const Rulebook& book, const std::shared_ptr<const RuleUnit>& unit,
                      const std::shared_ptr<const RuleUnit>& subject, const Options& options = {});
 
