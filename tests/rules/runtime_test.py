@@ -172,3 +172,24 @@ def test_sharding_annotations_follow_their_values():
     (kept,) = node.device_configurations
     assert (kept.configuration_id, kept.pipeline_stage) == ("pair", 1)
     assert [(spec.tensor_name, list(spec.device)) for spec in kept.sharding_spec] == [("x", [0, 1]), ("y", [0, 1])]
+
+
+def test_a_value_that_a_branch_reads_is_not_quantised_for_it():
+    """Without the second Transpose, the runtime's optimiser would quantise `a` for the If too."""
+    before = model(
+        """(float[3, 3] x, bool c) => (float[3, 3] y, float[3, 3] p)
+    <float s = {0.08}, int8 z = {0}, float[3, 3] w = {1, 2, 3, 4, 5, 6, 7, 8, 9}> {
+      a = Sin(x)
+      y = If(c) <then_branch = t () => (float[3, 3] u) { u = Identity(a) },
+                 else_branch = e () => (float[3, 3] v) { v = Neg(a) }>
+      b = Transpose<perm = [1, 0]>(a)
+      q = QuantizeLinear(b, s, z)
+      d = DequantizeLinear(q, s, z)
+      back = Transpose<perm = [1, 0]>(d)
+      p = MatMul(back, w)
+    }""",
+        18,
+    )
+    x = np.random.default_rng(0).normal(size=(3, 3)).astype("f")
+    optimised = start(optimise(before).model, LEVELS.ORT_ENABLE_ALL)
+    assert_close(optimised.run(["y"], {"x": x, "c": np.array(True)}), [np.sin(x)], 1e-5)

@@ -31,6 +31,8 @@ void infer_expand(Call& call) {
 }
 
 void infer_tile(Call& call) {
+  require(!call.is_ranked(1) || call.rank(1) == 1, "`repeats` must have one axis");
+  if (!call.is_ranked(0)) return;
   Dims dims = call.copy_dims(0);
   const Dims repeats = call.list("repeats", 1).value_or(Dims(dims.size(), call.undecided()));
   require(repeats.size() == dims.size(), "`repeats` must have an entry for each axis");
@@ -120,7 +122,7 @@ std::vector<Operator> views_family() {
       {"DepthToSpace", {infer_move_blocks<true>}, depth_to_space},
       {"Expand", {infer_expand}, expand},
       {"SpaceToDepth", {infer_move_blocks<false>}, space_to_depth},
-      {"Tile", {infer_tile}, tile},
+      {"Tile", {infer_tile, 0}, tile},
       {"Transpose", {infer_transpose, 0}, transpose},
   };
 }
