@@ -249,6 +249,11 @@ OperatorId Graph::stage(const OperatorSpec& spec) {
     const Type unknown{.shape = Shapes::unranked(OperandId{operand_limit()})};
     operands_.push_back({id, kNoUse, 0, NameId::empty, unknown, false});
   }
+  // Doubling would touch three times the memory that is needed, which costs more than all the rest of building.
+  constexpr std::size_t kLarge = 1U << 14U;
+  constexpr std::size_t kHuge = 1U << 22U;
+  if (const std::size_t size = operators_.size(); size == operators_.capacity() && size >= kLarge && size < kHuge)
+    reserve(4 * size);
   return id;
 }
 

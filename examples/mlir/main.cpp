@@ -40,26 +40,27 @@ class RegraftPass : public mlir::PassWrapper<RegraftPass, mlir::OperationPass<ml
     return mlir::emitError(mlir::UnknownLoc::get(context), error.what());
   }
 
-  void runOnOperation() override try {
-    // Inner blocks come first, so that what they stop reading is dead by the time that its own block is rewritten.
-    for (mlir::Block* block : blocks()) {
-      Mirror mirror(*block, book_->dialects());
-      rewrite(mirror.graph(), pipeline_);
-      mirror.write_back();
-    }
-  } catch (const regraft::Error& error) {
+  void runOnOperation() override try { rewrite_regions(*getOperation()); } catch (const regraft::Error& error) {
     getOperation().emitError(error.what());
     signalPassFailure();
   }
 
  private:
-  /// Those whose operations are in the order in which they run.
-  llvm::SmallVector<mlir::Block*> blocks() {
-    llvm::SmallVector<mlir::Block*> found;
-    getOperation().walk([&](mlir::Block* block) {
-      if (!mlir::mayBeGraphRegion(*block->getParent())) found.push_back(block);
-    });
-    return found;
+  /// Inner blocks come first, so that what they stop reading is dead by the time that its own block is rewritten.
+  void rewrite_regions(mlir::Operation& owner) {
+    const auto descend = [&](mlir::Operation& operation) { rewrite_regions(operation); };
+    for (mlir::Region& region : owner.getRegions()) {
+      for (mlir::Block& block : region) {
+        // There, operations are not in the order in which they run.
+        if (mlir::mayBeGraphRegion(region)) {
+          llvm::for_each(block, descend);
+          continue;
+        }
+        Mirror mirror(block, book_->dialects(), descend);
+        rewrite(mirror.graph(), pipeline_);
+        mirror.write_back();
+      }
+    }
   }
 
   Option<std::string> rules_{*this, "rules", llvm::cl::desc("A .rules file to run in place of the compiled ones")};

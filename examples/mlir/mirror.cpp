@@ -14,6 +14,12 @@ using ir::OperatorId;
 /// A splat is spelled out in a graph, so a large one is left unknown.
 constexpr std::int64_t kMostElements = 1 << 16;
 
+/// Values that lie close in memory stay close in the table, as they are mostly read together.
+std::uint64_t hash_of(mlir::Value value) {
+  const auto address = reinterpret_cast<std::uintptr_t>(value.getAsOpaquePointer());
+  return ir::hash_mix(0, address / 4096) + (address % 4096 / 32);
+}
+
 /// Null for one that this example leaves out.
 mlir::Type element_type(ElementType type, mlir::MLIRContext* context) {
   mlir::Builder builder(context);
@@ -69,13 +75,17 @@ void require_writable(const ir::Graph& graph, OperatorId id, mlir::MLIRContext* 
 
 }  // namespace
 
-Mirror::Mirror(mlir::Block& block, std::shared_ptr<const ir::Dialects> dialects)
+Mirror::Mirror(mlir::Block& block, std::shared_ptr<const ir::Dialects> dialects, Visit before_nested)
     : block_(block), graph_(std::move(dialects)) {
   bool is_whole = block.getParent()->hasOneBlock();
   for (mlir::Operation& operation : block) {
+    if (operation.getNumRegions() > 0) {
+      is_whole = false;
+      before_nested(operation);
+    }
     import(operation);
-    is_whole &= operation.getNumRegions() == 0;
   }
+  imported_ = graph_.operator_limit();
   std::vector<OperandId> outputs;
   for (std::uint32_t id = 0; !is_whole && id < values_.size(); ++id) {
     if (graph_.handle(graph_.producer(OperandId{id})) == nullptr || !values_[id].isUsedOutsideOfBlock(&block)) continue;
@@ -92,8 +102,6 @@ void Mirror::import(mlir::Operation& operation) {
     const OperandId value = graph_.output(id, result.getResultNumber());
     if (graph_[id].kind != ir::KindId::constant) graph_.set_type(value, type(result.getType()));
     bind(result, value);
-    if (const auto uses = static_cast<std::uint32_t>(llvm::range_size(result.getUses())))
-      awaited_[result] = {value, uses};
   }
 }
 
@@ -107,6 +115,8 @@ OperatorId Mirror::add_operator(mlir::Operation& operation) {
   ir::OperatorSpec spec{.kind = kind.unknown, .inputs = inputs, .output_count = operation.getNumResults()};
   if (element == ElementType::unknown || !llvm::all_of(inputs, is_typed) || has_extras(operation))
     return graph_.add(spec);
+  // A block that is never reached may read a value before it defines it.
+  if (!block_.isEntryBlock() && find(operation.getResult(0)) != OperandId::none) return graph_.add(spec);
   if (std::optional<ir::Tensor> tensor = tensor_of(operation, element))
     return graph_.producer(graph_.add_constant(graph_.tensors().intern(*std::move(tensor))));
   spec.kind = kind.declared;
@@ -117,22 +127,22 @@ OperatorId Mirror::add_operator(mlir::Operation& operation) {
   return graph_.add(spec);
 }
 
+OperandId Mirror::find(mlir::Value value) const {
+  const std::uint32_t id = ids_.find(hash_of(value), [&](std::uint32_t other) { return values_[other] == value; });
+  return id == ir::InternTable::kAbsent ? OperandId::none : OperandId{id};
+}
+
 /// What the block does not define is an input.
 OperandId Mirror::operand(mlir::Value value) {
-  auto found = awaited_.find(value);
-  if (found == awaited_.end()) {
-    const OperandId input = graph_.add_input("", type(value.getType()));
-    bind(value, input);
-    found = awaited_.try_emplace(value, Awaited{input, UINT32_MAX}).first;
-  }
-  const OperandId id = found->second.id;
-  if (--found->second.uses == 0) awaited_.erase(found);
+  OperandId id = find(value);
+  if (id == OperandId::none) bind(value, id = graph_.add_input("", type(value.getType())));
   return id;
 }
 
+/// Call it on each new operand, in order.
 void Mirror::bind(mlir::Value value, OperandId id) {
-  values_.resize(graph_.operand_limit());
-  values_[index(id)] = value;
+  values_.push_back(value);
+  ids_.insert(hash_of(value), index(id));
 }
 
 /// Rank 0 stands for a scalar. Tensors of rank 0 or of dynamic shape, and vectors, are of unknown type.
@@ -160,32 +170,35 @@ Mirror::Kinds Mirror::kinds(mlir::OperationName name) {
 }
 
 void Mirror::write_back() {
-  for (const OperatorId id : graph_.sorted()) {
-    if (operation(id) == nullptr && graph_[id].kind >= ir::KindId::constant)
-      require_writable(graph_, id, block_.getParent()->getContext());
-  }
-  // What goes is taken out of the way first. It stays whole until nothing reads it.
-  mlir::Block erased;
-  for (std::uint32_t id = 0; id < graph_.operator_limit(); ++id) {
-    if (operation(OperatorId{id}) != nullptr && !graph_.is_live(OperatorId{id}))
-      operation(OperatorId{id})->moveBefore(&erased, erased.end());
+  for (std::uint32_t id = imported_; id < graph_.operator_limit(); ++id) {
+    if (graph_.is_live(OperatorId{id}) && graph_[OperatorId{id}].kind >= ir::KindId::constant)
+      require_writable(graph_, OperatorId{id}, block_.getParent()->getContext());
   }
   values_.resize(graph_.operand_limit());
   mlir::OpBuilder builder = mlir::OpBuilder::atBlockBegin(&block_);
+  // Ids ascend through the block as it was, so an operation whose id is the highest so far can stay where it is.
+  OperatorId highest{};
   for (const OperatorId id : graph_.sorted()) {
     if (graph_[id].kind < ir::KindId::constant) continue;
-    mlir::Operation* placed = operation(id) != nullptr ? operation(id) : create(id, builder);
-    if (placed->getIterator() == builder.getInsertionPoint()) {
-      builder.setInsertionPointAfter(placed);
+    mlir::Operation* placed = operation(id);
+    if (placed == nullptr) {
+      placed = create(id, builder);
+    } else if (id >= highest) {
+      highest = id;
     } else {
       placed->moveBefore(&block_, builder.getInsertionPoint());
     }
+    builder.setInsertionPointAfter(placed);
     for (const auto [use, input] : llvm::zip(placed->getOpOperands(), graph_.inputs(id))) {
       if (use.get() != values_[index(input)]) use.set(values_[index(input)]);
     }
   }
   for (const auto [old, output] : llvm::zip(escaping_, graph_.outputs(ir::RegionId::root))) {
     if (old != values_[index(output)]) old.replaceAllUsesWith(values_[index(output)]);
+  }
+  // Backwards, so that readers go first.
+  for (std::uint32_t id = imported_; id-- > 0;) {
+    if (!graph_.is_live(OperatorId{id}) && operation(OperatorId{id}) != nullptr) operation(OperatorId{id})->erase();
   }
 }
 

@@ -16,17 +16,16 @@ namespace ir = regraft::ir;
 /// flags, attributes or types that the graph cannot say, is unknown: it keeps its place, and no rule matches it.
 class Mirror {
  public:
-  Mirror(mlir::Block& block, std::shared_ptr<const ir::Dialects> dialects);
+  using Visit = llvm::function_ref<void(mlir::Operation&)>;
+
+  /// `before_nested` may change the regions of each operation that has any, which saves a walk to find them.
+  Mirror(mlir::Block& block, std::shared_ptr<const ir::Dialects> dialects, Visit before_nested);
 
   ir::Graph& graph() { return graph_; }
   /// Makes the block what the graph has become. Throws, with nothing changed, if MLIR cannot say that.
   void write_back();
 
  private:
-  struct Awaited {
-    ir::OperandId id;
-    std::uint32_t uses;
-  };
   struct Kinds {
     ir::KindId declared;
     ir::KindId unknown;
@@ -34,6 +33,7 @@ class Mirror {
 
   void import(mlir::Operation& operation);
   ir::OperatorId add_operator(mlir::Operation& operation);
+  [[nodiscard]] ir::OperandId find(mlir::Value value) const;
   ir::OperandId operand(mlir::Value value);
   void bind(mlir::Value value, ir::OperandId id);
   ir::Type type(mlir::Type given);
@@ -46,10 +46,10 @@ class Mirror {
 
   mlir::Block& block_;
   ir::Graph graph_;
-  /// A value leaves at its last use, which keeps the table small enough for the cache.
-  llvm::DenseMap<mlir::Value, Awaited> awaited_;
-  std::vector<mlir::Value> values_;    ///< By operand.
-  std::vector<mlir::Value> escaping_;  ///< Those that other blocks read, which are the graph's outputs.
+  std::uint32_t imported_ = 0;           ///< Operators from this id on were made by rules.
+  ir::LargeVector<mlir::Value> values_;  ///< By operand.
+  ir::InternTable ids_;                  ///< The way back.
+  std::vector<mlir::Value> escaping_;    ///< Those that other blocks read, which are the graph's outputs.
   llvm::DenseMap<mlir::Type, ir::Type> types_;
   llvm::DenseMap<mlir::OperationName, Kinds> kinds_;
 };
