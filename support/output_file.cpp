@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 }
 
 fs::path draft_beside(const fs::path& path) {
-  std::random_device random;
+  // Making one asks the processor what it is, which is slow in a virtual machine.
+  thread_local std::random_device random;
   return path.parent_path() / (".regraft-" + std::to_string(random()) + std::to_string(random()));
 }
 

@@ -126,8 +126,23 @@ class EncodedModel {
   Encoder tail_;
 };
 
+/// Small pieces are gathered, since the kernel gives a large write large pages, and so takes a fraction of the time.
 void write_pieces(OutputFile& file, const std::vector<Piece>& pieces) {
-  for_each_piece(pieces, [&](std::string_view bytes) { file.write(bytes); });
+  constexpr std::size_t kGathered = std::size_t{256} << 10U;
+  std::string gathered;
+  gathered.reserve(kGathered);
+  for_each_piece(pieces, [&](std::string_view bytes) {
+    if (gathered.size() + bytes.size() >= kGathered) {
+      const std::size_t room = kGathered - gathered.size();
+      file.write(gathered.append(bytes.substr(0, room)));
+      gathered.clear();
+      const std::size_t whole = (bytes.size() - room) / kGathered * kGathered;
+      file.write(bytes.substr(room, whole));
+      bytes.remove_prefix(room + whole);
+    }
+    gathered.append(bytes);
+  });
+  file.write(gathered);
 }
 
 /// A data file that was named is replaced, unless another model is known to need it.
