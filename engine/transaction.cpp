@@ -184,8 +184,8 @@ bool Transaction::check_order() {
   const grammar::Reach& reach = m_.rule->entry->reach;
   const bool reads_only_upstream = !reach.sideways && !reach.duplicates && replacements_.size() == 1 &&
                                    graph_.producer(replacements_[0].from) == root_;
-  if (reads_only_upstream || std::ranges::all_of(reused_, [&](OperatorId id) { return graph_[id].rank < rank_; }))
-    return true;
+  const auto is_earlier = [&](OperatorId id) { return graph_[id].rank < rank_ + (reads_only_upstream ? 1 : 0); };
+  if (std::ranges::all_of(reused_, is_earlier)) return true;
 
   std::unordered_set<OperatorId> seen;
   const auto reach_to = [&](OperatorId id) {

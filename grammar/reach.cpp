@@ -1,6 +1,7 @@
 #include "grammar/reach.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -30,6 +31,13 @@ void walk_all(const plan::Rule& rule, const plan::Program& program, const Visit&
         pending.push_back(&program.functions[part.index].body);
     });
   }
+}
+
+/// Whether the call may give a part of the graph that the root does not depend on.
+bool strays(const Expression& call, const plan::Program& program) {
+  constexpr std::array kStraying{"_readers", "readers", "parent", "earlier_equal", "stored_transpose"};
+  if (call.op == Op::external) return call.type.base == Base::value || call.type.base == Base::op;
+  return std::ranges::any_of(kStraying, [&](const char* name) { return program.calls(call, name); });
 }
 
 /// One way through the rule's alternatives.
@@ -212,7 +220,7 @@ Reach reach_of(const plan::Rule& rule, const plan::Program& program) {
   });
   walk_all(rule, program, [&](const Expression& part) {
     reach.duplicates |= program.calls(part, "_duplicates");
-    reach.sideways |= program.calls(part, "_readers");
+    reach.sideways |= strays(part, program);
     reach.readers |= program.calls(part, "_is_sole") || program.calls(part, "uses");
     // How far a fact, or a guard's own `producer` or `readers`, looks is not known here.
     reach.readers |= program.calls(part, "producer") || program.calls(part, "readers") || program.calls(part, "_ask");

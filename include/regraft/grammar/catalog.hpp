@@ -66,7 +66,7 @@ struct Probe {
 struct Reach {
   int depth = 0;            ///< How many producers lie between the root and the farthest operator matched.
   bool readers = false;     ///< It depends on who else reads a value, or on more than `depth` covers.
-  bool sideways = false;    ///< It matches operators that the root does not depend on.
+  bool sideways = false;    ///< It may reach operators that the root does not depend on.
   bool duplicates = false;  ///< It looks up operators equal to the root.
 };
 
