@@ -29,8 +29,9 @@ constexpr double kShake = 4;
 constexpr double kMargin = 4;
 constexpr int kMostShakes = 48;
 /// f64 rounds too: `(1e-30 + 2) - 2` is 0. The last rounds move all inputs in their last bits there, whole numbers
-/// included. What that changes by more than a trace is a step, such as a comparison's, and widens no tolerance.
-constexpr int kFineShakes = 4;
+/// included, and then all results too. What that changes by more than a trace is a step, such as a comparison's, and
+/// widens no tolerance.
+constexpr int kFineShakes = 8;
 constexpr double kFineShake = 0x1p-48;
 constexpr double kTrace = 0x1p-36;
 
@@ -53,14 +54,14 @@ bool is_too_small(const Tensor& wide, ElementType type) {
   return std::ranges::any_of(Reals(wide), [&](double x) { return x != 0 && std::abs(x) < ir::info(type).smallest; });
 }
 
-struct Position {
+struct OutputElement {
   std::size_t output;
   std::int64_t element;
 };
 
 /// The elements that break the claim, before any allowance for how sensitive they are.
 void find_differences(const Tensor& left, const Tensor& right, Fidelity claim, std::size_t output,
-                      std::vector<Position>& places) {
+                      std::vector<OutputElement>& places) {
   if (left == right) return;
   const auto collect = [&](const auto& lefts, const auto& rights, const auto& is_same) {
     for (std::int64_t at = 0; at < left.size(); ++at) {
@@ -274,7 +275,11 @@ class Comparer {
   Tensor finely_shaken(const Tensor& value) {
     const Reals reals(value);
     std::vector<double> elements(reals.begin(), reals.end());
-    for (double& element : elements) element *= 1 + (kFineShake * random_.uniform());
+    // Never by so little that it rounds to nothing.
+    for (double& element : elements) {
+      const double draw = random_.uniform();
+      element *= 1 + (kFineShake * (draw + std::copysign(1, draw)) / 2);
+    }
     return eval::flat_tensor(std::move(elements)).reshaped(value.shape());
   }
 
@@ -297,7 +302,10 @@ class Comparer {
       const bool narrows = behaviour_of(graph.kind_of(producer)).converts &&
                            !ir::holds_every_value(type, graph.type(graph.input(producer, 0)).element);
       const bool is_shaken = round > 0 && round <= kMostShakes;
-      if (round > kMostShakes && graph[producer].kind == ir::KindId::input) return finely_shaken(value);
+      const bool is_traced = round > kMostShakes + (kFineShakes / 2)
+                                 ? graph[producer].kind != ir::KindId::constant && !narrows
+                                 : graph[producer].kind == ir::KindId::input;
+      if (round > kMostShakes && is_traced) return finely_shaken(value);
       // A rewrite may round to a type that the original is given, as the operators that it replaces may have done.
       const bool is_kept = narrows && (!is_shaken || &graph == &before_ || !is_given(type));
       if (round == 0 && !narrows && &graph == &before_) underflows_ |= is_too_small(value, type);
@@ -321,7 +329,7 @@ class Comparer {
       const int side = round % 2;
       const Tensors moved = round == 0 ? wide[0] : run_wide(side == 0 ? before_ : after_, round);
       if (moved.empty()) continue;
-      std::erase_if(places_, [&](const Position& place) {
+      std::erase_if(places_, [&](const OutputElement& place) {
         const ElementType type = found_.before[place.output].type();
         if (type == ElementType::string) return false;
         const auto at = [&](const Tensors& results) { return results[place.output].number(place.element); };
@@ -342,7 +350,7 @@ class Comparer {
   const eval::Inputs& inputs_;
   std::int64_t most_elements_;
   Comparison found_;
-  std::vector<Position> places_;
+  std::vector<OutputElement> places_;
   std::map<OperandId, Tensor> drawn_;
   bool draws_anew_ = false;
   bool underflows_ = false;  ///< In the original.

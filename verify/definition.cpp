@@ -63,6 +63,18 @@ OperandId StagedBody::result_for(OperandId output) const {
   return position < results_.size() ? results_[position] : OperandId::none;
 }
 
+const ir::Schema* find_undefined(ir::Graph& graph, OperatorId id) {
+  const ir::Schema* schema = graph.kind_of(id).schema;
+  if (schema == nullptr || schema->evaluate || schema->walk) return nullptr;
+  if (!schema->body) return schema;
+  const std::uint32_t first = graph.operator_limit();
+  const StagedBody body(graph, id);
+  for (std::uint32_t part = first; body.exists() && part < graph.operator_limit(); ++part) {
+    if (const ir::Schema* found = find_undefined(graph, OperatorId{part})) return found;
+  }
+  return nullptr;
+}
+
 std::optional<std::uint64_t> elementwise_hash(ir::Graph& graph, OperatorId id) {
   std::uint64_t hash = hash_text(graph.kind_of(id).name());
   for (const ir::Attribute& attribute : graph.attributes(id))

@@ -27,6 +27,9 @@ class StagedBody {
   std::vector<ir::OperandId> results_;
 };
 
+/// The operator that has neither a body nor an evaluation, if this is one or its body uses one. Otherwise null.
+const ir::Schema* find_undefined(ir::Graph& graph, ir::OperatorId id);
+
 /// A hash of what an operator computes for each element, or nothing unless it is elementwise, by its schema or by its
 /// body. A body may look at shapes, so two uses compute the same only if their hashes are equal.
 std::optional<std::uint64_t> elementwise_hash(ir::Graph& graph, ir::OperatorId id);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/print.hpp"
+#include "verify/definition.hpp"
 #include "verify/nudge.hpp"
 #include "verify/prover.hpp"
 #include <regraft/engine/explain.hpp>
@@ -27,6 +28,18 @@ bool has_constant_operator(const Instance& instance) {
       return !use || (instance.nodes[use.node].is_leaf() && !instance.nodes[use.node].is_input);
     };
     return !node.is_leaf() && std::ranges::all_of(node.inputs, is_constant);
+  });
+}
+
+/// A body may pass it on to an operator for which an empty list means the default.
+bool has_empty_permutation(const Instance& instance) {
+  return std::ranges::any_of(instance.nodes, [&](const Node& node) {
+    return std::ranges::any_of(node.attributes, [&](const auto& attribute) {
+      const ir::AttributeSchema* declared = node.schema->attribute(attribute.first);
+      const auto* list = std::get_if<Extents>(std::get_if<ir::AttributeValue>(&attribute.second));
+      return node.schema->body && declared != nullptr && declared->meaning == ir::Meaning::permutation &&
+             list != nullptr && list->empty() && !instance.layout(node.input(0)).shape.empty();
+    });
   });
 }
 
@@ -90,7 +103,7 @@ Reaction Examiner::examine(Instance& instance, Depth depth) {
   std::optional<Realisation> built = realise(instance, subject_.book.dialects(), &fault);
   if (!built || !admits(instance, *built)) return {Stage::invalid, static_cast<int>(fault.value_or(0)), fault};
   annotate(instance, *built);
-  if (instance.largest_value() > most_elements_) return {Stage::invalid};
+  if (instance.largest_value() > most_elements_ || has_empty_permutation(instance)) return {Stage::invalid};
   const Variety::Values values = variety_.values_in(instance, *built);
   std::optional<Trial> trial = Trial::of(subject_, instance, *built, options_.host);
   if (!trial) variety_.record(values, Fate::harmless);
@@ -100,13 +113,38 @@ Reaction Examiner::examine(Instance& instance, Depth depth) {
   // The values inside a body may be larger than its results.
   trial->most_elements = 4 * most_elements_;
   const Stage stage = test(instance, *trial, depth, values);
-  if (stage == Stage::undefined) return {stage};
+  if (stage == Stage::undefined) {
+    if (gap_.empty()) note_gap(instance, *trial, depth == Depth::thorough);
+    return {stage};
+  }
   ++verdict_.instances;
   telling_ += stage == Stage::compared ? 1 : 0;
   const Cover cover = failure ? Cover::none : cover_all_inputs(instance, trial->before);
   verdict_.swept += cover == Cover::swept ? 1 : 0;
   verdict_.proved += cover == Cover::proved ? 1 : 0;
   return {.stage = stage, .reason = operators_of(trial->after)};
+}
+
+/// An operator without a definition is no gap if it merely lies beside the rewrite. What a `$op` takes counts only in a
+/// `test` line, as the rule may be meant for any operator at all.
+void Examiner::note_gap(const Instance& instance, Trial& trial, bool is_written) {
+  const auto note = [&](ir::Graph& graph, ir::OperatorId id) {
+    if (const ir::Schema* schema = find_undefined(graph, id))
+      gap_ = fmt::format("it also fires where `{}` is needed, which has no body", schema->name);
+  };
+  for (std::size_t at = 0; at < instance.nodes.size(); ++at) {
+    const auto is_it = [&](const OperatorName& op) { return instance.nodes[at].is(op); };
+    const bool is_meant =
+        std::ranges::any_of(subject_.mentions.operators, is_it) || (is_written && subject_.mentions.has_open_operator);
+    if (is_meant && !trial.after.is_live(trial.before.operators[at]))
+      note(trial.before.graph, trial.before.operators[at]);
+  }
+  for (std::uint32_t id = trial.before.graph.operator_limit(); id < trial.after.operator_limit(); ++id) {
+    const ir::OperatorId made{id};
+    const auto is_it = [&](const OperatorName& op) { return op.name == trial.after.kind_of(made).name(); };
+    if (trial.after.is_live(made) && (is_written || std::ranges::any_of(subject_.mentions.operators, is_it)))
+      note(trial.after, made);
+  }
 }
 
 bool Examiner::fires(const Instance& instance) {
@@ -244,6 +282,10 @@ Verdict Examiner::conclude() {
   if (telling_ > 0) verdict_.unvaried = names_of(variety_.unvaried());
   if (const std::vector<std::string> open = names_of(variety_.unchecked()); !open.empty()) {
     verdict_.reason = fmt::format("the pattern lets through what was never varied: {}", fmt::join(open, ", "));
+    return std::move(verdict_);
+  }
+  if (!gap_.empty()) {
+    verdict_.reason = gap_;
     return std::move(verdict_);
   }
   const bool is_covered = verdict_.swept + verdict_.proved == verdict_.instances;

@@ -70,6 +70,7 @@ class Examiner {
   void spend(const Instance& instance) { work += std::ssize(instance.nodes) + (instance.element_count() / 1000); }
   Reaction explain_miss(const Instance& instance, Realisation& built);
   Reaction::Stage test(Instance instance, Trial& trial, Depth depth, const Variety::Values& values);
+  void note_gap(const Instance& instance, Trial& trial, bool is_written);
   bool is_due_to_folding(const Instance& instance);
   void plant_numbers(Instance& instance);
   Cover cover_all_inputs(const Instance& instance, Realisation& built);
@@ -93,6 +94,7 @@ class Examiner {
   std::size_t style_ = 0;
   Reaction nearest_;
   std::string undefined_;
+  std::string gap_;  ///< Why some of what the rule does could not be judged.
 };
 
 }  // namespace regraft::verify

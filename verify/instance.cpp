@@ -310,7 +310,9 @@ std::optional<Realisation> realise(const Instance& instance, const std::shared_p
   if (instance.element_count() > kMostElements) return std::nullopt;
   std::optional made(Realisation{ir::Graph(dialects)});
   for (const ir::Dialect& dialect : dialects->all()) {
-    made->graph.set_version(dialect.domain, version_of(dialect, instance.version));
+    // One that only adds to a domain does not know which versions of it there are.
+    if (dialects->of_domain(dialect.domain) == &dialect)
+      made->graph.set_version(dialect.domain, version_of(dialect, instance.version));
   }
   if (!Realiser(instance, *made).run()) {
     if (fault != nullptr && made->operators.size() < instance.nodes.size()) *fault = made->operators.size();

@@ -68,6 +68,7 @@ void Mentions::collect(std::span<const Node> nodes, const Names& names) {
   for (const Node& node : nodes) {
     collect(node.children, names);
     has_open_operator |= node.form == Form::any_operator;
+    has_infinity |= node.is(Form::name, "inf");
     if (node.form == Form::integer || node.form == Form::real) numbers.push_back(*literal_number(node));
     if (node.form == Form::string) strings.push_back(node.text);
     if (node.form == Form::call) collect_destinations(node, names);

@@ -43,6 +43,7 @@ struct Mentions {
   std::vector<ir::ElementType> types;
   std::vector<OperatorName> operators;
   bool has_open_operator = false;  ///< A `$op`.
+  bool has_infinity = false;
   /// By name, where a value is passed just as it is. From `Softmax(x, axis: dim)`, `dim` is known to be an axis.
   std::map<std::string, Destination, std::less<>> destinations;
 

@@ -52,7 +52,8 @@ bool change_rank(const Mutator& m, bool grows) {
       if (!grows && !shape.empty()) shape.erase(at_front ? shape.begin() : shape.end() - 1);
     });
   }
-  return grows ? rank < 5 : rank > 0;
+  if (!grows) return rank > 0;
+  return rank < 5 || (rank < 8 && m.proposer.mentioned_number() >= static_cast<double>(rank));
 }
 
 bool retype(const Mutator& m) {

@@ -107,7 +107,7 @@ std::int64_t Proposer::integer(const ArgumentSite& site, const AttributeSchema& 
 std::int64_t Proposer::any_integer(const ArgumentSite& site) {
   if (const std::optional<double> mentioned = random.one_in(3) ? mentioned_number(&site.op) : std::nullopt) {
     const double n = *mentioned;
-    return whole(random.pick({n, n, n, -n, n + 1, n - 1, n / 2, (n / 2) + 1, n * std::abs(random.uniform())}));
+    return whole(random.pick({n, n, n, -n, n + 1, n - 1, 2 * n, n / 2, (n / 2) + 1, n * std::abs(random.uniform())}));
   }
   switch (random.below(8)) {
     case 0: return random.between(-site.rank() - 1, site.rank());
@@ -127,8 +127,12 @@ Extents Proposer::integers(const ArgumentSite& site, const AttributeSchema& decl
   return list;
 }
 
-/// It is finite, unless some version takes it as an input, as the bounds of a clamp may be.
+/// It is finite, unless the rule or the body speaks of `inf`, or some version takes it as an input, as a clamp's
+/// bounds.
 float Proposer::real(const ArgumentSite& site, const AttributeSchema& declared) {
+  const bool may_be_infinite =
+      subject.mentions.has_infinity || subject.definition_of(*site.op.dialect, *site.op.schema).has_infinity;
+  if (may_be_infinite && random.one_in(8)) return random.pick({HUGE_VALF, -HUGE_VALF});
   const std::optional<double> mentioned = random.one_in(6) ? mentioned_number(&site.op) : std::nullopt;
   const auto value = static_cast<float>(mentioned ? *mentioned : number());
   const bool is_data = site.op.dialect->newest_named(site.op.schema->name)->input_position(declared.name).has_value();

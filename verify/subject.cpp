@@ -33,6 +33,8 @@ Subject::Subject(const engine::Rulebook& rulebook, engine::Rule subject)
   if (names.dialects().empty()) throw Error("`{}` sees no dialect", rule.entry().name);
   aim_at("");
   for (const auto* part : {&syntax->roots, &syntax->guards, &syntax->result}) mentions.collect(*part, names);
+  for (const grammar::syntax::Parameter& parameter : syntax->parameters)
+    mentions.collect({&parameter.fallback, 1}, names);
   for (const grammar::syntax::Claim& line : syntax->lines) {
     for (const auto part : {std::span(&line.pattern, 1), std::span(line.guards), std::span(line.result)})
       mentions.collect(part, names);
@@ -52,8 +54,18 @@ void Subject::aim_at(std::string_view target_name) {
 
 const Mentions& Subject::definition_of(const ir::Dialect& dialect, const ir::Schema& schema) const {
   const auto [entry, is_new] = definitions_.try_emplace(&schema);
-  if (is_new) entry->second = mentions_in_definition(names, *book.dialects(), dialect, schema);
-  return entry->second;
+  Mentions& own = entry->second;
+  if (!is_new) return own;
+  own = mentions_in_definition(names, *book.dialects(), dialect, schema);
+  for (const OperatorName& op : own.operators) {
+    const ir::Schema& used = *op.dialect->newest_named(op.name);
+    if (!used.body || used.evaluate || &used == &schema) continue;
+    const Mentions& inner = definition_of(*op.dialect, used);
+    own.numbers.insert(own.numbers.end(), inner.numbers.begin(), inner.numbers.end());
+    own.strings.insert(own.strings.end(), inner.strings.begin(), inner.strings.end());
+    own.has_infinity |= inner.has_infinity;
+  }
+  return own;
 }
 
 }  // namespace regraft::verify

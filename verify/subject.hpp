@@ -12,6 +12,7 @@ struct Subject {
 
   /// An empty name gives a target that claims nothing, but keeps the rule off what is fragile.
   void aim_at(std::string_view target_name);
+  /// With the numbers and strings of the bodies that its body uses.
   [[nodiscard]] const Mentions& definition_of(const ir::Dialect& dialect, const ir::Schema& schema) const;
 
   const engine::Rulebook& book;

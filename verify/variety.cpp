@@ -94,13 +94,19 @@ class Scanner {
   std::set<const grammar::syntax::Pattern*> scanned_;
 };
 
-/// 0 where it is absent or has its default. Of an input that holds data, only its presence counts.
+/// 0 where it is absent or has its default. Of an input that holds data, only its presence counts. Sizes that are read
+/// off an operand, as a window is off its weights, can vary only with it, and so count by the largest.
 std::uint64_t value_of(const ir::Graph& graph, ir::OperatorId id, const std::string& argument) {
   const ir::Schema& schema = *graph.kind_of(id).schema;
-  if (const ir::AttributeValue* given = ir::find(graph.attributes(id), argument)) {
-    const auto& computed = schema.attribute(argument)->computed_default;
-    const std::optional<ir::AttributeValue> fallback = computed ? computed(graph, id) : std::nullopt;
-    return fallback && ir::identical(*fallback, *given) ? 0 : hash_of(graph, *given);
+  const ir::AttributeSchema* declared = schema.attribute(argument);
+  const std::optional<ir::AttributeValue> fallback =
+      declared != nullptr && declared->computed_default ? declared->computed_default(graph, id) : std::nullopt;
+  const ir::AttributeValue* given = ir::find(graph.attributes(id), argument);
+  if (given != nullptr && !(fallback && ir::identical(*fallback, *given))) return hash_of(graph, *given);
+  if (fallback) {
+    const auto* sizes = std::get_if<Extents>(&*fallback);
+    const bool are_axes = declared->meaning == ir::Meaning::axes || declared->meaning == ir::Meaning::permutation;
+    return sizes == nullptr || sizes->empty() || are_axes ? 0 : std::max<std::int64_t>(std::ranges::max(*sizes) - 1, 0);
   }
   const std::optional<std::size_t> position = schema.input_position(argument);
   if (!position || graph.input(id, *position) == ir::OperandId::none) return 0;
@@ -116,14 +122,20 @@ Variety::Variety(const Subject& subject) {
   Scanner scanner(subject.names);
   scanner.scan_patterns(subject.syntax->roots);
   scanner.scan_guards(subject.syntax->guards);
-  for (Opening& opening : scanner.openings) records_.push_back({std::move(opening)});
+  for (Opening& opening : scanner.openings) {
+    const ir::AttributeSchema* declared =
+        opening.op.dialect->newest_named(opening.op.name)->attribute(opening.argument);
+    const bool is_word = declared != nullptr && declared->type == ir::AttributeType::string;
+    records_.push_back({std::move(opening), is_word ? declared->choices.strings.size() : 0});
+  }
 }
 
 Variety::Values Variety::values_in(const Instance& instance, const Realisation& built) const {
   Values values;
   for (std::size_t at = 0; at < records_.size(); ++at) {
     const Opening& opening = records_[at].opening;
-    for (std::size_t node = 0; records_[at].is_unvaried() && node < instance.nodes.size(); ++node) {
+    const bool is_tracked = records_[at].listed > 0 || records_[at].is_unvaried();
+    for (std::size_t node = 0; is_tracked && node < instance.nodes.size(); ++node) {
       if (instance.nodes[node].is(opening.op))
         values.emplace_back(at, value_of(built.graph, built.operators[node], opening.argument));
     }
@@ -134,7 +146,7 @@ Variety::Values Variety::values_in(const Instance& instance, const Realisation& 
 void Variety::record(const Values& values, Fate fate) {
   for (const auto& [at, value] : values) {
     std::set<std::uint64_t>& seen = records_[at].values.at(ir::index(fate));
-    if (seen.size() < 2) seen.insert(value);
+    if (seen.size() < 2 || records_[at].listed > 0) seen.insert(value);
   }
 }
 

@@ -23,7 +23,7 @@ class Variety {
     unevaluated,  ///< It fired, and the evaluator lacks something.
     compared,
   };
-  /// For each opening that is still unvaried, its position and a hash of its value at each operator that has it.
+  /// For each opening that is still tracked, its position and a hash of its value at each operator that has it.
   using Values = std::vector<std::pair<std::size_t, std::uint64_t>>;
 
   explicit Variety(const Subject& subject);
@@ -40,11 +40,13 @@ class Variety {
  private:
   struct Record {
     Opening opening;
-    std::array<std::set<std::uint64_t>, 3> values;  ///< By fate, and at most two.
+    std::size_t listed = 0;  ///< How many words the schema allows. Each has a meaning of its own, so all are tracked.
+    std::array<std::set<std::uint64_t>, 3> values;  ///< By fate. Without a list, at most two.
 
     [[nodiscard]] const std::set<std::uint64_t>& under(Fate fate) const { return values.at(ir::index(fate)); }
     [[nodiscard]] bool is_unvaried() const {
-      return under(Fate::compared).size() < (opening.argument.empty() ? 1U : 2U);
+      return under(Fate::compared).size() < (opening.argument.empty() ? 1U : 2U) ||
+             (listed > 0 && has_another(Fate::unevaluated));
     }
     /// Whether some instance of that fate had a value that none of the compared had.
     [[nodiscard]] bool has_another(Fate fate) const {

@@ -33,6 +33,10 @@ dialect own {
   op Even(x: T, n: int) -> (y: T) { T in i32; valid if n % 2 == 0; => Mul(x, n % 2 + 1); }
   op Two(x: T) -> (y: T, extra?: T) { => (Neg(x), Abs(x)); }
   op Unknown(x: T) -> (y: T) { same_shape; }
+  op Outer(x: T, code: int) -> (y: T) { pure; T in i32; => Offset(x, code: code + 1); }
+  op Cap(x: T, most: float) -> (y: T) { pure; T in f32; => Min(x, most); }
+  op Partly(x: T, n: int = 0) -> (y: T) { pure; same_shape; => n > 5 ? Unknown(x) : x; }
+  op Worded(x: T, how: string = "a") -> (y: T) { pure; same_shape; how in ["a", "b", "c"]; => only_if(how != "c", x); }
   extend Bias, Count, Curve, Even, Gain, Half, Listed, Narrow, Offset, Root, Sealed, Smooth, Spike, Teams, Times, Turn,
     Two, Unknown, Weigh { pure; }
   op Show(x: T) -> (y: T) { T in i32; same_shape; => x; }
@@ -50,6 +54,10 @@ WRONG = {
     "any_integer": ("exact", "Times(Times(x, by: a), by: b) where a == b => Times(x, by: a);"),
     "integer_of_the_rule": ("exact", "Times(x, by: a) where a > 5000, a < 5002 => x;"),
     "integer_of_the_body": ("exact", "Offset(x, ..) => x;"),
+    "integer_of_an_inner_body": ("exact", "Outer(x, ..) => x;"),
+    "multiple": ("exact", "Times(x, by: n) where n > 0, n % 512 == 0 => Times(x, by: 512);"),
+    "infinity": ("exact", "Cap(x, most: m) where m == inf || m == 6.0 => Cap(x, most: 6.0);"),
+    "many_axes": ("exact", "Times(x, by: -1) => x.rank == 6 ? x : Neg(x);"),
     "float": ("rounding", "Gain(Gain(x, by: a), by: b) => Gain(x, by: a + b);"),
     "string_of_the_body": ("exact", "Curve(x, ..) => x;"),
     "string_of_the_schema": ("exact", "Listed(x, ..) => x;"),
@@ -104,12 +112,42 @@ def test_what_a_guard_fixes_is_reported_and_passes(tmp_path):
     [
         ("Half(x, ..) => x;", "Half.form"),
         ("Sealed(x, ..) => x;", "Sealed.blob"),
+        ("Worded(x, ..) => x;", "Worded.how"),
         ("{Half | Unknown}(x) => x;", "Unknown"),
     ],
 )
 def test_a_rule_that_lets_through_what_was_never_varied_is_not_checked(tmp_path, body, name):
     report = verify(tmp_path, "exact", body, "--z3", "none", "--effort", 0.2, status=1)
     assert f"not checked: the pattern lets through what was never varied: {name}\n" in report
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Partly(x, ..) => x;",
+        "Neg(x) => x.rank == 2 ? Unknown(x) : Two(x);",
+        "$op(x) where op == Unknown || op == Identity => x; test (x: f32[2]) Unknown(x) => x;",
+    ],
+)
+def test_a_rule_that_sometimes_needs_an_operator_without_a_body_is_not_checked(tmp_path, body):
+    assert "not checked" in verify(tmp_path, "exact", body, "--z3", "none", "--effort", 0.2, status=1).splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "exact rule r(limit: int = 1000) { Times(x, by: n) where n == 1 || n > limit => x; }",
+        """dialect old(version: 2) {
+          op V(x: T) -> (y: T) { pure; => Neg(x); }
+          op V since 2 (x: T) -> (y: T) { pure; => x; }
+        }
+        exact rule r { V(x) => x; }""",
+    ],
+    ids=["default of a parameter", "early version"],
+)
+def test_what_lies_outside_a_rules_body_is_drawn_too(tmp_path, text):
+    (tmp_path / "my.rules").write_text(DIALECT + text)
+    assert "0 passed, 1 refuted" in regraft("verify", tmp_path / "my.rules", "--z3", "none", status=1).stdout
 
 
 @needs_z3

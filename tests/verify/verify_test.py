@@ -45,6 +45,7 @@ RIGHT = {
     "plus_minus_zero": ("exact", "Add(x, -0.0) where is_float(x.dtype) => x;"),
     "plus_zero": ("rounding", "Add(x, 0) => x;"),
     "reassociated": ("rounding", "Add(Add(a, b), c) => Add(a, Add(b, c));"),
+    "term_lost_in_f64": ("rounding", "Sub(Add(Div(1.0, Exp(x is f32)), 1.0), 1.0) => Div(1.0, Exp(x));"),
     "reciprocal": ("rounding", "Div(x, 3.0) where is_float(x.dtype) => Mul(x, 1 / 3.0);"),
     "any_two_casts": ("lossy", "Cast(Cast(x, ..), to: t, ..rest) => Cast(x, to: t, ..rest);"),
     "split_and_joined": ("exact", "Concat(parts..., axis: a), (parts...) @ Split(x, axis: a, ..) => x;"),

@@ -29,7 +29,7 @@ constexpr auto kBehaviours = std::to_array<std::pair<std::string_view, Behaviour
 constexpr auto kSequenceReaders =
     std::to_array<verify::SequenceReader>({{"SequenceLength"}, {"SequenceAt", 0}, {"SequenceAt", -1}});
 
-class Advisor final : public verify::Advisor {
+class OnnxAdvisor final : public verify::Advisor {
  public:
   [[nodiscard]] int oldest_version() const override { return 7; }
 
@@ -59,6 +59,6 @@ class Advisor final : public verify::Advisor {
 
 }  // namespace
 
-void attach_advisor(ir::Dialect& dialect) { dialect.interfaces.push_back(std::make_shared<const Advisor>()); }
+void attach_advisor(ir::Dialect& dialect) { dialect.interfaces.push_back(std::make_shared<const OnnxAdvisor>()); }
 
 }  // namespace regraft::onnx
