@@ -93,7 +93,14 @@ Dialect& Dialects::add(Dialect dialect) {
     if (dialect.domain.empty()) require_only_additions(*other, dialect);
     dialect.version = std::max(dialect.version, other->version);
   }
+  raise_version(dialect.domain, dialect.version);
   return dialects_.emplace_back(std::move(dialect));
+}
+
+void Dialects::raise_version(std::string_view domain, int version) {
+  for (Dialect& dialect : dialects_) {
+    if (dialect.domain == domain) dialect.version = std::max(dialect.version, version);
+  }
 }
 
 Dialect* Dialects::named(std::string_view name) { return find_by(dialects_, name, &Dialect::name); }
@@ -101,11 +108,7 @@ Dialect* Dialects::named(std::string_view name) { return find_by(dialects_, name
 const Dialect* Dialects::named(std::string_view name) const { return find_by(dialects_, name, &Dialect::name); }
 
 const Dialect* Dialects::of_domain(std::string_view domain) const {
-  const Dialect* found = nullptr;
-  for (const Dialect& dialect : dialects_) {
-    if (dialect.domain == domain && (found == nullptr || dialect.version > found->version)) found = &dialect;
-  }
-  return found;
+  return find_by(dialects_, domain, &Dialect::domain);
 }
 
 const Dialect* Dialects::of_operator(std::string_view domain, std::string_view spelling) const {

@@ -104,7 +104,8 @@ typedef enum { REGRAFT_FORMAT_ONNX, REGRAFT_FORMAT_PNNX } RegraftFormat;
 RegraftError* regraft_rules_create(RegraftFormat format, RegraftRules** rules);
 void regraft_rules_free(RegraftRules* rules);
 
-/* The name of a rule, a set or a pipeline, or a file if it has a dot or a slash. Sources run in the order added. */
+/* The name of a rule, a set or a pipeline, or a file if it has a dot or a slash. Sources run in the order added. Files
+ * are read again whenever a source, a folder, a plug-in or a target is added, so they must stay until the last. */
 RegraftError* regraft_rules_add(RegraftRules* rules, const char* source);
 /* The text of a rule file. */
 RegraftError* regraft_rules_add_text(RegraftRules* rules, const char* text);

@@ -115,6 +115,21 @@ TEST_CASE("a graph is built, rewritten, written and read again") {
   CHECK(std::vector(value.type.shape, value.type.shape + value.type.rank) == std::vector<std::int64_t>{-1, 3});
 }
 
+TEST_CASE("options may come before their rules, but a dialect's additions not after the graph") {
+  Host host;
+  const RegraftNewOperator op{"ai.onnx", "Identity", nullptr, &host.x, 1, nullptr, 0, 1};
+  ok(regraft_graph_add_operator(host.graph, &op, &host.last));
+  host.finish(host.add("Neg", {host.last}));
+  ok(regraft_rules_disable(host.rules, "mine"));
+  ok(regraft_rules_add(host.rules, "default"));
+  ok(regraft_rules_add_text(host.rules, "use onnx; exact rule drop { Neg(x) => x; } set mine { drop; }"));
+  ok(regraft_graph_rewrite(host.graph, host.rules, nullptr, nullptr));
+  REQUIRE(host.operators().size() == 1);
+  CHECK(host.operators()[0].type == std::string("Neg"));
+  ok(regraft_rules_add_text(host.rules, "use onnx; dialect more { trait fast; extend Neg { fast; } }"));
+  refused(regraft_graph_rewrite(host.graph, host.rules, nullptr, nullptr), "`onnx.Neg` otherwise");
+}
+
 TEST_CASE("a subgraph reads the values around it") {
   Host host;
   std::vector<RegraftAttribute> branches;

@@ -1,4 +1,5 @@
 // The C API: making a graph, a part at a time.
+#include "dialects/onnx/file/fields.hpp"
 #include "dialects/onnx/file/validation.hpp"
 #include "ir/editor.hpp"
 #include "tools/c/data.hpp"
@@ -9,6 +10,8 @@ using namespace regraft;     // NOLINT(google-build-using-namespace): C's names 
 using namespace regraft::c;  // NOLINT(google-build-using-namespace)
 
 namespace {
+
+std::string_view domain_of(const char* domain) { return domain == nullptr ? "" : onnx::canonical_domain(domain); }
 
 ir::Graph& unfinished(HeldGraph& held) {
   ir::Graph& graph = held.change();
@@ -95,7 +98,7 @@ RegraftError* regraft_graph_set_version(RegraftGraph* graph, const char* domain,
   return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
     if (unfinished(held).operator_count() > 0) throw Error("versions must be set before the first operator");
     if (version < 1) throw Error("a version must be positive");
-    held.graph.set_version(domain == nullptr ? "" : domain, version);
+    held.graph.set_version(domain_of(domain), version);
   });
 }
 
@@ -121,7 +124,7 @@ RegraftError* regraft_graph_add_operator(RegraftGraph* graph, const RegraftNewOp
   return attempt_on<HeldGraph>(graph, [&](HeldGraph& held) {
     ir::Graph& built = unfinished(held);
     const std::string_view type = text_of(required(op, "`op`").type, "an operator's type");
-    const ir::KindId kind = built.kind(op->domain == nullptr ? "" : op->domain, type);
+    const ir::KindId kind = built.kind(domain_of(op->domain), type);
     constexpr std::size_t kMostOutputs = 1 << 20;
     if (op->output_count > kMostOutputs) throw Error("an operator may have at most {} outputs", kMostOutputs);
     std::vector<ir::OperandId> inputs;

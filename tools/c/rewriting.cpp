@@ -40,6 +40,23 @@ RegraftChange describe(const engine::Change& change, Exporter exporter) {
           change.retyped.size()};
 }
 
+/// A graph keeps the dialects that it was made with, so rules on what was added to them later would never fire.
+void require_additions(const ir::Dialects& known, const ir::Dialects& wanted) {
+  if (&known == &wanted) return;
+  for (const ir::Dialect& dialect : wanted.all()) {
+    const ir::Dialect* own = known.named(dialect.name);
+    if (own == nullptr) continue;
+    for (const ir::Schema& schema : std::views::values(dialect.operators) | std::views::join) {
+      const ir::Schema* same = own->find(schema.spelling, schema.since);
+      if (schema.removed || schema.since > dialect.version) continue;
+      if (same == nullptr || same->since != schema.since || same->traits != schema.traits ||
+          !std::ranges::all_of(schema.tags, [&](const std::string& tag) { return same->has_tag(tag); }))
+        throw Error("the rules declare `{}.{}` otherwise than those that the graph was made with", dialect.name,
+                    schema.name);
+    }
+  }
+}
+
 /// It works on copies of the rules, as a callback may change them.
 void run(const RegraftGraph* handle, const HeldRules& rules, RegraftListener listener, void* context) {
   const auto held = object_of<HeldGraph>(handle);
@@ -47,7 +64,9 @@ void run(const RegraftGraph* handle, const HeldRules& rules, RegraftListener lis
   const engine::Pipeline pipeline = rules.loaded.pipeline;
   graph.change();
   graph.require_outputs();
+  require_additions(*graph.graph.dialects(), *rules.loaded.book.dialects());
   engine::Options options = rules.options;
+  options.disabled = rules.loaded.rules_of(options.disabled);
   for (const auto& [name, function] : rules.functions) options.externals[name] = external(function, graph, handle);
   if (listener != nullptr) {
     options.listener = [&](const ir::Graph& changed, const engine::Change& change) {

@@ -66,11 +66,7 @@ RegraftError* regraft_rules_set(RegraftRules* rules, const char* parameter, cons
 }
 
 RegraftError* regraft_rules_disable(RegraftRules* rules, const char* rule) {
-  return attempt([&] {
-    const std::array names{std::string(text_of(rule, "`rule`"))};
-    const auto held = object_of<HeldRules>(rules);
-    std::ranges::copy(held->loaded.rules_of(names), std::back_inserter(held->options.disabled));
-  });
+  return attempt([&] { object_of<HeldRules>(rules)->options.disabled.emplace_back(text_of(rule, "`rule`")); });
 }
 
 RegraftError* regraft_rules_allow_lossy(RegraftRules* rules, bool is_allowed) {

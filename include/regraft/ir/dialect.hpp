@@ -54,6 +54,8 @@ class Traits {
   constexpr void add(Trait trait) { bits_ |= 1U << index(trait); }
   constexpr void remove(Trait trait) { bits_ &= ~(1U << index(trait)); }
 
+  friend bool operator==(Traits, Traits) = default;
+
  private:
   std::uint32_t bits_ = 0;
 };
@@ -206,10 +208,12 @@ class Dialects {
  public:
   /// Throws if the name is taken, or if it cannot share its domain.
   Dialect& add(Dialect dialect);
+  /// Makes every dialect of the domain hold at least up to this version.
+  void raise_version(std::string_view domain, int version);
 
   [[nodiscard]] Dialect* named(std::string_view name);
   [[nodiscard]] const Dialect* named(std::string_view name) const;
-  /// The one that knows the domain's newest version, and of several such the first.
+  /// The first to have the domain.
   [[nodiscard]] const Dialect* of_domain(std::string_view domain) const;
   /// The last of the domain to declare the operator, or else the domain's own.
   [[nodiscard]] const Dialect* of_operator(std::string_view domain, std::string_view spelling) const;
