@@ -1,5 +1,7 @@
 #include "engine/dialect_loader.hpp"
 
+#include <fmt/ranges.h>
+
 #include "engine/calls.hpp"
 #include "engine/hooks.hpp"
 #include "grammar/dialect_image.hpp"
@@ -53,7 +55,6 @@ void copy_named(std::vector<Part>& parts, const std::vector<Part>& from, const s
 }
 
 void join(ir::Dialect& loaded, grammar::plan::Dialect& added, const std::set<std::uint64_t>& seen) {
-  loaded.version = std::max(loaded.version, added.declared.version);
   for (const Schema& schema : std::views::values(added.declared.operators) | std::views::join) {
     if (Schema* known = version_of(loaded, schema.spelling, schema.since)) {
       add_traits(*known, schema);
@@ -74,6 +75,24 @@ void join(ir::Dialect& loaded, grammar::plan::Dialect& added, const std::set<std
   }
 }
 
+/// A result that belies its inferred type would be folded into the graph, or pass a check for being wrong on both
+/// sides.
+decltype(Schema::evaluate) held_to_types(decltype(Schema::evaluate) evaluate) {
+  return [evaluate = std::move(evaluate)](const ir::Graph& graph, OperatorId id, auto inputs) {
+    std::vector<ir::Tensor> results = evaluate(graph, id, inputs);
+    for (std::uint32_t at = 0; at < std::min<std::size_t>(results.size(), graph[id].output_count); ++at) {
+      const ir::Operand& output = graph[graph.output(id, at)];
+      const bool has_element = output.type.element == DType::unknown || output.type.element == results[at].type();
+      const ir::Extents& shape = results[at].shape();
+      if (output.omitted || (has_element && graph.shapes().extents(output.type.shape).value_or(shape) == shape))
+        continue;
+      throw Error("the plug-in gives {}[{}] for a result of type {}", ir::name(results[at].type()),
+                  fmt::join(shape, ", "), graph.shapes().to_string(output.type));
+    }
+    return results;
+  };
+}
+
 }  // namespace
 
 void DialectLoader::load(const std::shared_ptr<const RuleUnit>& unit, ir::Dialects& dialects) {
@@ -91,6 +110,7 @@ void DialectLoader::load(const std::shared_ptr<const RuleUnit>& unit, ir::Dialec
     if (dialect == nullptr) {
       dialect = &dialects.add(std::move(added.declared));
     } else {
+      dialects.raise_version(dialect->domain, added.declared.version);
       join(*dialect, added, seen);
     }
     for (const grammar::plan::Hook& hook : added.hooks) {
@@ -126,7 +146,7 @@ void DialectLoader::attach_waiting(ir::Dialects& dialects) {
       if (schema.name != newest->name) continue;
       if (functions.infer) schema.infer = functions.infer;
       if (!functions.evaluate) continue;
-      schema.evaluate = functions.evaluate;
+      schema.evaluate = held_to_types(functions.evaluate);
       schema.walk = nullptr;
     }
     return true;

@@ -4,6 +4,7 @@
 #include "engine/interpreter.hpp"
 #include "grammar/compilation.hpp"
 #include "ir/editor.hpp"
+#include <regraft/support/error.hpp>
 
 namespace regraft::engine {
 namespace {
@@ -34,6 +35,27 @@ struct Closure {
     const grammar::plan::Program& program = unit->compilation->program;
     return Interpreter(m, program).call(program.functions[function], {&self, 1});
   }
+};
+
+/// The compiler refuses a body that leads back to its operator, but files that are loaded apart can close such a circle
+/// between them. Building one body builds the next, to infer or to fold it, so that shows as nesting.
+class Expansion {
+ public:
+  Expansion(const ir::Graph& graph, OperatorId id) : schema_(graph.kind_of(id).schema), outer_(innermost_) {
+    for (const Expansion* open = outer_; open != nullptr && !graph.is_live(id); open = open->outer_) {
+      if (open->schema_ == schema_) throw Error("`{}` is defined in terms of itself", schema_->name);
+    }
+    innermost_ = this;
+  }
+  Expansion(const Expansion&) = delete;
+  Expansion& operator=(const Expansion&) = delete;
+  ~Expansion() { innermost_ = outer_; }
+
+ private:
+  static inline thread_local const Expansion* innermost_ = nullptr;
+
+  const ir::Schema* schema_;
+  const Expansion* outer_;
 };
 
 /// Runs `step` after whatever inference the schema has already.
@@ -105,6 +127,7 @@ void install(ir::Schema& schema, const Hook& hook, const Closure& closure) {
     };
   } else if (hook.purpose == Purpose::body) {
     schema.body = [closure](ir::Graph& graph, OperatorId id) {
+      const Expansion expansion(graph, id);
       return closure(graph, id, [](Match& m, const Value& value) {
         const auto results = unpack<List<OperandId>>(m, value);
         return std::vector(results.begin(), results.end());

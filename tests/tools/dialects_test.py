@@ -37,6 +37,25 @@ def test_two_files_add_to_one_domain(files, tmp_path, second):
     assert "0 failed" in regraft("test", tmp_path).stdout
 
 
+def test_a_domain_has_the_latest_version_in_any_order(files):
+    texts = remover("a", "One"), remover("b", "Two", '(domain: "com.example", version: 2)')
+    newer = model("t = com.example.One(x) y = com.example.Two(t)").replace('example": 1', 'example": 2')
+    for order in itertools.permutations(texts):
+        assert optimise(newer, *files(*order)).operators == {"Neg": 2}
+
+
+@pytest.mark.parametrize(("traits", "status"), [("pure; same_shape;", 0), ("pure;", 1)])
+def test_bodies_that_close_a_circle_between_files(files, tmp_path, traits, status):
+    operators = " ".join(f"op {name}(x: T) -> (y: T) {{ {traits} }}" for name in "AB")
+    (tmp_path / "base.rules").write_text(f'use onnx; dialect d(domain: "com.example") {{ {operators} }}')
+    options = files(*(f"use base; dialect d {{ extend {a} {{ => {b}(x); }} }}" for a, b in ["AB", "BA"]))
+    (tmp_path / "m.onnxtxt").write_text(model("t = com.example.A(c) y = Add(t, x)", "float[2] c = {1, 2}"))
+    done = regraft(
+        "opt", tmp_path / "m.onnxtxt", "-o", tmp_path / "o.onnx", *options, "--rules", "default", status=status
+    )
+    assert ("is defined in terms of itself" in done.stderr) == (status == 1)
+
+
 @pytest.mark.parametrize(("dialect", "options"), [("onnx", ""), ("extra", '(domain: "")')])
 def test_a_file_adds_an_operator_to_onnx(files, dialect, options):
     rules = files(remover(dialect, "Mine", options))

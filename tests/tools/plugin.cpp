@@ -16,4 +16,7 @@ REGRAFT_PLUGIN(plugin) {
     for (std::int64_t& value : values) value = static_cast<std::uint32_t>(value + by);
     return std::vector{ir::Tensor::from_integers(inputs[0]->type(), inputs[0]->shape(), values)};
   };
+  plugin.operators["host.Faulty"].evaluate = [](const ir::Graph& /*graph*/, ir::OperatorId /*id*/, auto inputs) {
+    return std::vector{inputs[0]->reshaped({1, inputs[0]->size()})};
+  };
 }

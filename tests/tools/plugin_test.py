@@ -46,6 +46,13 @@ def test_opt_calls_infers_and_folds_by_it(rules):
     assert [onnx.numpy_helper.to_array(tensor).tolist() for tensor in graph.initializer] == [[6, 7]]
 
 
+def test_a_result_that_belies_its_type_is_refused(rules):
+    rules.write_text("dialect host { op Faulty(x: T) -> (y: T) { pure; same_shape; } }")
+    model = """<ir_version: 8, opset_import: ["": 18, "host": 1]> g () => (float[2] y)
+    <float[2] c = {1, 2}> { y = host.Faulty(c) }"""
+    assert optimise(model, "--rules", rules, "--rules", "default", *PLUGIN).operators == {"Faulty": 1}
+
+
 def test_the_language_server_runs_tests_with_it(rules):
     assert diagnostics(rules.as_uri(), WRONG) == []
     (message,) = diagnostics(rules.as_uri(), WRONG, *PLUGIN)
