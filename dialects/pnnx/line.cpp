@@ -66,7 +66,7 @@ void take_operands(std::string_view& text, std::size_t count, std::vector<std::s
 }
 
 /// One operand may fill several slots, whose names come in order.
-void name_inputs(Line& line, const std::vector<Item>& names) {
+void name_inputs(Line& line, const std::vector<KeyValue>& names) {
   constexpr std::size_t kMostNames = 1000;
   if (names.size() > kMostNames) throw Error("it names more than {} inputs", kMostNames);
   line.input_names.assign(line.inputs.size(), {});
@@ -96,13 +96,13 @@ void Line::parse(std::string_view text) {
   take_operands(text, input_count, inputs);
   take_operands(text, output_count, outputs);
 
-  std::vector<Item> names;
-  for (std::vector<Item>* items : {&parameters, &weights, &annotations}) items->clear();
+  std::vector<KeyValue> names;
+  for (std::vector<KeyValue>* items : {&parameters, &weights, &annotations}) items->clear();
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    std::vector<Item>& items = word[0] == '@'   ? weights
-                               : word[0] == '#' ? annotations
-                               : word[0] == '$' ? names
-                                                : parameters;
+    std::vector<KeyValue>& items = word[0] == '@'   ? weights
+                                   : word[0] == '#' ? annotations
+                                   : word[0] == '$' ? names
+                                                    : parameters;
     const std::size_t start = &items == &parameters ? 0 : 1;
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos || equals == start) throw Error("expected key=value, but found {:.40?}", word);

@@ -15,7 +15,7 @@ inline constexpr std::string_view kMagic = "7767517";
 inline constexpr std::string_view kBlanks = " \t\r\n\v\f";
 
 /// `key=value`, without the key's `@` or `#`.
-struct Item {
+struct KeyValue {
   std::string_view key;
   std::string_view value;
 };
@@ -27,9 +27,9 @@ struct Line {
   std::vector<std::string_view> inputs;
   std::vector<std::string_view> outputs;
   std::vector<std::string_view> input_names;  ///< From the `$` items: one for each input, and empty where it has none.
-  std::vector<Item> parameters;
-  std::vector<Item> weights;
-  std::vector<Item> annotations;
+  std::vector<KeyValue> parameters;
+  std::vector<KeyValue> weights;
+  std::vector<KeyValue> annotations;
 
   void parse(std::string_view text);
 };

@@ -59,7 +59,7 @@ bool asks_to_write(const Line& line, const Schema& schema) {
     return (key == "inplace" || key == "out" || key == "training") && schema.attribute(key) == nullptr;
   };
   return line.outputs.empty() || std::ranges::any_of(line.input_names, is_switch) ||
-         std::ranges::any_of(line.parameters, [&](const Item& item) {
+         std::ranges::any_of(line.parameters, [&](const KeyValue& item) {
            return is_switch(item.key) && item.value != "False" && !is_none(item.value);
          });
 }

@@ -33,7 +33,7 @@ class WeightsFile {
   WeightsFile(std::string name, std::string_view bytes, std::shared_ptr<const void> owner)
       : name_(std::move(name)), bytes_(bytes), owner_(std::move(owner)) {}
 
-  Weight read(const Line& line, const Item& item, TensorTable& tensors) {
+  Weight read(const Line& line, const KeyValue& item, TensorTable& tensors) {
     const Annotation type = Annotation::parse(item.value);
     if (std::ranges::count(type.sizes, Annotation::kDynamic) > 0)
       throw Error("the weight `{}` has a dynamic size", item.key);
@@ -139,7 +139,7 @@ class ModelReader {
     const OperatorId id = line_.type == "pnnx.Output" ? add_outputs(text) : add_operator();
     for (std::uint32_t position = 0; position < line_.outputs.size(); ++position)
       define(line_.outputs[position], graph_.output(id, position));
-    for (const Item& annotation : line_.annotations) annotate(operand(annotation.key), annotation.value);
+    for (const KeyValue& annotation : line_.annotations) annotate(operand(annotation.key), annotation.value);
     if (id == OperatorId::none) return;
     graph_.set_name(id, graph_.add_name(line_.name));
     envelope_.lines.resize(graph_.operator_limit());
@@ -165,7 +165,7 @@ class ModelReader {
 
   OperatorId add_operator() {
     std::vector<Weight> weights;
-    for (const Item& item : line_.weights) weights.push_back(weights_file_.read(line_, item, graph_.tensors()));
+    for (const KeyValue& item : line_.weights) weights.push_back(weights_file_.read(line_, item, graph_.tensors()));
     const bool has_one_result = line_.outputs.size() == 1;
     if (line_.type == "pnnx.Input") {
       if (!inputs_.empty() || !has_one_result || !weights.empty()) throw Error("a pnnx.Input has only one output");

@@ -12,9 +12,9 @@ using ir::OperandId;
 using ir::OperatorId;
 using ir::RegionId;
 
-class GraphPrinter {
+class Listing {
  public:
-  explicit GraphPrinter(ir::Graph& graph) : graph_(graph), members_(graph.region_limit()) {
+  explicit Listing(ir::Graph& graph) : graph_(graph), members_(graph.region_limit()) {
     for (const OperatorId id : graph.sorted()) members_[index(graph[id].region)].push_back(id);
   }
 
@@ -142,13 +142,13 @@ std::string show_name(std::string_view name) {
 }
 
 std::string show_text(ir::Graph& graph) {
-  GraphPrinter printer(graph);
+  Listing printer(graph);
   printer.text(RegionId::root, 0);
   return printer.take();
 }
 
 std::string show_dot(ir::Graph& graph) {
-  GraphPrinter printer(graph);
+  Listing printer(graph);
   printer.dot(RegionId::root);
   return "digraph {\n" + printer.take() + "}\n";
 }

@@ -75,13 +75,13 @@ ir::Tensor from_typed_field(const SharedBytes& message, ElementType type, ir::Ex
   return view_of(type, std::move(shape), {*bytes, bytes});
 }
 
-struct Nesting {
+struct NestedField {
   Holder outer;
   Tag tag;
   Holder inner;
 };
 
-constexpr auto kNestings = std::to_array<Nesting>({
+constexpr auto kNestings = std::to_array<NestedField>({
     {Holder::sparse_tensor, SparseField::kValues, Holder::tensor},
     {Holder::sparse_tensor, SparseField::kIndices, Holder::tensor},
     {Holder::attribute, AttributeField::kTensor, Holder::tensor},
@@ -150,8 +150,9 @@ std::string TensorDecoder::embed(std::string_view message, Holder holder, int de
   }
   Encoder copy;
   for_each_field(message, [&](const Field& field) {
-    const auto* nesting = std::ranges::find_if(
-        kNestings, [&](const Nesting& candidate) { return candidate.outer == holder && candidate.tag == field.tag; });
+    const auto* nesting = std::ranges::find_if(kNestings, [&](const NestedField& candidate) {
+      return candidate.outer == holder && candidate.tag == field.tag;
+    });
     if (nesting == kNestings.end()) {
       copy.append(field.whole());
     } else {
