@@ -77,12 +77,14 @@ void join(ir::Dialect& loaded, grammar::plan::Dialect& added, const std::set<std
 
 /// A result that belies its inferred type would be folded into the graph, or pass a check for being wrong on both
 /// sides.
+/// Any float may come as f64, in which checks run a graph again.
 decltype(Schema::evaluate) held_to_types(decltype(Schema::evaluate) evaluate) {
   return [evaluate = std::move(evaluate)](const ir::Graph& graph, OperatorId id, auto inputs) {
     std::vector<ir::Tensor> results = evaluate(graph, id, inputs);
     for (std::uint32_t at = 0; at < std::min<std::size_t>(results.size(), graph[id].output_count); ++at) {
       const ir::Operand& output = graph[graph.output(id, at)];
-      const bool has_element = output.type.element == DType::unknown || output.type.element == results[at].type();
+      const bool has_element = output.type.element == DType::unknown || output.type.element == results[at].type() ||
+                               (ir::is_float(output.type.element) && results[at].type() == DType::f64);
       const ir::Extents& shape = results[at].shape();
       if (output.omitted || (has_element && graph.shapes().extents(output.type.shape).value_or(shape) == shape))
         continue;

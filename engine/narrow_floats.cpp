@@ -100,6 +100,8 @@ bool has_underflowed(const Graph& graph, OperatorId id, const Tensor& result) {
   if (!graph.kind_of(id).traits.has(ir::Trait::elementwise) || graph[id].output_count != 1 || !ir::is_float(type) ||
       type == ir::ElementType::f64 || result.size() == 0)
     return false;
+  // The operators of a body are judged as it is built.
+  if (!graph.kind_of(id).schema->evaluate) return false;
   const std::vector<Channel> faint = faint_channels(result);
   const std::optional<Tensor> exact = faint.empty() ? std::nullopt : evaluate_in_f64(graph, id);
   return exact && exact->shape() == result.shape() && std::ranges::any_of(faint, [&](const Channel& channel) {

@@ -118,6 +118,16 @@ def test_a_body_folds_with_or_without_its_optional_outputs(files):
         assert onnx.numpy_helper.to_array(folded).tolist() == expected
 
 
+def test_a_rule_builds_an_operator_whose_body_folds_to_zero_or_underflows(tmp_path):
+    (tmp_path / "my.rules").write_text("""use onnx;
+    dialect d { op Times(a: T, b: T) -> (y: T) { pure; elementwise; => Mul(a, b); } }
+    lossy rule square { Add(x, const c) => Sub(x, Times(c, c));
+      test (x: f16[1]) Add(x, f16(0)) => Sub(x, f16(0));
+      test (x: f16[1]) Add(x, f16(0.0001)) => let c = f16(0.0001), Sub(x, Times(c, c));
+    }""")
+    assert regraft("test", tmp_path).stdout == "2 passed, 0 failed\n"
+
+
 def test_a_folder_is_searched_in_any_case(tmp_path):
     (tmp_path / "MY.RULES").write_text("use onnx; exact rule r { Abs(x) => x; test (x: u8[1]) Abs(x) => x; }")
     assert regraft("test", tmp_path).stdout == "1 passed, 0 failed\n"
