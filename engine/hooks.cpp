@@ -41,7 +41,7 @@ struct Closure {
 /// between them. Building one body builds the next, to infer or to fold it, so that shows as nesting.
 class Expansion {
  public:
-  Expansion(const ir::Graph& graph, OperatorId id) : schema_(graph.kind_of(id).schema), outer_(innermost_) {
+  Expansion(const ir::Graph& graph, OperatorId id) : schema_(graph.kind_of(id).schema) {
     for (const Expansion* open = outer_; open != nullptr && !graph.is_live(id); open = open->outer_) {
       if (open->schema_ == schema_) throw Error("`{}` is defined in terms of itself", schema_->name);
     }
@@ -55,7 +55,7 @@ class Expansion {
   static inline thread_local const Expansion* innermost_ = nullptr;
 
   const ir::Schema* schema_;
-  const Expansion* outer_;
+  const Expansion* outer_ = innermost_;
 };
 
 /// Runs `step` after whatever inference the schema has already.
